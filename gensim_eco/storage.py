@@ -1,0 +1,264 @@
+"""The stored form of every export: a JSON manifest and one safetensors file of named tables.
+
+The tables file is named after its content and the manifest is replaced last, in one step, so a
+save that dies at any point leaves the previous export whole.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import mmap
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from .atomic import replacing
+from .textfile import PathLike
+
+FORMAT = "spacy-eco"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
+_DTYPES = {
+    "F64": "float64",
+    "F32": "float32",
+    "F16": "float16",
+    "I64": "int64",
+    "I32": "int32",
+    "I8": "int8",
+    "U64": "uint64",
+    "U32": "uint32",
+    "U8": "uint8",
+    "BOOL": "bool",
+}
+_RESTORE = "Copy the model again from its source, or export it again."
+
+
+@dataclass(frozen=True)
+class Store:
+    """What an export holds. The tables are read-only."""
+
+    meta: dict[str, Any]
+    tables: dict[str, np.ndarray]
+    fingerprint: str
+    source: str
+
+    def table(self, name: str, dtype: str | Sequence[str], *shape: int | None) -> np.ndarray:
+        """The named table, refused unless it has this dtype and shape (None: any length)."""
+        table = self.tables.get(name)
+        if table is None:
+            raise self.damaged(f"it has no table {name!r}")
+        fits = table.ndim == len(shape) and all(
+            wanted in (None, size) for wanted, size in zip(shape, table.shape, strict=True)
+        )
+        if not fits or table.dtype.name not in ([dtype] if isinstance(dtype, str) else dtype):
+            raise self.damaged(
+                f"table {name!r} is {table.dtype} {table.shape}, not {dtype} {shape}"
+            )
+        return table
+
+    def damaged(self, cause: str) -> ValueError:
+        """The error to raise for content that makes no sense."""
+        return _damaged(self.source, cause)
+
+
+def fingerprint(kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]) -> str:
+    """The content hash that an export of these would have. It reads every table."""
+    return _manifest(kind, meta, tables)["fingerprint"]
+
+
+def write_store(
+    folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]
+) -> None:
+    """Write an export, replacing an earlier one of the same kind and touching nothing else."""
+    folder = Path(folder)
+    if folder.exists() and not folder.is_dir():
+        raise FileExistsError(f"{folder} is a file. Give a folder to export into.")
+    previous = _replaceable_tables_file(folder, kind)
+    tables = _contiguous(tables)
+    manifest = _manifest(kind, meta, tables)
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / manifest["file"]) as partial:
+        try:
+            safetensors.numpy.save_file(tables, partial)
+        except safetensors.SafetensorError as error:
+            raise OSError(f"Can't write to {folder} ({error}). Is the disk full?") from None
+    with replacing(folder / MANIFEST) as partial:
+        partial.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+    if previous not in (None, manifest["file"]):
+        (folder / str(previous)).unlink(missing_ok=True)
+
+
+def read_store(folder: PathLike, kind: str, verify: bool = False) -> Store:
+    """Map an export into memory, checking its structure. `verify` also hashes the tables."""
+    folder = Path(folder)
+    manifest = read_manifest(folder, kind)
+    path = folder / manifest["file"]
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} is missing. {_RESTORE}")
+    try:
+        # The library checks the header against the file, but it can only copy tables out.
+        with safetensors.safe_open(path, "numpy"), path.open("rb") as file:
+            buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except safetensors.SafetensorError as error:
+        raise _damaged(path, f"it is truncated or not a safetensors file: {error}") from None
+    return _checked(manifest, _views(buffer, path), str(folder), verify)
+
+
+def read_manifest(folder: PathLike, kind: str | None = None) -> dict[str, Any]:
+    """The checked manifest of an export, of any kind unless one is named."""
+    path = Path(folder) / MANIFEST
+    if not path.is_file():
+        raise FileNotFoundError(
+            f"{folder} is not an exported model: {path} does not exist. "
+            "Give a folder written by `export` or `spacy-eco train`."
+        )
+    return _parse_manifest(path.read_bytes(), kind, str(path))
+
+
+def store_to_bytes(kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]) -> bytes:
+    """An export as one safetensors blob that carries its manifest as metadata."""
+    tables = _contiguous(tables)
+    manifest = json.dumps(_manifest(kind, meta, tables))
+    return safetensors.numpy.save(tables, metadata={"manifest": manifest})
+
+
+def store_from_bytes(data: bytes, kind: str) -> Store:
+    """Read `store_to_bytes`' output. The bytes are in memory already, so it always verifies."""
+    source = "The serialized model"
+    try:
+        manifest = _header(data)[0]["__metadata__"]["manifest"]
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(source, "it has no manifest") from None
+    return _checked(_parse_manifest(manifest, kind, source), _views(data, source), source, True)
+
+
+def pack_json(value: Any) -> np.ndarray:
+    """A JSON value, such as a list of keys, as a table of bytes."""
+    return np.frombuffer(json.dumps(value, separators=(",", ":")).encode("ascii"), np.uint8)
+
+
+def unpack_json(store: Store, name: str) -> Any:
+    """Read a table made by `pack_json`."""
+    table = store.table(name, "uint8", None)
+    try:
+        return json.loads(table.tobytes())
+    except ValueError:
+        raise store.damaged(f"table {name!r} is not JSON") from None
+
+
+def _damaged(source: object, cause: str) -> ValueError:
+    return ValueError(f"{source} is damaged: {cause}. {_RESTORE}")
+
+
+def _contiguous(tables: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name: np.ascontiguousarray(table) for name, table in tables.items()}
+
+
+def _sha256(table: np.ndarray) -> str:
+    return hashlib.sha256(np.ascontiguousarray(table).reshape(-1).view(np.uint8).data).hexdigest()
+
+
+def _content_hash(manifest: Mapping[str, Any]) -> str:
+    content = json.dumps([manifest[key] for key in ("kind", "meta", "tables")], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()
+
+
+def _manifest(
+    kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]
+) -> dict[str, Any]:
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        "meta": json.loads(json.dumps(meta, allow_nan=False)),
+        "tables": {
+            name: {"dtype": table.dtype.name, "shape": list(table.shape), "sha256": _sha256(table)}
+            for name, table in _contiguous(tables).items()
+        },
+    }
+    manifest["fingerprint"] = _content_hash(manifest)
+    manifest["file"] = f"tables-{manifest['fingerprint'][:16]}.safetensors"
+    return manifest
+
+
+def _parse_manifest(text: str | bytes, kind: str | None, source: str) -> dict[str, Any]:
+    try:
+        manifest = json.loads(text)
+    except ValueError:
+        raise _damaged(source, "it is truncated or not JSON") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError(f"{source} was not written by spacy-eco. Give a folder that it exported.")
+    version = manifest.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ValueError(
+            f"{source} has format version {version}, and this spacy-eco reads up to "
+            f"{FORMAT_VERSION}. Upgrade spacy-eco."
+        )
+    try:
+        whole = (
+            version == FORMAT_VERSION
+            and manifest["fingerprint"] == _content_hash(manifest)
+            and _TABLES_FILE.fullmatch(manifest["file"])
+        )
+    except (KeyError, TypeError):
+        whole = False
+    if not whole:
+        raise _damaged(source, "it was altered after it was written")
+    if kind not in (None, manifest["kind"]):
+        raise ValueError(
+            f"{source} describes an export of kind {manifest['kind']!r}, not {kind!r}. "
+            "Give another folder."
+        )
+    return manifest
+
+
+def _replaceable_tables_file(folder: Path, kind: str) -> str | None:
+    """The tables file of the export being replaced. Anything else in the way is refused."""
+    if not (folder / MANIFEST).exists():
+        return None
+    try:
+        return str(read_manifest(folder, kind)["file"])
+    except (ValueError, FileNotFoundError):
+        raise FileExistsError(
+            f"{folder / MANIFEST} is not the manifest of an export of kind {kind!r} that this "
+            "version can replace. Export into another folder, or delete that file."
+        ) from None
+
+
+def _header(buffer: bytes | mmap.mmap) -> tuple[dict[str, Any], int]:
+    end = 8 + int.from_bytes(buffer[:8], "little")
+    return json.loads(buffer[8:end]), end
+
+
+def _views(buffer: bytes | mmap.mmap, source: object) -> dict[str, np.ndarray]:
+    try:
+        header, start = _header(buffer)
+        header.pop("__metadata__", None)
+        data = np.frombuffer(buffer, np.uint8, offset=start)
+        return {
+            name: data[slice(*entry["data_offsets"])]
+            .view(_DTYPES[entry["dtype"]])
+            .reshape(entry["shape"])
+            for name, entry in header.items()
+        }
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(source, "its tables are truncated or of an unknown type") from None
+
+
+def _checked(
+    manifest: dict[str, Any], tables: dict[str, np.ndarray], source: str, verify: bool
+) -> Store:
+    store = Store(manifest["meta"], tables, manifest["fingerprint"], source)
+    for name, entry in manifest["tables"].items():
+        table = store.table(name, entry["dtype"], *entry["shape"])
+        if verify and _sha256(table) != entry["sha256"]:
+            raise store.damaged(f"table {name!r} does not match its checksum")
+    return store

@@ -1,0 +1,39 @@
+"""Builds the Cython kernels. ECO_BOUNDSCHECK=1 turns their index checks on."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("gensim_eco/_kernels")
+CHECKED = os.environ.get("ECO_BOUNDSCHECK") == "1"
+# No -march: a wheel must run on any CPU, so AVX2 is chosen at run time. No contraction: a
+# compiler that fuses multiply and add at will would make results depend on the build.
+FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+extensions = [
+    Extension(
+        f"gensim_eco._kernels.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[KERNELS.as_posix()],
+        depends=[header.as_posix() for header in sorted(KERNELS.glob("*.h"))],
+        extra_compile_args=FLAGS,
+    )
+    for source in sorted(KERNELS.glob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/checked" if CHECKED else "build/fast",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    )
+)
