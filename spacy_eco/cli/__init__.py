@@ -1,0 +1,53 @@
+"""The `spacy-eco` command. Each subcommand is a function in the file of its name.
+
+They import spaCy and gensim only when they run, so that `--help` answers at once.
+"""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from .terminal import note
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+@app.callback()
+def _overview() -> None:
+    """Train order-sensitive phrase vectors on your text, search them and ship them in spaCy."""
+
+
+# What bad input raises. Anything else is a bug, and keeps its traceback.
+_MISTAKES = (ValueError, OSError, ImportError, MemoryError, FloatingPointError)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A user's mistake is one line on stderr."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
+    except _MISTAKES as error:
+        _report(str(error) or type(error).__name__)
+        return 1
+    except Exception as error:
+        # Usage errors are click's classes or typer's own, depending on typer's version.
+        if not hasattr(error, "format_message"):
+            raise
+        command = getattr(getattr(error, "ctx", None), "command_path", "spacy-eco")
+        _report(f"{error.format_message().rstrip('.')}. See `{command} --help`.")
+        return 2
+
+
+def _report(message: str) -> None:
+    note("Error: " + " ".join(filter(None, map(str.strip, message.splitlines()))))
