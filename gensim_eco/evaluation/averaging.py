@@ -1,0 +1,62 @@
+"""The baseline: any gensim word vectors, averaged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+# A word's weight is SIF / (SIF + its share of the text), after Arora, Liang and Ma (2017).
+SIF = 1e-3
+
+
+class AveragedVectors:
+    """An encoder that averages the words of gensim's `KeyedVectors`, FastText's included.
+
+    `tokenize` must split a phrase as the training text was split. A word without a vector is
+    left out. `centre` subtracts the vocabulary's mean vector from each word, and `sif` weights
+    frequent words down.
+    """
+
+    def __init__(
+        self,
+        wv: Any,
+        tokenize: Callable[[str], Sequence[str]] = str.split,
+        *,
+        centre: bool = False,
+        sif: bool = False,
+    ) -> None:
+        if sif and "count" not in wv.expandos:
+            raise ValueError("SIF weights need word counts, which these vectors lack. Omit `sif`.")
+        self.wv = wv
+        self.tokenize = tokenize
+        self._centre = wv.vectors.mean(axis=0, dtype=np.float64) if centre else 0.0
+        counts = wv.expandos["count"] if sif else np.zeros(len(wv))
+        self._weights = SIF / (SIF + counts / max(counts.sum(), 1))
+
+    def encode(self, phrases: Sequence[str]) -> np.ndarray:
+        """One float32 row for each phrase; zeros if none of its words has a vector."""
+        if isinstance(phrases, str):
+            raise TypeError("encode takes a list of phrases. For one phrase, pass [phrase].")
+        column_of: dict[str, int] = {}
+        columns: list[int] = []
+        starts = [0]
+        for phrase in phrases:
+            words = (word for word in self.tokenize(phrase) if word in self.wv)
+            columns += sorted(column_of.setdefault(word, len(column_of)) for word in words)
+            starts.append(len(columns))
+        vectors = np.zeros((len(column_of), self.wv.vector_size), dtype=np.float32)
+        for word, column in column_of.items():
+            index = self.wv.key_to_index.get(word)
+            weight = 1.0 if index is None else self._weights[index]
+            vectors[column] = weight * (self.wv[word] - self._centre)
+        lengths = np.diff(starts)
+        shares = (1 / np.repeat(lengths, lengths)).astype(np.float32)
+        return sparse.csr_array((shares, columns, starts), (len(lengths), len(vectors))) @ vectors
+
+    def coverage(self, phrase: str) -> float:
+        """The share of the phrase's words that were seen in training."""
+        words = self.tokenize(phrase)
+        return sum(word in self.wv.key_to_index for word in words) / max(len(words), 1)

@@ -1,0 +1,184 @@
+"""Telling which kind of evaluation file a table is, and which of its columns matter."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Sequence
+
+from ..textfile import PathLike
+from .table import Row, read_rows
+from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
+
+Columns = Sequence[str | int]
+
+MIN_ROWS = 3
+_LABELS = {
+    **dict.fromkeys(["true", "yes", "similar"], 1.0),
+    **dict.fromkeys(["false", "no", "dissimilar"], 0.0),
+}
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_SIDE = "(phrase|text|term|word|sentence|question)"
+_COLUMN_NAMES = (
+    re.compile(f"{_SIDE}[1a]|a|left|first"),
+    re.compile(f"{_SIDE}[2b]|b|right|second"),
+    re.compile(".*(score|label|similarity|relatedness|rating)|gold|similar|isduplicate"),
+)
+_NAME_THE_COLUMNS = (
+    "Name the two phrases and the score with the `columns` option, by header or number from 1."
+)
+
+
+def read_dataset(
+    path: PathLike, columns: Columns | None = None, encoding: str | None = None
+) -> Dataset:
+    """Read scored pairs, labelled pairs, Turney's questions or rankings, whichever it holds."""
+    rows = read_rows(path, encoding)
+    if len(rows[0].cells) < 3:
+        raise ValueError(
+            f"{path} has fewer than three columns. Give two phrases and a score or label a line. "
+            "Plain text without labels goes to the held-out check (`--text`)."
+        )
+    if columns is None and _most(rows, _is_turney):
+        complete = _select(path, rows, [0, 1, 4, 5, 6, 7])
+        return Choices([cells for _, cells in complete])
+    header = [] if any(map(_is_value, rows[0].cells)) else [_plain(c) for c in rows[0].cells]
+    if header and not any(pattern.fullmatch(name) for name in header for pattern in _COLUMN_NAMES):
+        _check_header(path, rows[0])
+    rows = rows[1:] if header else rows
+    if len(rows) < MIN_ROWS:
+        raise ValueError(f"{path} has {len(rows)} rows. A score needs at least {MIN_ROWS}.")
+    if columns is not None:
+        chosen = _given_columns(path, columns, header, len(rows[0].cells))
+    elif _is_ranking(header, rows):
+        return _rankings(path, rows)
+    else:
+        chosen = _found_columns(path, header, rows)
+    is_bird = bool(header) and header[chosen[2]] == "relatednessscore" and "term1" in header
+    return _pairs(path, _select(path, rows, chosen), linear=is_bird)
+
+
+def _most(rows: Sequence[Row], test: Callable[[list[str]], object]) -> bool:
+    """A kind is told by most rows, so that a bad row gets that kind's own message."""
+    return 2 * sum(bool(test(row.cells)) for row in rows) > len(rows)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) or (cell.lower() in _LABELS and cell.lower() != "similar")
+
+
+def _is_turney(cells: list[str]) -> bool:
+    return len(cells) == 8 and cells[0].lower().split() == [c.lower() for c in cells[2:4]]
+
+
+def _check_header(path: PathLike, row: Row) -> None:
+    """Refuse a first pair whose score is missing, which would otherwise pass for a header."""
+    if _plain(row.cells[-1]) in ("", "na", "nan", "null", "none", "inf"):
+        raise _bad_value(path, row.line, row.cells[-1])
+
+
+def _is_ranking(header: list[str], rows: list[Row]) -> bool:
+    if header:
+        return header[:4] == ["source", "target1", "target2", "label"]
+    return (
+        len(rows[0].cells) in (4, 5)
+        and _most(rows, lambda c: c[3] in ("0", "1", "2") and not re.search(r"\d", "".join(c[:3])))
+        and any(row.cells[3] == "2" for row in rows)
+    )
+
+
+def _rankings(path: PathLike, rows: list[Row]) -> Rankings:
+    rankings = []
+    for line, cells in _select(path, rows, range(min(5, len(rows[0].cells)))):
+        source, first, second, nearer, *kind = cells
+        if nearer not in ("0", "1", "2"):
+            raise ValueError(
+                f"{path}, line {line}: {nearer!r} names no target. Write 1, 2, or 0 for neither."
+            )
+        rankings.append((source, first, second, int(nearer), "".join(kind)))
+    return Rankings(rankings)
+
+
+def _given_columns(path: PathLike, columns: Columns, header: list[str], width: int) -> list[int]:
+    known = {str(at + 1): at for at in range(width)} | {name: at for at, name in enumerate(header)}
+    chosen = [known.get(_plain(str(c)) if str(c)[:1] != "-" else "-", -1) for c in columns]
+    if len(chosen) != 3 or len(set(chosen) - {-1}) != 3:
+        raise ValueError(
+            f"{list(columns)} are not three different columns of {path}, which has "
+            f"{', '.join(header) or width}. {_NAME_THE_COLUMNS}"
+        )
+    return chosen
+
+
+def _found_columns(path: PathLike, header: list[str], rows: list[Row]) -> list[int]:
+    named = [[at for at, n in enumerate(header) if names.fullmatch(n)] for names in _COLUMN_NAMES]
+    if all(len(matches) == 1 for matches in named):
+        return [matches[0] for matches in named]
+    width = len(rows[0].cells)
+    if width == 5 and _most(rows, lambda c: _is_value(c[0]) and re.fullmatch(r"\[.+\]", c[1])):
+        return [2, 3, 0]  # Pavlick et al.: mean score, category, two phrases, single scores
+    values = [at for at in range(width) if _most(rows, lambda c, at=at: _is_score(c[at]))]  # type: ignore[misc]
+    if width == 3 and len(values) == 1:
+        return [at for at in range(3) if at not in values] + values
+    if not values:
+        raise ValueError(
+            f"{path} has no column of scores or labels. Give each pair a number, or 1 for similar "
+            "and 0 for not. Plain text without labels goes to the held-out check (`--text`)."
+        )
+    raise ValueError(f"Can't tell which columns of {path} to score. {_NAME_THE_COLUMNS}")
+
+
+def _is_score(cell: str) -> bool:
+    return _is_value(cell) or cell.lower() in _LABELS
+
+
+def _select(path: PathLike, rows: list[Row], columns: Sequence[int]) -> list[Row]:
+    for line, cells in rows:
+        for at in columns:
+            if not cells[at]:
+                raise ValueError(
+                    f"{path}, line {line}: column {at + 1} is empty. Fill it in or delete the row."
+                )
+    return [Row(line, [cells[at] for at in columns]) for line, cells in rows]
+
+
+def _pairs(path: PathLike, rows: list[Row], linear: bool) -> ScoredPairs | LabelledPairs:
+    with_comma = [row for row in rows if "," in row.cells[2]]
+    if with_comma and all(_THOUSANDS.fullmatch(row.cells[2]) for row in with_comma):
+        line, cells = with_comma[0]
+        raise ValueError(
+            f"{path}, line {line}: the comma in {cells[2]!r} may mark decimals or thousands. "
+            "Write scores with a decimal point and no grouping."
+        )
+    scored = [(a, b, _value(path, line, value)) for line, (a, b, value) in rows]
+    distinct = {row[2] for row in scored}
+    if len(distinct) == 1:
+        raise ValueError(
+            f"Every pair in {path} has the value {rows[0].cells[2]}, so any encoder would do as "
+            "well as another. Add pairs that are less alike."
+        )
+    if distinct in ({0, 1}, {-1, 1}):
+        return LabelledPairs([(a, b, value == 1) for a, b, value in scored])
+    return ScoredPairs(scored, linear)
+
+
+def _value(path: PathLike, line: int, cell: str) -> float:
+    if cell.lower() in _LABELS:
+        return _LABELS[cell.lower()]
+    if _NUMBER.fullmatch(cell):
+        value = float(cell.replace(",", ".").replace("−", "-"))
+        if math.isfinite(value):
+            return value
+    raise _bad_value(path, line, cell)
+
+
+def _bad_value(path: PathLike, line: int, cell: str) -> ValueError:
+    return ValueError(
+        f"{path}, line {line}: {cell!r} is not a score or a label. "
+        "Write a number, or one of 1/0, true/false, yes/no and similar/dissimilar."
+    )

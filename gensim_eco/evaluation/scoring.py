@@ -1,0 +1,67 @@
+"""Scoring an encoder on tasks, with bootstrap intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from . import encoders
+from .encoders import Encoder
+from .metrics import Statistic
+from .tasks import Task
+
+RESAMPLES = 1000
+MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """A figure, times 100, and the same figure on each bootstrap resample of the rows.
+
+    Every encoder gets the same resamples of a task, so `ours - theirs` is a paired comparison.
+    """
+
+    value: float
+    resampled: np.ndarray = field(repr=False)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The middle 95% of the resampled figures, or None if there are none."""
+        if not len(self.resampled):
+            return None
+        low, high = np.percentile(self.resampled, [2.5, 97.5])
+        return float(low), float(high)
+
+    def __sub__(self, other: Score) -> Score:
+        return Score(self.value - other.value, self.resampled - other.resampled)
+
+
+def check_resamples(resamples: int) -> None:
+    if resamples and not MIN_RESAMPLES <= resamples <= MAX_RESAMPLES:
+        raise ValueError(
+            f"{resamples} bootstrap resamples is out of range. "
+            f"Give {MIN_RESAMPLES} to {MAX_RESAMPLES:,}, or 0 for no interval."
+        )
+
+
+def bootstrap(statistic: Statistic, rows: int, resamples: int) -> Score:
+    """The statistic on all the rows, and on resamples that depend only on their number."""
+    check_resamples(resamples)
+    rng = np.random.default_rng(rows)
+    draws = (np.bincount(rng.integers(rows, size=rows), minlength=rows) for _ in range(resamples))
+    resampled = np.array([statistic(counts.astype(np.float64)) for counts in draws])
+    return Score(100 * statistic(np.ones(rows)), 100 * resampled)
+
+
+def score_tasks(encoder: Encoder, tasks: Sequence[Task], resamples: int) -> list[Score]:
+    """A score for each task. A pair that several of them hold is compared once."""
+    check_resamples(resamples)
+    place_of: dict[tuple[str, str], int] = {}
+    places = [[place_of.setdefault(pair, len(place_of)) for pair in task.pairs] for task in tasks]
+    cosines = encoders.cosines(encoder, list(place_of))
+    return [
+        bootstrap(task.judge(cosines[own]), task.rows, resamples)
+        for task, own in zip(tasks, places, strict=True)
+    ]

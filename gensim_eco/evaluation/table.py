@@ -1,0 +1,115 @@
+"""Splitting a file of rows into cells, whichever separator it uses."""
+
+from __future__ import annotations
+
+import csv
+import json
+import logging
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..textfile import PathLike, open_text
+
+logger = logging.getLogger(__name__)
+
+# In order of preference: a later one may well occur inside the cells of an earlier one.
+_SEPARATORS = ("|||", "\t", "|", ";", ",", " ")
+_SNIFFED_LINES = 200
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+MAX_CHARACTERS = 200_000_000
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_rows(path: PathLike, encoding: str | None = None) -> list[Row]:
+    """The rows that hold anything, all equally wide. JSON lines get their keys as a first row."""
+    with open_text(path, encoding) as stream:
+        text = stream.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(
+            f"{path} holds over {MAX_CHARACTERS:,} characters, the limit for an evaluation file. "
+            "Score a sample of its rows."
+        )
+    lines = text.split("\n")
+    is_json = re.match(r'\s*\{\s*"', text)
+    parsed = _json_rows(path, lines) if is_json else _separated_rows(path, lines)
+    stripped = (Row(line, [cell.strip() for cell in cells]) for line, cells in parsed)
+    rows = [row for row in stripped if any(row.cells)]
+    if not rows:
+        raise ValueError(f"{path} holds no rows. Give two phrases and a score or label a line.")
+    return _squared(path, _without_titles(path, rows))
+
+
+def _json_rows(path: PathLike, lines: list[str]) -> Iterator[Row]:
+    keys: list[str] = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except ValueError:
+            record = None
+        if not isinstance(record, dict):
+            raise ValueError(f"{path}, line {number}: not a JSON object. Write one on each line.")
+        if not keys:
+            keys = list(record)
+            yield Row(number, keys)
+        yield Row(number, ["" if record.get(key) is None else str(record[key]) for key in keys])
+
+
+def _separated_rows(path: PathLike, lines: list[str]) -> Iterator[Row]:
+    sample = [line for line in lines if line.strip() and not line.startswith("#")][:_SNIFFED_LINES]
+    separator = next(
+        (mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)),
+        "\t",
+    )
+    if separator in ";,":
+        return _csv_rows(path, lines, separator)
+    cells = [line.split(None if separator == " " else separator) for line in lines]
+    # Benchmarks hold bare quotes, which are text. They are a spreadsheet's only if all pair up.
+    if separator in "\t|" and all(_QUOTED.fullmatch(c) for row in cells for c in row if '"' in c):
+        cells = [[c[1:-1].replace('""', '"') if '"' in c else c for c in row] for row in cells]
+    return (Row(number, row) for number, row in enumerate(cells, 1))
+
+
+def _csv_rows(path: PathLike, lines: list[str], separator: str) -> Iterator[Row]:
+    ended = (line.rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield Row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"{path}, line {start}: not valid CSV ({error}). Check its quotes, or use tabs."
+        ) from None
+
+
+def _without_titles(path: PathLike, rows: list[Row]) -> list[Row]:
+    """Drop the comments and one-cell titles above the table."""
+    for start, (_, cells) in enumerate(rows):
+        if sum(map(bool, cells)) > 1 and not re.match(r"#\s+[A-Z]", cells[0]):
+            for line, skipped in rows[:start]:
+                logger.warning("%s, line %d: skipped %r as a title", path, line, max(skipped)[:60])
+            return rows[start:]
+    return rows
+
+
+def _squared(path: PathLike, rows: list[Row]) -> list[Row]:
+    """Rows as wide as the first, without the columns that are empty throughout."""
+    first = rows[0]
+    width = max(at for at, cell in enumerate(first.cells) if cell) + 1
+    for line, cells in rows:
+        if any(cells[max(width, len(first.cells)) :]):
+            raise ValueError(
+                f"{path}, line {line}: {len(cells)} fields, where line {first.line} has "
+                f"{len(first.cells)}. Separate the fields with tabs, or quote them as CSV does."
+            )
+    padded = [Row(line, cells + [""] * (len(first.cells) - len(cells))) for line, cells in rows]
+    used = [at for at in range(len(first.cells)) if any(row.cells[at] for row in padded)]
+    return [Row(line, [cells[at] for at in used]) for line, cells in padded]
