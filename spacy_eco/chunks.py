@@ -1,0 +1,45 @@
+"""The phrases of a Doc: its noun chunks, or n-grams where it can have none."""
+
+from __future__ import annotations
+
+import numpy as np
+from spacy.attrs import IS_PUNCT, IS_SPACE, IS_STOP, ORTH, SENT_START
+from spacy.strings import hash_string
+from spacy.tokens import Doc, Span
+
+MAX_NGRAM_LENGTH = 4
+_HYPHENS = np.array([hash_string(hyphen) for hyphen in "-\u2010\u2011"], dtype=np.uint64)
+
+
+def why_no_noun_chunks(doc: Doc) -> str | None:
+    """The reason that `doc.noun_chunks` would fail or be empty by mistake, if there is one."""
+    if doc.noun_chunks_iterator is None:
+        return f"spaCy has no noun chunks for the language {doc.lang_!r}"
+    if not doc.has_annotation("DEP"):
+        return "the Doc has no dependency parse"
+    if not doc.has_annotation("POS"):
+        return "the Doc has no part-of-speech tags"
+    return None
+
+
+def ngram_spans(doc: Doc, max_length: int = MAX_NGRAM_LENGTH) -> list[Span]:
+    """The n-grams of 2 to `max_length` tokens that could be phrases, by start and then length.
+
+    None starts or ends on a stop word or punctuation, crosses a sentence boundary, or holds a
+    whitespace token or any punctuation but a hyphen.
+    """
+    return [Span(doc, start, end) for start, end in ngram_bounds(doc, max_length)]
+
+
+def ngram_bounds(doc: Doc, max_length: int = MAX_NGRAM_LENGTH) -> list[tuple[int, int]]:
+    """The start and end of each of `ngram_spans`, without the cost of making the Spans."""
+    orth, sent_start, *flags = doc.to_array([ORTH, SENT_START, IS_STOP, IS_PUNCT, IS_SPACE]).T
+    stop, punct, space = (flag.astype(bool) for flag in flags)
+    edge = ~(stop | punct | space)
+    # An n-gram lies within one stretch of text between two breaks.
+    stretch = np.cumsum(space | (punct & ~np.isin(orth, _HYPHENS)) | (sent_start == 1))
+    fits = np.zeros((len(doc), max(max_length, 1)), dtype=bool)
+    for last in range(1, min(max_length, len(doc))):
+        fits[:-last, last] = edge[:-last] & edge[last:] & (stretch[:-last] == stretch[last:])
+    starts, lasts = np.nonzero(fits)
+    return list(zip(starts.tolist(), (starts + lasts + 1).tolist(), strict=True))

@@ -1,0 +1,125 @@
+"""How a Doc knows which model answers for it.
+
+Extensions are global to the process, so their getters can't belong to one pipeline. Instead a
+component leaves its model's id, a content hash, in `doc.user_data`. Serialized, the id is a plain
+string, valid in any process that has loaded the same model. In memory it also holds the model,
+which therefore lives exactly as long as some pipeline or Doc uses it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+ModelT = TypeVar("ModelT")
+
+
+class ModelId(str, Generic[ModelT]):
+    """A model's content hash, which keeps the model alive. It pickles as a plain string."""
+
+    model: ModelT
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+    def __copy__(self) -> _CopiedId:
+        copied = _CopiedId(self)
+        copied.original = self
+        return copied
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> ModelId[ModelT]:
+        return self
+
+
+class _CopiedId(str):
+    """An id that `Doc.from_docs` or `Span.as_doc` moved: others may now stand beside it."""
+
+    original: ModelId[Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+    def __copy__(self) -> _CopiedId:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> _CopiedId:
+        return self
+
+
+class ModelRegistry(Generic[ModelT]):
+    """The live models of one component factory. Make one for each, at module level.
+
+    `recover` is asked to register a model when a Doc names one that is not loaded.
+    """
+
+    def __init__(
+        self, factory: str, recover: Callable[[], ModelId[ModelT] | None] | None = None
+    ) -> None:
+        self._factory = factory
+        self._recover = recover
+        # Shaped like a Token extension's value at character 0, which `Doc.from_docs` keeps.
+        self._key = ("._.", f"{factory}_model", 0, None)
+        self._live: WeakValueDictionary[str, ModelId[ModelT]] = WeakValueDictionary()
+
+    def register(self, fingerprint: str, model: ModelT) -> ModelId[ModelT]:
+        """The id of a model that will not change. Keep it, and register again on unpickling.
+
+        Copies of one model share one id, whose `model` is the copy that came first.
+        """
+        model_id: ModelId[ModelT] = ModelId(fingerprint)
+        model_id.model = model
+        return self._live.setdefault(str(fingerprint), model_id)
+
+    def attach(self, doc: Doc, model_id: ModelId[ModelT]) -> None:
+        """Make this model answer for the Doc, in place of any other."""
+        user_data: dict[Any, Any] = doc.user_data
+        user_data[self._key] = model_id
+        if len(user_data) > 1:
+            for key in self._ids(doc).keys() - {self._key}:
+                user_data.pop(key, None)
+
+    def model_of(self, doc: Doc) -> ModelT:
+        """The model that answers for the Doc. A ValueError if that can't be known."""
+        user_data: dict[Any, Any] = doc.user_data
+        model_id = user_data.get(self._key)
+        if type(model_id) is not ModelId:
+            model_id = self._resolve(doc)
+            self.attach(doc, model_id)
+        return model_id.model
+
+    def _ids(self, doc: Doc) -> dict[Any, str]:
+        prefix = self._key[:2]
+        return {
+            key: value
+            for key, value in list(doc.user_data.items())
+            if isinstance(key, tuple) and key[:2] == prefix
+        }
+
+    def _resolve(self, doc: Doc) -> ModelId[ModelT]:
+        ids = set(self._ids(doc).values())
+        again = f"run the component on it: `doc = nlp.get_pipe({self._factory!r})(doc)`"
+        if not ids:
+            raise ValueError(
+                f"This Doc has no {self._factory} model: the component has not run on it, or its "
+                "user data was dropped. Keep that with `DocBin(store_user_data=True)` or "
+                f"`span.as_doc(copy_user_data=True)`, or {again}."
+            )
+        if len(ids) > 1:
+            raise ValueError(
+                f"This Doc was joined from Docs of {len(ids)} different {self._factory} models. "
+                f"To choose one, {again}."
+            )
+        (wanted,) = ids
+        model_id = self._live.get(wanted)
+        if model_id is None and self._recover is not None:
+            model_id = self._recover()
+        if model_id is None or model_id != wanted:
+            raise ValueError(
+                f"The {self._factory} model of this Doc ({wanted[:12]}) is not loaded. Load the "
+                f"pipeline that made the Doc and keep a reference to it, or {again}."
+            )
+        return model_id
