@@ -1,0 +1,287 @@
+"""Nearest words and phrases for any query, over any encoder."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from .index_encoding import (
+    Query,
+    check_same_encoder,
+    describe_encoder,
+    encode_entries,
+    spelled,
+    unit_vectors,
+    vocabulary,
+)
+from .index_graph import usearch_index
+from .index_results import Match, Phrase, SearchResult
+from .index_table import EntryTable
+from .storage import Store, read_store, store_from_bytes, store_to_bytes, write_store
+from .textfile import PathLike
+
+__all__ = ["Match", "Phrase", "PhraseIndex", "SearchResult"]
+
+logger = logging.getLogger(__name__)
+
+KIND = "phrase-index"
+_QUERIES_AT_ONCE = 256
+_ROUNDING = 1e-5
+
+
+class PhraseIndex:
+    """The words of an encoder's vocabulary and a list of phrases, searchable by cosine.
+
+    An encoder is anything with `encode(phrases) -> matrix`. Make one with `build` or `load`.
+    """
+
+    def __init__(self, encoder: Any, phrases: EntryTable, probes: list[Query]) -> None:
+        self.encoder = encoder
+        self._phrases = phrases
+        self._probes = probes
+
+    @classmethod
+    def build(
+        cls,
+        encoder: Any,
+        phrases: Iterable[Query | Phrase] = (),
+        *,
+        approximate: bool = False,
+        progress: Callable[[float], None] | None = None,
+    ) -> PhraseIndex:
+        """Index phrases, each a string, a list of tokens or a `Phrase`.
+
+        Repeats are merged, and phrases without a vector are left out. `approximate` adds a
+        usearch graph, for indexes too large to scan. `progress` gets the share that is done.
+        """
+        if isinstance(phrases, str | bytes):
+            raise TypeError("`phrases` is one string. Give a list of phrases.")
+        if not callable(getattr(encoder, "encode", None)) or isinstance(encoder, str):
+            raise TypeError(
+                f"A {type(encoder).__name__} is not an encoder. Give an object with "
+                "`encode(phrases)`, such as `model.wv` or the result of `load_vectors`."
+            )
+        if approximate:
+            usearch_index()
+        # Vectors that can still be trained would drift away from the stored ones.
+        encoder = encoder.snapshot() if hasattr(encoder, "snapshot") else encoder
+        entries = _distinct(encoder, phrases)
+        words = vocabulary(encoder)
+        if not entries and not words:
+            raise ValueError("Nothing to index: the encoder has no vocabulary, so give phrases.")
+        total, done = len(entries) + approximate * (len(entries) + len(words)), 0
+
+        def advance(rows: int) -> None:
+            nonlocal done
+            done += rows
+            if progress:
+                progress(done / total)
+
+        table, probes = encode_entries(encoder, entries, advance)
+        if len(table) < len(entries):
+            logger.warning("Left out %d phrases that have no vector.", len(entries) - len(table))
+        index = cls(encoder, table, probes)
+        if approximate:
+            index._words.add_graph(advance)
+            table.add_graph(advance)
+        return index
+
+    def __len__(self) -> int:
+        """The number of phrases. The vocabulary's words come on top."""
+        return len(self._phrases)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def most_similar(
+        self, query: Query, topn: int = 10, *, include: str = "both", exact: bool = False
+    ) -> list[tuple[str, float]]:
+        """The `topn` nearest entries other than the query itself, as (text, cosine).
+
+        `include` is "words", "phrases" or "both". `exact` ignores an approximate index's graph.
+        Unknown words are named in a logged warning, and a query with no vector finds nothing.
+        """
+        [result] = self.search([query], topn, include=include, exact=exact)
+        if result.warning:
+            logger.warning("%s", result.warning)
+        return [(match.text, match.similarity) for match in result.matches]
+
+    def search(
+        self,
+        queries: Iterable[Query],
+        topn: int = 10,
+        *,
+        include: str = "both",
+        exact: bool = False,
+    ) -> list[SearchResult]:
+        """`most_similar` for many queries at once, with counts, examples and warnings."""
+        if isinstance(queries, str | bytes):
+            raise TypeError("`queries` is one string. Give a list, or call `most_similar`.")
+        if not isinstance(topn, int | np.integer) or topn < 1:
+            raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
+        tables = self._included(include)
+        queries = [query if isinstance(query, str) else list(query) for query in queries]
+        results = []
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            batch = queries[start : start + _QUERIES_AT_ONCE]
+            vectors = unit_vectors(self.encoder, batch)
+            found = np.flatnonzero(vectors.any(axis=1)).tolist()
+            texts = [spelled(self.encoder, batch[row]) for row in found]
+            nearest = _nearest(tables, texts, vectors[found], topn, topn + 2, exact)
+            matches = dict(zip(found, nearest, strict=True))
+            results += [self._result(query, matches.get(row)) for row, query in enumerate(batch)]
+        return results
+
+    def export(self, folder: PathLike) -> None:
+        """Write the index, without its encoder, to a folder that `load` maps into memory."""
+        write_store(folder, KIND, *self._contents())
+
+    def to_bytes(self) -> bytes:
+        """What `export` writes, as one blob."""
+        return store_to_bytes(KIND, *self._contents())
+
+    @classmethod
+    def load(cls, folder: PathLike, encoder: Any, verify: bool = False) -> PhraseIndex:
+        """Open an export with the encoder that built it. `verify` also hashes the tables."""
+        return cls._from_store(read_store(folder, KIND, verify), encoder)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, encoder: Any) -> PhraseIndex:
+        """Read `to_bytes`' output with the encoder that built it."""
+        return cls._from_store(store_from_bytes(data, KIND), encoder)
+
+    @cached_property
+    def _words(self) -> EntryTable:
+        return encode_entries(self.encoder, vocabulary(self.encoder), lambda rows: None)[0]
+
+    def _included(self, include: str) -> dict[Literal["word", "phrase"], EntryTable]:
+        if include not in ("both", "words", "phrases"):
+            raise ValueError(f"include must be 'words', 'phrases' or 'both', not {include!r}.")
+        tables: dict[Literal["word", "phrase"], EntryTable] = {}
+        if include != "words" and len(self._phrases):
+            tables["phrase"] = self._phrases
+        if include != "phrases" and len(self._words):
+            tables["word"] = self._words
+        if not tables and include == "words":
+            raise ValueError("The index has no words, as its encoder has no vocabulary.")
+        if not tables:
+            raise ValueError(
+                "The index has no phrases. Collect some with `spacy-eco index`, "
+                "or give them to `PhraseIndex.build`."
+            )
+        return tables
+
+    def _result(self, query: Query, matches: list[Match] | None) -> SearchResult:
+        find_unknown = getattr(self.encoder, "unknown_words", None)
+        unknown = list(dict.fromkeys(find_unknown(query) or ())) if find_unknown else []
+        named, text = ", ".join(map(repr, unknown)), spelled(self.encoder, query)
+        if matches is not None:
+            warning = f"In {text!r}, the model has never seen {named}." if unknown else None
+        elif unknown:
+            warning = f"{text!r} has no vector: the model has never seen {named}."
+        elif not text.strip():
+            warning = f"{text!r} has no vector: it is empty."
+        else:
+            warning = f"{text!r} has no vector: the encoder gives zeros for it."
+        return SearchResult(matches or [], unknown, warning)
+
+    def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        meta, tables = describe_encoder(self.encoder, self._probes)
+        for name, table in (("words", self._words), ("phrases", self._phrases)):
+            meta[name] = len(table)
+            if len(table):
+                tables |= {f"{name}.{key}": array for key, array in table.arrays.items()}
+        meta["approximate"] = any(name.endswith(".graph") for name in tables)
+        return meta, tables
+
+    @classmethod
+    def _from_store(cls, store: Store, encoder: Any) -> PhraseIndex:
+        encoder = encoder.snapshot() if hasattr(encoder, "snapshot") else encoder
+        probes, width = check_same_encoder(encoder, store)
+        words, phrases = (
+            EntryTable.read(store, name, width)
+            if store.meta.get(name)
+            else EntryTable.build(np.zeros((0, width), np.float32), [], [], [])
+            for name in ("words", "phrases")
+        )
+        index = cls(encoder, phrases, probes)
+        index._words = words
+        return index
+
+
+def _distinct(encoder: Any, phrases: Iterable[Query | Phrase]) -> list[Phrase]:
+    entries: dict[str, Phrase] = {}
+    for given in phrases:
+        if isinstance(given, Phrase):
+            phrase = given
+        elif isinstance(given, str):
+            phrase = Phrase(given)
+        elif isinstance(given, list | tuple):
+            phrase = Phrase(spelled(encoder, given), tokens=given)
+        else:
+            raise TypeError(
+                f"A {type(given).__name__} is not a phrase. Give strings, lists of tokens or "
+                "`Phrase` objects; for a spaCy span, `[token.text for token in span]`."
+            )
+        if first := entries.get(phrase.text):
+            count = ((first.count or 0) + (phrase.count or 0)) or None
+            phrase = Phrase(first.text, count, first.example or phrase.example, first.tokens)
+        entries[phrase.text] = phrase
+    return list(entries.values())
+
+
+def _nearest(
+    tables: dict[Literal["word", "phrase"], EntryTable],
+    texts: Sequence[str],
+    vectors: np.ndarray,
+    topn: int,
+    depth: int,
+    exact: bool,
+) -> list[list[Match]]:
+    """Take `depth` entries from each table, and more where repeats leave fewer than `topn`."""
+    if not texts:
+        return []
+    rows = {kind: table.nearest(vectors, depth, exact) for kind, table in tables.items()}
+    answers = []
+    for number, (text, vector) in enumerate(zip(texts, vectors, strict=True)):
+        matches: list[Match] = []
+        short = False
+        seen = {_squashed(text): [1.0]}
+        for kind, table in tables.items():
+            found = _new_matches(table, kind, rows[kind][number], vector, seen)
+            short |= len(found) < topn and depth < len(table)
+            matches += found
+        if short:
+            [matches] = _nearest(tables, [text], vector[None], topn, depth * 4, exact)
+        answers.append(sorted(matches, key=lambda match: -match.similarity)[:topn])
+    return answers
+
+
+def _new_matches(
+    table: EntryTable,
+    kind: Literal["word", "phrase"],
+    rows: np.ndarray,
+    query: np.ndarray,
+    seen: dict[str, list[float]],
+) -> list[Match]:
+    """Skip an entry that differs from a seen one only in case or spacing, and scores the same."""
+    rows = np.sort(rows)
+    vectors = table.vectors[rows]
+    similarities = np.clip(vectors @ query, -1, 1).tolist()
+    matches = []
+    for row, vector, similarity in zip(rows.tolist(), vectors, similarities, strict=True):
+        text = table.string("texts", row)
+        earlier = seen.setdefault(_squashed(text), [])
+        if all(abs(similarity - other) > _ROUNDING for other in earlier):
+            earlier.append(similarity)
+            example = table.string("examples", row) or None
+            matches.append(Match(text, similarity, kind, table.count(row), example, vector))
+    return matches
+
+
+def _squashed(text: str) -> str:
+    return "".join(text.split()).casefold()

@@ -1,0 +1,105 @@
+"""One searchable table of a `PhraseIndex`: unit vectors, with a text, count and example each."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .index_graph import Graph, build_graph
+from .storage import Store
+
+logger = logging.getLogger(__name__)
+
+NO_COUNT = -1
+_ROWS_AT_ONCE = 1 << 15
+
+
+class EntryTable:
+    """Flat arrays only, so that a stored table is mapped and never parsed."""
+
+    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+        self.arrays = arrays
+        self.vectors = arrays["vectors"]
+
+    @classmethod
+    def build(
+        cls,
+        vectors: np.ndarray,
+        texts: Sequence[str],
+        counts: Sequence[int],
+        examples: Sequence[str],
+    ) -> EntryTable:
+        arrays = {"vectors": vectors, "counts": np.array(counts, np.int64)}
+        for name, strings in (("texts", texts), ("examples", examples)):
+            encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+            arrays[name] = np.frombuffer(b"".join(encoded), np.uint8)
+            arrays[f"{name}_offsets"] = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+        return cls(arrays)
+
+    @classmethod
+    def read(cls, store: Store, prefix: str, width: int) -> EntryTable:
+        vectors = store.table(f"{prefix}.vectors", "float32", None, width)
+        rows = len(vectors)
+        arrays = {"vectors": vectors, "counts": store.table(f"{prefix}.counts", "int64", rows)}
+        for name in ("texts", "examples"):
+            offsets = store.table(f"{prefix}.{name}_offsets", "int64", rows + 1)
+            arrays[f"{name}_offsets"] = offsets
+            arrays[name] = store.table(f"{prefix}.{name}", "uint8", int(offsets[-1]))
+        if f"{prefix}.graph" in store.tables:
+            arrays["graph"] = store.table(f"{prefix}.graph", "uint8", None)
+        return cls(arrays)
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.arrays,)
+
+    def add_graph(self, progress: Callable[[int], None]) -> None:
+        if len(self):
+            self.arrays["graph"] = build_graph(self.vectors, progress)
+
+    def string(self, name: str, row: int) -> str:
+        start, end = self.arrays[f"{name}_offsets"][row : row + 2]
+        return self.arrays[name][start:end].tobytes().decode("utf-8", "surrogatepass")
+
+    def count(self, row: int) -> int | None:
+        count = int(self.arrays["counts"][row])
+        return None if count == NO_COUNT else count
+
+    def nearest(self, queries: np.ndarray, count: int, exact: bool) -> list[np.ndarray]:
+        """For each unit query, the rows of its `count` nearest entries, in no order."""
+        if count >= len(self):
+            return [np.arange(len(self))] * len(queries)
+        if not exact and self._graph is not None:
+            return [
+                rows[_best(self.vectors[rows] @ query, count)]
+                for query, rows in zip(queries, self._graph.candidates(queries, count), strict=True)
+            ]
+        kept_rows, kept_scores = [], []
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            scores = queries @ self.vectors[start : start + _ROWS_AT_ONCE].T
+            best = _best(scores, count)
+            kept_rows.append(best + start)
+            kept_scores.append(np.take_along_axis(scores, best, axis=1))
+        best = _best(np.hstack(kept_scores), count)
+        return list(np.take_along_axis(np.hstack(kept_rows), best, axis=1))
+
+    @cached_property
+    def _graph(self) -> Graph | None:
+        if "graph" not in self.arrays:
+            return None
+        try:
+            return Graph(self.arrays["graph"], self.vectors.shape)
+        except ImportError as error:
+            logger.warning("%s Until then search is exact, and slower.", error)
+            return None
+
+
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    skipped = max(scores.shape[-1] - count, 0)
+    return np.argpartition(scores, skipped, axis=-1)[..., skipped:].copy()
