@@ -21,7 +21,7 @@ from .index_encoding import (
 from .index_graph import usearch_index
 from .index_results import Match, Phrase, SearchResult
 from .index_table import EntryTable
-from .storage import Store, read_store, store_from_bytes, store_to_bytes, write_store
+from .storage import Store, fingerprint, read_store, store_from_bytes, store_to_bytes, write_store
 from .textfile import PathLike
 
 __all__ = ["Match", "Phrase", "PhraseIndex", "SearchResult"]
@@ -43,6 +43,7 @@ class PhraseIndex:
         self.encoder = encoder
         self._phrases = phrases
         self._probes = probes
+        self._stored: Store | None = None
 
     @classmethod
     def build(
@@ -96,6 +97,11 @@ class PhraseIndex:
 
     def __bool__(self) -> bool:
         return True
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content, which storing does not change. Free on a loaded index."""
+        return self._stored.fingerprint if self._stored else fingerprint(KIND, *self._contents())
 
     def most_similar(
         self, query: Query, topn: int = 10, *, include: str = "both", exact: bool = False
@@ -154,6 +160,11 @@ class PhraseIndex:
         """Read `to_bytes`' output with the encoder that built it."""
         return cls._from_store(store_from_bytes(data, KIND), encoder)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._stored or len(self) or "_words" in vars(self):
+            return self.from_bytes, (self.to_bytes(), self.encoder)
+        return self.build, (self.encoder,)
+
     @cached_property
     def _words(self) -> EntryTable:
         return encode_entries(self.encoder, vocabulary(self.encoder), lambda rows: None)[0]
@@ -190,6 +201,8 @@ class PhraseIndex:
         return SearchResult(matches or [], unknown, warning)
 
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        if self._stored:  # probing again could differ in the last bit, and change the fingerprint
+            return self._stored.meta, self._stored.tables
         meta, tables = describe_encoder(self.encoder, self._probes)
         for name, table in (("words", self._words), ("phrases", self._phrases)):
             meta[name] = len(table)
@@ -209,7 +222,7 @@ class PhraseIndex:
             for name in ("words", "phrases")
         )
         index = cls(encoder, phrases, probes)
-        index._words = words
+        index._words, index._stored = words, store
         return index
 
 

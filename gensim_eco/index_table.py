@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -55,9 +54,6 @@ class EntryTable:
 
     def __len__(self) -> int:
         return len(self.vectors)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.arrays,)
 
     def add_graph(self, progress: Callable[[int], None]) -> None:
         if len(self):
