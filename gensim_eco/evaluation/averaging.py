@@ -15,7 +15,7 @@ SIF = 1e-3
 class AveragedVectors:
     """An encoder that averages the words of gensim's `KeyedVectors`, FastText's included.
 
-    `tokenize` must split a phrase as the training text was split. A word without a vector is
+    `split` must split a phrase as the training text was split. A word without a vector is
     left out. `centre` subtracts the vocabulary's mean vector from each word, and `sif` weights
     frequent words down.
     """
@@ -23,7 +23,7 @@ class AveragedVectors:
     def __init__(
         self,
         wv: Any,
-        tokenize: Callable[[str], Sequence[str]] = str.split,
+        split: Callable[[str], Sequence[str]] = str.split,
         *,
         centre: bool = False,
         sif: bool = False,
@@ -31,7 +31,7 @@ class AveragedVectors:
         if sif and "count" not in wv.expandos:
             raise ValueError("SIF weights need word counts, which these vectors lack. Omit `sif`.")
         self.wv = wv
-        self.tokenize = tokenize
+        self._split = split
         self._centre = wv.vectors.mean(axis=0, dtype=np.float64) if centre else 0.0
         counts = wv.expandos["count"] if sif else np.zeros(len(wv))
         self._weights = SIF / (SIF + counts / max(counts.sum(), 1))
@@ -44,7 +44,7 @@ class AveragedVectors:
         columns: list[int] = []
         starts = [0]
         for phrase in phrases:
-            words = (word for word in self.tokenize(phrase) if word in self.wv)
+            words = (word for word in self._split(phrase) if word in self.wv)
             columns += sorted(column_of.setdefault(word, len(column_of)) for word in words)
             starts.append(len(columns))
         vectors = np.zeros((len(column_of), self.wv.vector_size), dtype=np.float32)
@@ -58,5 +58,5 @@ class AveragedVectors:
 
     def coverage(self, phrase: str) -> float:
         """The share of the phrase's words that were seen in training."""
-        words = self.tokenize(phrase)
+        words = self._split(phrase)
         return sum(word in self.wv.key_to_index for word in words) / max(len(words), 1)

@@ -17,14 +17,18 @@ class Encoder(Protocol):
     def encode(self, phrases: Any, /) -> Any: ...
 
 
-def encode(encoder: Encoder, phrases: Sequence[str]) -> np.ndarray:
-    """The encoder's matrix, checked, so that a faulty encoder can't earn a score."""
+def _check(encoder: Encoder) -> None:
     if isinstance(encoder, str) or not callable(getattr(encoder, "encode", None)):
         raise TypeError(
             f"A {type(encoder).__name__} is not an encoder: it needs encode(phrases), giving a "
             "matrix. Pass a model's `wv` or the result of load_vectors; wrap gensim's own vectors "
             "in AveragedVectors."
         )
+
+
+def encode(encoder: Encoder, phrases: Sequence[Any]) -> np.ndarray:
+    """The encoder's matrix, checked, so that a faulty encoder can't earn a score."""
+    _check(encoder)
     matrix = np.asarray(encoder.encode(list(phrases)))
     if matrix.ndim != 2 or len(matrix) != len(phrases):
         raise ValueError(
@@ -40,7 +44,7 @@ def encode(encoder: Encoder, phrases: Sequence[str]) -> np.ndarray:
     return matrix
 
 
-def unit_vectors(encoder: Encoder, phrases: Sequence[str]) -> np.ndarray:
+def unit_vectors(encoder: Encoder, phrases: Sequence[Any]) -> np.ndarray:
     """Vectors of length 1, or 0 for a phrase that the encoder can't encode."""
     matrix = encode(encoder, phrases).astype(np.float64)
     lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
@@ -64,15 +68,15 @@ def cosines(encoder: Encoder, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     return np.concatenate(parts).round(9)
 
 
-def coverage(encoder: Any, phrases: Iterable[str]) -> float | None:
+def coverage(encoder: Any, phrases: Iterable[Any]) -> float | None:
     """The mean share of a phrase's words that the encoder knows, if it can tell."""
     if not callable(getattr(encoder, "coverage", None)):
         return None
-    shares = [encoder.coverage(phrase) for phrase in dict.fromkeys(phrases)]
+    shares = [encoder.coverage(phrase) for phrase in phrases]
     return None if None in shares else float(np.mean(shares))
 
 
-class Composed:
+class _Composed:
     """An ECO model under another of its compositions."""
 
     def __init__(self, wv: Any, composition: str) -> None:
@@ -90,20 +94,31 @@ class _WordMean:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
 
-    def encode(self, phrases: Sequence[str]) -> np.ndarray:
-        row_of: dict[str, int] = {}
-        rows = [
-            sorted(row_of.setdefault(word, len(row_of)) for word in phrase.split() or [phrase])
-            for phrase in phrases
-        ]
-        vectors = encode(self.encoder, list(row_of))
+    def encode(self, phrases: Sequence[Any]) -> np.ndarray:
+        as_text = isinstance(phrases[0], str)
+        split = [phrase.split() or [phrase] for phrase in phrases] if as_text else phrases
+        row_of: dict[Any, int] = {}
+        rows = [sorted(row_of.setdefault(word, len(row_of)) for word in words) for words in split]
+        vectors = encode(self.encoder, [word if as_text else [word] for word in row_of])
         return np.array([vectors[words].mean(axis=0, dtype=np.float64) for words in rows])
 
 
 def order_blind(encoder: Encoder) -> Encoder:
     """The same words' vectors, averaged: what the encoder has to beat."""
-    if isinstance(encoder, Composed):
+    if isinstance(encoder, _Composed):
         encoder = encoder.wv
-    if "composition" in inspect.signature(encoder.encode).parameters:
-        return Composed(encoder, "mean")
-    return _WordMean(encoder)
+    return _Composed(encoder, "mean") if _has_compositions(encoder) else _WordMean(encoder)
+
+
+def composed(encoder: Encoder, composition: str | None) -> Encoder:
+    """The encoder under the named composition, or as it is."""
+    _check(encoder)
+    if composition is None:
+        return encoder
+    if not _has_compositions(encoder):
+        raise ValueError(f"A {type(encoder).__name__} has no compositions. Omit `composition`.")
+    return _Composed(encoder, composition)
+
+
+def _has_compositions(encoder: Encoder) -> bool:
+    return "composition" in inspect.signature(encoder.encode).parameters

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import logging
 import math
+import numbers
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
 
 from ..textfile import PathLike
 from .table import Row, read_rows
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
+
+logger = logging.getLogger(__name__)
 
 Columns = Sequence[str | int]
 
@@ -43,12 +49,9 @@ def read_dataset(
     if columns is None and _most(rows, _is_turney):
         complete = _select(path, rows, [0, 1, 4, 5, 6, 7])
         return Choices([cells for _, cells in complete])
-    header = [] if any(map(_is_value, rows[0].cells)) else [_plain(c) for c in rows[0].cells]
-    if header and not any(pattern.fullmatch(name) for name in header for pattern in _COLUMN_NAMES):
-        _check_header(path, rows[0])
+    header = _header(path, rows)
     rows = rows[1:] if header else rows
-    if len(rows) < MIN_ROWS:
-        raise ValueError(f"{path} has {len(rows)} rows. A score needs at least {MIN_ROWS}.")
+    _check_length(path, len(rows))
     if columns is not None:
         chosen = _given_columns(path, columns, header, len(rows[0].cells))
     elif _is_ranking(header, rows):
@@ -57,6 +60,25 @@ def read_dataset(
         chosen = _found_columns(path, header, rows)
     is_bird = bool(header) and header[chosen[2]] == "relatednessscore" and "term1" in header
     return _pairs(path, _select(path, rows, chosen), linear=is_bird)
+
+
+def dataset_of_rows(rows: Iterable[tuple[str, str, float]]) -> Dataset:
+    """Scored or labelled pairs that are already in memory."""
+    scored = []
+    for row in rows:
+        kinds = (str, str, (numbers.Real, np.bool_))
+        if len(row) != 3 or not all(map(isinstance, row, kinds)):  # type: ignore[arg-type]
+            raise TypeError(f"{row!r} is not a row of (phrase, phrase, score or label).")
+        if not math.isfinite(row[2]):
+            raise ValueError(f"The score of {row!r} is not finite. Leave that row out.")
+        scored.append((row[0], row[1], float(row[2])))
+    _check_length("The list", len(scored))
+    return _scored_or_labelled("the list", scored, linear=False)
+
+
+def _check_length(source: PathLike, rows: int) -> None:
+    if rows < MIN_ROWS:
+        raise ValueError(f"{source} has {rows} rows. A score needs at least {MIN_ROWS}.")
 
 
 def _most(rows: Sequence[Row], test: Callable[[list[str]], object]) -> bool:
@@ -69,17 +91,26 @@ def _plain(name: str) -> str:
 
 
 def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell)) or (cell.lower() in _LABELS and cell.lower() != "similar")
+    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _LABELS
 
 
 def _is_turney(cells: list[str]) -> bool:
     return len(cells) == 8 and cells[0].lower().split() == [c.lower() for c in cells[2:4]]
 
 
-def _check_header(path: PathLike, row: Row) -> None:
-    """Refuse a first pair whose score is missing, which would otherwise pass for a header."""
-    if _plain(row.cells[-1]) in ("", "na", "nan", "null", "none", "inf"):
-        raise _bad_value(path, row.line, row.cells[-1])
+def _header(path: PathLike, rows: list[Row]) -> list[str]:
+    """The columns' names, or none if the first row is a pair."""
+    line, cells = rows[0]
+    names = [_plain(cell) for cell in cells]
+    # "similar" is a label where other pairs are "dissimilar", and otherwise heads a column.
+    spelt_out = any(cell.lower() == "dissimilar" for row in rows for cell in row.cells[2:])
+    if any(_is_value(cell) and (spelt_out or cell.lower() != "similar") for cell in cells):
+        return []
+    if names[-1] in ("", "na", "nan", "null", "none", "inf"):
+        raise _bad_value(path, line, cells[-1])
+    if not any(pattern.fullmatch(name) for name in names for pattern in _COLUMN_NAMES):
+        logger.warning("%s, line %d: took %.80r for a header", path, line, cells)
+    return names
 
 
 def _is_ranking(header: list[str], rows: list[Row]) -> bool:
@@ -122,7 +153,8 @@ def _found_columns(path: PathLike, header: list[str], rows: list[Row]) -> list[i
     width = len(rows[0].cells)
     if width == 5 and _most(rows, lambda c: _is_value(c[0]) and re.fullmatch(r"\[.+\]", c[1])):
         return [2, 3, 0]  # Pavlick et al.: mean score, category, two phrases, single scores
-    values = [at for at in range(width) if _most(rows, lambda c, at=at: _is_score(c[at]))]  # type: ignore[misc]
+    counts = (sum(_is_value(row.cells[at]) for row in rows) for at in range(width))
+    values = [at for at, count in enumerate(counts) if 2 * count > len(rows)]
     if width == 3 and len(values) == 1:
         return [at for at in range(3) if at not in values] + values
     if not values:
@@ -131,10 +163,6 @@ def _found_columns(path: PathLike, header: list[str], rows: list[Row]) -> list[i
             "and 0 for not. Plain text without labels goes to the held-out check (`--text`)."
         )
     raise ValueError(f"Can't tell which columns of {path} to score. {_NAME_THE_COLUMNS}")
-
-
-def _is_score(cell: str) -> bool:
-    return _is_value(cell) or cell.lower() in _LABELS
 
 
 def _select(path: PathLike, rows: list[Row], columns: Sequence[int]) -> list[Row]:
@@ -156,10 +184,16 @@ def _pairs(path: PathLike, rows: list[Row], linear: bool) -> ScoredPairs | Label
             "Write scores with a decimal point and no grouping."
         )
     scored = [(a, b, _value(path, line, value)) for line, (a, b, value) in rows]
+    return _scored_or_labelled(path, scored, linear)
+
+
+def _scored_or_labelled(
+    source: PathLike, scored: list[tuple[str, str, float]], linear: bool
+) -> ScoredPairs | LabelledPairs:
     distinct = {row[2] for row in scored}
     if len(distinct) == 1:
         raise ValueError(
-            f"Every pair in {path} has the value {rows[0].cells[2]}, so any encoder would do as "
+            f"Every pair in {source} has the value {scored[0][2]:g}, so any encoder would do as "
             "well as another. Add pairs that are less alike."
         )
     if distinct in ({0, 1}, {-1, 1}):

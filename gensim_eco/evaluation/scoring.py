@@ -38,6 +38,11 @@ class Score:
         return Score(self.value - other.value, self.resampled - other.resampled)
 
 
+def mean_score(scores: Sequence[Score]) -> Score:
+    resampled = np.mean([score.resampled for score in scores], axis=0)
+    return Score(float(np.mean([score.value for score in scores])), resampled)
+
+
 def check_resamples(resamples: int) -> None:
     if resamples and not MIN_RESAMPLES <= resamples <= MAX_RESAMPLES:
         raise ValueError(
@@ -52,7 +57,7 @@ def bootstrap(statistic: Statistic, rows: int, resamples: int) -> Score:
     rng = np.random.default_rng(rows)
     draws = (np.bincount(rng.integers(rows, size=rows), minlength=rows) for _ in range(resamples))
     resampled = np.array([statistic(counts.astype(np.float64)) for counts in draws])
-    return Score(100 * statistic(np.ones(rows)), 100 * resampled)
+    return Score(100 * float(statistic(np.ones(rows))), 100 * resampled)
 
 
 def score_tasks(encoder: Encoder, tasks: Sequence[Task], resamples: int) -> list[Score]:

@@ -6,12 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..textfile import PathLike, list_files
 from .encoders import Encoder
 from .readers import read_dataset
-from .scoring import Score, score_tasks
+from .scoring import Score, mean_score, score_tasks
 from .tasks import Task
 
 PHRASE_SCORE = "phrase score"
@@ -52,11 +50,7 @@ class PhraseBenchmarks:
         """The five tasks, Turney-5 and the "phrase score", by name."""
         names = (task.name for task in self.tasks)
         scores = dict(zip(names, score_tasks(encoder, self.tasks, resamples), strict=True))
-        five = [scores[name] for name in PHRASE_SCORE_TASKS]
-        scores[PHRASE_SCORE] = Score(
-            float(np.mean([score.value for score in five])),
-            np.mean([score.resampled for score in five], axis=0),
-        )
+        scores[PHRASE_SCORE] = mean_score([scores[name] for name in PHRASE_SCORE_TASKS])
         return scores
 
 

@@ -108,7 +108,8 @@ def _squared(path: PathLike, rows: list[Row]) -> list[Row]:
         if any(cells[max(width, len(first.cells)) :]):
             raise ValueError(
                 f"{path}, line {line}: {len(cells)} fields, where line {first.line} has "
-                f"{len(first.cells)}. Separate the fields with tabs, or quote them as CSV does."
+                f"{len(first.cells)}. Separate the fields with tabs, or quote them as CSV does. "
+                "Plain text without labels goes to the held-out check (`--text`)."
             )
     padded = [Row(line, cells + [""] * (len(first.cells) - len(cells))) for line, cells in rows]
     used = [at for at in range(len(first.cells)) if any(row.cells[at] for row in padded)]

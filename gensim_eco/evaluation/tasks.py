@@ -26,6 +26,13 @@ class Task:
     rows: int
     pairs: Sequence[Pair]
     judge: Callable[[np.ndarray], Statistic]
+    training_pairs: int = 0
+
+    @property
+    def phrases(self) -> list[str]:
+        """The different phrases that are scored, which leaves out the training pairs at the end."""
+        scored = self.pairs[: len(self.pairs) - self.training_pairs]
+        return list(dict.fromkeys(phrase for pair in scored for phrase in pair))
 
 
 @dataclass(frozen=True)
@@ -72,8 +79,9 @@ class LabelledPairs:
         def area(cosines: np.ndarray) -> Statistic:
             return metrics.area_under_curve(cosines, similar)
 
+        metric = "accuracy" if self.train else f"{THRESHOLD_FOLDS}-fold accuracy"
         return [
-            Task(name, "accuracy", count, pairs, accuracy),
+            Task(name, metric, count, pairs, accuracy, len(self.train)),
             Task(name, "AUC", count, pairs[:count], area),
         ]
 

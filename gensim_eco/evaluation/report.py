@@ -1,0 +1,146 @@
+"""Scoring an encoder on files of pairs, beside the order-blind mean of its words."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..textfile import PathLike, list_files
+from . import encoders
+from .encoders import Encoder
+from .readers import Columns, dataset_of_rows, read_dataset
+from .scoring import RESAMPLES, Score, check_resamples, mean_score, score_tasks
+from .suite import PHRASE_SCORE
+from .tasks import Dataset, LabelledPairs, Task
+
+_PHRASE_SCORE_PARTS = [
+    ("bird", "Pearson"),
+    ("turney-10", "accuracy"),
+    ("annotated-ppdb.test", "Spearman"),
+    ("ppdb-human-scores", "Spearman"),
+    ("semeval2013-5a.test", "accuracy"),
+]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One figure for an encoder (`score`), and for the order-blind `mean` of its words.
+
+    `coverage` is the share of words that the encoder knows, or None if it can't tell.
+    """
+
+    name: str
+    metric: str
+    rows: int
+    coverage: float | None
+    score: Score
+    mean: Score
+
+    @property
+    def lead(self) -> Score:
+        """How far the encoder is ahead of the mean, with a paired interval."""
+        return self.score - self.mean
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as JSON values."""
+        record = {key: getattr(self, key) for key in ("name", "metric", "rows", "coverage")}
+        for key, score in (("score", self.score), ("mean", self.mean), ("lead", self.lead)):
+            record[key] = score.value
+            record[f"{key}_interval"] = list(score.interval) if score.interval else None
+        return record
+
+
+def evaluate(
+    encoder: Encoder,
+    data: PathLike | Iterable[PathLike] | Iterable[tuple[str, str, float]],
+    *,
+    composition: str | None = None,
+    train: PathLike | None = None,
+    columns: Columns | None = None,
+    encoding: str | None = None,
+    resamples: int = RESAMPLES,
+) -> list[Result]:
+    """Score an encoder on files, folders of files, or rows of (phrase, phrase, score or label).
+
+    `train` holds labelled pairs to choose the threshold for accuracy on; for `x.test.tsv` it is
+    `x.train.tsv` if that exists. `columns` names the two phrases and the score, by header or by
+    number from 1. `resamples=0` skips the intervals.
+    """
+    check_resamples(resamples)
+    encoder = encoders.composed(encoder, composition)
+    items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
+    # Every file is read before any is scored, so that a bad one stops the run at once.
+    if items and all(isinstance(item, (str, os.PathLike)) for item in items):
+        datasets = {
+            name: _read_file(file, train, columns, encoding)
+            for name, file in _named_files([Path(item) for item in items]).items()
+        }
+    else:
+        datasets = {"pairs": _with_train(dataset_of_rows(items), train, columns, encoding)}
+    results = [
+        result
+        for name, dataset in datasets.items()
+        for result in _results(encoder, dataset.tasks(name), resamples)
+    ]
+    return results + _phrase_score(results)
+
+
+def _named_files(paths: list[Path]) -> dict[str, Path]:
+    """The files by their stems, or by their whole paths if two stems are the same."""
+    files = [file for path in paths for file in list_files(path)]
+    files = [file for file in files if file.stem.upper() not in ("README", "LICENSE")] or files
+    by_stem = {file.stem: file for file in files}
+    return by_stem if len(by_stem) == len(files) else {str(file): file for file in files}
+
+
+def _read_file(
+    file: Path, train: PathLike | None, columns: Columns | None, encoding: str | None
+) -> Dataset:
+    dataset = read_dataset(file, columns, encoding)
+    sibling = file.with_name(file.name.replace(".test.", ".train."))
+    if isinstance(dataset, LabelledPairs) and sibling != file and sibling.is_file():
+        train = train or sibling
+    return _with_train(dataset, train, columns, encoding)
+
+
+def _with_train(
+    dataset: Dataset, train: PathLike | None, columns: Columns | None, encoding: str | None
+) -> Dataset:
+    if train is None:
+        return dataset
+    training = read_dataset(train, columns, encoding)
+    if not (isinstance(dataset, LabelledPairs) and isinstance(training, LabelledPairs)):
+        raise ValueError(
+            f"{train} is to set a threshold, so it and the pairs to score must both be labelled "
+            "1 or 0. Other kinds of file need no `train`."
+        )
+    return replace(dataset, train=training.rows)
+
+
+def _results(encoder: Encoder, tasks: Sequence[Task], resamples: int) -> list[Result]:
+    scores = score_tasks(encoder, tasks, resamples)
+    means = score_tasks(encoders.order_blind(encoder), tasks, resamples)
+    return [
+        Result(task.name, task.metric, task.rows, encoders.coverage(encoder, task.phrases), *both)
+        for task, *both in zip(tasks, scores, means, strict=True)
+    ]
+
+
+def _phrase_score(results: list[Result]) -> list[Result]:
+    by_name = {(result.name, result.metric): result for result in results}
+    if not all(part in by_name for part in _PHRASE_SCORE_PARTS):
+        return []
+    five = [by_name[part] for part in _PHRASE_SCORE_PARTS]
+    shares = [result.coverage for result in five if result.coverage is not None]
+    overall = Result(
+        PHRASE_SCORE,
+        "mean of five",
+        sum(result.rows for result in five),
+        sum(shares) / len(shares) if shares else None,
+        mean_score([result.score for result in five]),
+        mean_score([result.mean for result in five]),
+    )
+    return [overall]

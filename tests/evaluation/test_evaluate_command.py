@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from gensim_eco.evaluation import held_out
+from spacy_eco.cli import main
+
+
+@pytest.fixture(scope="module")
+def model(small_wv, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("evaluate") / "model"
+    small_wv.export(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def rows(lee_sentences):
+    return [(" ".join(s[:2]), " ".join(s[2:5]), n % 7) for n, s in enumerate(lee_sentences[:40])]
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        assert main(["evaluate", *map(str, arguments)]) == status
+        out, err = capsys.readouterr()
+        return err if status else out
+
+    return run
+
+
+@pytest.mark.parametrize("composition", [None, "edges"])
+def test_json_holds_the_score_and_the_mean(run, model, small_wv, write, rows, composition):
+    def spearman(composition):
+        a, b = (small_wv.encode([row[at] for row in rows], composition) for at in (0, 1))
+        cosines = (a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
+        return 100 * stats.spearmanr(cosines, [row[2] for row in rows])[0]
+
+    options = ["--composition", composition] if composition else []
+    (record,) = json.loads(run(model, write(rows), "--json", *options))
+    assert record["score"] == pytest.approx(spearman(composition))
+    assert record["mean"] == pytest.approx(spearman("mean"))
+    assert record["score_interval"][0] < record["score"] < record["score_interval"][1]
+    phrases = {phrase for row in rows for phrase in row[:2]}
+    assert record["coverage"] == pytest.approx(np.mean([small_wv.coverage(p) for p in phrases]))
+
+
+def test_the_table_shows_the_same_figures(run, model, write, rows):
+    path = write([(n, *row) for n, row in enumerate(rows)], "[red]\x1b.tsv")
+    (record,) = json.loads(run(model, path, "--columns", "2,3,4", "--json"))
+    header, line = run(model, path, "--columns", "2,3,4").splitlines()
+    assert header.split()[:6] == ["task", "metric", "rows", "coverage", "score", "95%"]
+    low, high = record["score_interval"]
+    figures = f"{record['score']:.1f} {low:.1f} to {high:.1f} {record['mean']:.1f}"
+    assert " ".join(line.split()).startswith(
+        f"[red]\\x1b Spearman 40 {record['coverage']:.1%} {figures}"
+    )
+
+
+def test_text_without_labels(run, model, write, lee_sentences, monkeypatch):
+    monkeypatch.setattr(held_out, "MAX_PHRASES", 4000)
+    path = write(lee_sentences[:400], "text.txt", " ")
+    *_, both = json.loads(run(model, "--text", path, "--json"))
+    assert both["name"] == "both sides"
+    assert both["lead_interval"][0] > 0
+    assert both["mean"] > 10
+
+
+def test_an_encoder_of_ones_own(run, write, benchmark_folder):
+    script = write(
+        "class Same:\n    def encode(self, phrases):\n        return [[1.0]] * len(phrases)\n"
+        "same = Same()\n",
+        "mine.py",
+    )
+    last = run(f"{script}:same", benchmark_folder, "--resamples", 0).splitlines()[-1]
+    assert last.split()[-4:] == ["n/a", "12.0", "12.0", "+0.0"]
+    for name in ("Same", "other"):
+        assert "no encoder called" in run(f"{script}:{name}", benchmark_folder, status=1)
+
+
+def test_mistakes_take_one_line(run, model, write, rows):
+    path = write(rows)
+    for arguments, message in [
+        ([model], "--text"),
+        ([model, path, "missing.tsv"], "missing.tsv does not exist"),
+        ([model, "--text", path, "--columns", "1,2,3"], "files of pairs"),
+        ([model, path, "--composition", "sum"], "sum"),
+        ([model, path, "--resamples", -1], "out of range"),
+        ([model, write("a\tb\t1\nc\td\tx\ne\tf\t2\n", "bad.tsv")], "bad.tsv, line 2"),
+        (["missing.py:encoder", path], "missing.py"),
+    ]:
+        (line,) = run(*arguments, status=1).splitlines()
+        assert message in line
