@@ -25,5 +25,6 @@ def averages(wv: Any) -> dict[str, AveragedVectors]:
     """The ways of averaging gensim's vectors."""
     return {
         "mean": AveragedVectors(wv, split_like_corpus),
+        "centred": AveragedVectors(wv, split_like_corpus, centre=True),
         "centred, SIF": AveragedVectors(wv, split_like_corpus, centre=True, sif=True),
     }

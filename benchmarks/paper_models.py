@@ -1,0 +1,38 @@
+"""The models of the ECO paper's experiments: one epoch, gensim at the same size and window."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from baselines import split_like_corpus
+from cache import Cache, argument_parser
+from gensim.models import Word2Vec
+
+from gensim_eco import EcoWord2Vec
+from gensim_eco.alignment import aligned_copy
+from gensim_eco.evaluation import AveragedVectors
+from gensim_eco.evaluation.encoders import composed
+
+SKIP_GRAM, ECO, ALIGNED, SLOTS = "skip-gram", "ECO", "ECO, aligned", "ECO, aligned, slots"
+
+
+def paper_parser(description: str | None, sizes: Sequence[int]) -> argparse.ArgumentParser:
+    parser = argument_parser(description)
+    parser.add_argument("--vector-size", type=int, nargs="+", default=sizes, metavar="D")
+    parser.add_argument("--window", type=int, nargs="+", default=(2, 5), metavar="C")
+    return parser
+
+
+def paper_encoders(cache: Cache, d: int, c: int, slots: bool = False) -> dict[str, Any]:
+    """The aligned rows come from the same trained model, so alignment is all that differs."""
+    gensim = cache.trained(Word2Vec, "full", vector_size=d, window=c, sg=1, epochs=1).wv
+    eco = cache.trained(EcoWord2Vec, "full", preset="paper", vector_size=d, window=c, epochs=1).wv
+    aligned = aligned_copy(eco)
+    encoders = {
+        SKIP_GRAM: AveragedVectors(gensim, split_like_corpus),
+        ECO: composed(eco, "edges"),
+        ALIGNED: composed(aligned, "edges"),
+    }
+    return {**encoders, SLOTS: composed(aligned, "slots")} if slots else encoders
