@@ -1,0 +1,176 @@
+"""Splitting a corpus into sentences and tokens, once, into a file that training reads."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.pipeline import Sentencizer
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+
+from gensim_eco.textfile import list_files, open_text
+
+from .lines import read_pieces
+from .readers import Passage, TextOptions, Tokens, is_plain_text, read_passages
+from .workers import batched, map_in_order
+
+_BATCH_CHARACTERS = 100_000
+# spaCy keeps every word that it meets, so a tokenizer is replaced when it has met this many.
+_MAX_WORDS_REMEMBERED = 300_000
+_UNSTORABLE = re.compile("[\x00\ufeff\ud800-\udfff]")
+# spaCy's rules take quadratic time on a long run without spaces.
+_LONG_RUN = re.compile(r"(?<!\S)\S{300,}")
+_RUN_PART = re.compile(r"\S{1,100}")
+
+
+@dataclass(frozen=True)
+class TokenizedCorpus:
+    """A sentence a line, with spaces between the tokens.
+
+    `originals` holds the same sentences as they were written, if `path` is a copy.
+    `presplit` says that the tokens are the user's own.
+    """
+
+    path: Path
+    lang: str
+    presplit: bool = True
+    lower: bool = False
+    encoding: str | None = None
+    originals: Path | None = None
+
+    def sentences(self) -> Iterator[str]:
+        """The tokenized lines."""
+        if self.originals:
+            yield from _own_lines(self.path)
+            return
+        for path in list_files(self.path):
+            with open_text(path, self.encoding) as stream:
+                for line in read_pieces(stream):
+                    yield unicodedata.normalize("NFC", line)
+
+    def written_sentences(self) -> Iterator[str]:
+        """The same lines with their own case and spacing, if those are known."""
+        return _own_lines(self.originals) if self.originals else self.sentences()
+
+    def sentence_pairs(self) -> Iterator[tuple[str, str]]:
+        """Each line tokenized and as written."""
+        if self.originals:
+            return zip(self.sentences(), self.written_sentences(), strict=True)
+        return ((line, line) for line in self.sentences())
+
+
+def tokenize_corpus(
+    source: Path,
+    options: TextOptions,
+    folder: Path,
+    workers: int,
+    progress: Callable[[int], object],
+) -> TokenizedCorpus:
+    """Tokenize into files in `folder`, unless the source will do as it is.
+
+    `progress` gets the number of tokens in each batch.
+    """
+    files = list_files(source)
+    blank_pipeline(options.lang)
+    plain = (is_plain_text(path, options) for path in files)
+    if options.text_field and not options.format and all(plain):
+        raise ValueError(
+            f"{source} looks like plain text, which has no field {options.text_field!r}. "
+            "Leave --text-field out, or give --format csv or --format jsonl."
+        )
+    if options.tokenized and not options.lower and all(is_plain_text(f, options) for f in files):
+        return TokenizedCorpus(source, options.lang, encoding=options.encoding)
+    tokens, originals = folder / "tokens.txt", folder / "originals.txt"
+    passages = (passage for path in files for passage in read_passages(path, options))
+    batches = batched(passages, _length, _BATCH_CHARACTERS)
+    with tokens.open("wb") as token_file, originals.open("wb") as original_file:
+        work = functools.partial(_tokenize_batch, options)
+        for token_lines, original_lines in map_in_order(work, batches, workers):
+            token_file.write(token_lines)
+            original_file.write(original_lines)
+            progress(token_lines.count(b" ") + token_lines.count(b"\n"))
+    if not tokens.stat().st_size:
+        raise ValueError(f"{source} holds no text. Give a text file or a folder of them.")
+    return TokenizedCorpus(
+        tokens, options.lang, options.tokenized, options.lower, originals=originals
+    )
+
+
+def blank_pipeline(lang: str) -> Language:
+    """spaCy's tokenizer and word lists for a language, shared within the process."""
+    if len(_cached_pipeline(lang).vocab) > _MAX_WORDS_REMEMBERED:
+        _cached_pipeline.cache_clear()
+    return _cached_pipeline(lang)
+
+
+@functools.cache
+def _cached_pipeline(lang: str) -> Language:
+    try:
+        spacy.util.get_lang_class(lang)
+    except ImportError:
+        raise ValueError(
+            f"spaCy has no language {lang!r}. Give --lang a code such as en or de, "
+            "or xx for any language that is written with spaces."
+        ) from None
+    nlp = spacy.blank(lang)
+    if hasattr(nlp.tokenizer, "max_cache_size"):
+        nlp.tokenizer.max_cache_size = _MAX_WORDS_REMEMBERED
+    return nlp
+
+
+def _own_lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8", newline="\n") as lines:
+        yield from lines
+
+
+def _length(passage: Passage) -> int:
+    return len(passage) if isinstance(passage, str) else sum(map(len, passage.words))
+
+
+def _tokenize_batch(options: TextOptions, passages: list[Passage]) -> tuple[bytes, bytes]:
+    nlp, sentencizer = blank_pipeline(options.lang), Sentencizer()
+    tokenized, originals = [], []
+    for passage in passages:
+        for tokens, original in _sentences(passage, nlp, sentencizer, options.tokenized):
+            if line := " ".join(tokens.split()):
+                tokenized.append(line + "\n")
+                originals.append(" ".join(original.split()) + "\n")
+    text = "".join(tokenized)
+    return (text.lower() if options.lower else text).encode(), "".join(originals).encode()
+
+
+def _sentences(
+    passage: Passage, nlp: Language, sentencizer: Sentencizer, tokenized: bool
+) -> Iterator[tuple[str, str]]:
+    """Each sentence with spaces between its tokens, and as it was written."""
+    if isinstance(passage, Tokens):
+        words = [_cleaned(word) for word in passage.words]
+        doc = Doc(nlp.vocab, words=words, spaces=passage.spaces)
+        text = doc.text
+    elif not (text := _cleaned(passage).strip()) or tokenized:
+        yield text, text
+        return
+    elif isinstance(nlp.tokenizer, Tokenizer):
+        text = _LONG_RUN.sub(lambda run: " ".join(_RUN_PART.findall(run[0])), text)
+        doc = nlp.tokenizer(text)
+    else:
+        doc = nlp.tokenizer(text)
+        text = doc.text  # other segmenters may change the spacing
+    words = [token.text for token in doc]
+    is_whole = isinstance(passage, Tokens) and passage.is_sentence
+    starts = [0] if is_whole else itertools.compress(range(len(doc)), sentencizer.predict([doc])[0])
+    for start, end in itertools.pairwise([*starts, len(doc)]):
+        last = doc[end - 1]
+        yield " ".join(words[start:end]), text[doc[start].idx : last.idx + len(last)]
+
+
+def _cleaned(text: str) -> str:
+    return unicodedata.normalize("NFC", _UNSTORABLE.sub(" ", text))

@@ -1,0 +1,67 @@
+"""Running a function over batches in several processes, in order and in bounded memory."""
+
+from __future__ import annotations
+
+import itertools
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Fewer batches than this are done before new processes would have imported spaCy.
+_BATCHES_WORTH_PROCESSES = 16
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def batched(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
+    """Lists of consecutive items, each closed once their sizes add up to `limit`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item) + 1
+        if total >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def map_in_order(
+    function: Callable[[Item], Result], batches: Iterator[Item], workers: int
+) -> Iterator[Result]:
+    """`map`, on `workers` processes. Unlike `Executor.map` it reads only a few batches ahead."""
+    first = list(itertools.islice(batches, _BATCHES_WORTH_PROCESSES))
+    if workers == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
+        yield from map(function, itertools.chain(first, batches))
+        return
+    # Forking is unsafe beside threads, and a progress bar or a Dask client has some.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _leave_ctrl_c)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for batch in itertools.chain(first, batches):
+            pending.append(pool.submit(function, batch))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool:
+        raise ChildProcessError(
+            "A worker process died, most likely for lack of memory. Try fewer --workers."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _leave_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
