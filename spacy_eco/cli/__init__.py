@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 import typer
 
-from .terminal import note
+from . import encode, index, info, package, plot, similar, train
+from .terminal import note, warnings_as_notes
 
 app = typer.Typer(
     add_completion=False,
@@ -26,6 +27,14 @@ def _overview() -> None:
     """Train order-sensitive phrase vectors on your text, search them and ship them in spaCy."""
 
 
+app.command()(train.train)
+app.command()(similar.similar)
+app.command()(package.package)
+app.command()(encode.encode)
+app.command()(index.index)
+app.command()(plot.plot)
+app.command()(info.info)
+
 # What bad input raises. Anything else is a bug, and keeps its traceback.
 _MISTAKES = (ValueError, OSError, ImportError, MemoryError, FloatingPointError)
 
@@ -36,7 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
+        with warnings_as_notes():
+            return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
     except _MISTAKES as error:
         _report(str(error) or type(error).__name__)
         return 1

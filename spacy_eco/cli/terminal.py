@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 import sys
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from rich.cells import cell_len
@@ -23,13 +26,45 @@ def printable(text: object) -> str:
 
 def note(message: str) -> None:
     """Write one line to stderr, above any progress bar."""
-    tqdm.write(printable(message), file=sys.stderr)
+    if sys.stderr.isatty():
+        tqdm.write(printable(message), file=sys.stderr)
+    else:
+        print(printable(message), file=sys.stderr)
 
 
 def progress_bar(description: str, **options: Any) -> tqdm:
-    """A bar on stderr, redrawn rarely when that is a log file."""
+    """A bar on stderr. In a log file it appears only for long steps, and is redrawn rarely."""
     pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_UPDATES
+    options["delay"] = max(options.get("delay", 0), pause)
     return tqdm(desc=description, file=sys.stderr, mininterval=pause, dynamic_ncols=True, **options)
+
+
+def fraction_bar(description: str) -> tqdm:
+    """A bar that runs from 0 to 1."""
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+    # Summed fractions can pass 1 by a rounding error, which tqdm would warn of.
+    return progress_bar(description, total=1 + 1e-9, bar_format=layout, leave=False)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Show the libraries' warnings, raised or logged, as plain lines."""
+    handler = _NoteHandler(logging.WARNING)
+    loggers = [logging.getLogger(name) for name in ("gensim_eco", "spacy_eco")]
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+        for logger in loggers:
+            logger.addHandler(handler)
+        try:
+            yield
+        finally:
+            for logger in loggers:
+                logger.removeHandler(handler)
+
+
+class _NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(f"Warning: {record.getMessage()}")
 
 
 def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
