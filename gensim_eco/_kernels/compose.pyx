@@ -1,0 +1,313 @@
+"""From tokens to phrase vectors, and from an unseen word's letters to its vector."""
+
+cimport cython
+from cpython.dict cimport PyDict_GetItemWithError
+from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
+from cpython.object cimport PyObject
+from libc.math cimport sqrt
+from libc.stdint cimport int8_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memset
+
+import numpy as np
+
+
+cdef extern from "rows.h" nogil:
+    void eco_add(float *total, const float *row, float weight, size_t size)
+    void eco_decode_int8(float *out, const int8_t *row, float scale, size_t size)
+    void eco_decode_half(float *out, const uint16_t *row, size_t size)
+    void eco_prefetch(const void *start, size_t size)
+
+
+# Stored models depend on the n-gram lengths and on the hash below.
+cdef enum:
+    SHORTEST_GRAM = 3
+    LONGEST_GRAM = 6
+    LONGEST_WORD = 100  # anything longer is not a word, and gets no n-grams
+    MOST_GRAMS = (LONGEST_GRAM - SHORTEST_GRAM + 1) * LONGEST_WORD
+    GROUP = 64  # phrases looked up before any is composed, so that their rows can be prefetched
+    REMEMBERED = 100000  # tokens whose match is cached
+
+
+cdef Py_ssize_t hash_grams(word, uint64_t *hashes) noexcept:
+    """FNV-1a over the code points of each n-gram of <word>."""
+    if not isinstance(word, str) or len(<str>word) > LONGEST_WORD:
+        return 0
+    cdef str text = <str>word
+    cdef Py_ssize_t size = len(text) + 2, count = 0, start, at
+    cdef uint64_t code
+    cdef Py_UCS4 letter
+    for start in range(size):
+        code = 0xCBF29CE484222325ULL
+        for at in range(start, min(start + LONGEST_GRAM, size)):
+            letter = u"<" if at == 0 else u">" if at == size - 1 else text[at - 1]
+            code = (code ^ <uint64_t>letter) * 0x100000001B3ULL
+            if at - start + 1 >= SHORTEST_GRAM:
+                hashes[count] = code
+                count += 1
+    return count
+
+
+def gram_hashes(list words):
+    """Every word's n-gram hashes in one array, and where each word's begin."""
+    cdef uint64_t[MOST_GRAMS] scratch
+    cdef int64_t[::1] starts = np.zeros(len(words) + 1, np.int64)
+    cdef Py_ssize_t i
+    for i in range(len(words)):
+        starts[i + 1] = starts[i] + hash_grams(words[i], scratch)
+    cdef uint64_t[::1] hashes = np.empty(starts[len(words)] + 1, np.uint64)
+    for i in range(len(words)):
+        hash_grams(words[i], &hashes[starts[i]])
+    return np.asarray(hashes[:starts[len(words)]]), np.asarray(starts)
+
+
+@cython.final
+cdef class Rows:
+    """A table of float32, float16, or int8 with a scale for each row, read as float32."""
+
+    cdef const uint8_t[:, ::1] data
+    cdef const float[::1] scales
+    cdef Py_ssize_t count, width, item_size
+
+    def __init__(self, values, scales=None):
+        if values.ndim != 2 or values.dtype not in (np.float32, np.float16, np.int8):
+            raise ValueError(f"Can't read a table of {values.dtype} {values.shape}. Use float32.")
+        self.count, self.width = values.shape
+        self.item_size = values.itemsize
+        self.data = np.ascontiguousarray(values).view(np.uint8)
+        if self.item_size == 1:
+            if scales is None or scales.shape != (self.count,):
+                raise ValueError("An int8 table needs one scale for each row.")
+            self.scales = scales
+
+    cdef inline const float *read(self, Py_ssize_t row, float *scratch) noexcept:
+        if self.item_size == 4:
+            return <const float *>&self.data[row, 0]
+        if self.item_size == 2:
+            eco_decode_half(scratch, <const uint16_t *>&self.data[row, 0], self.width)
+        else:
+            eco_decode_int8(
+                scratch, <const int8_t *>&self.data[row, 0], self.scales[row], self.width
+            )
+        return scratch
+
+
+@cython.final
+cdef class Grams:
+    """Rows for character n-grams, found by their sorted hashes."""
+
+    cdef const uint64_t[::1] hashes
+    cdef Rows rows
+
+    def __init__(self, hashes, Rows rows not None):
+        if hashes.shape != (rows.count,):
+            raise ValueError("The subword table needs one hash for each row.")
+        self.hashes, self.rows = hashes, rows
+
+    def vectors(self, list words):
+        """One row a word: zeros where none of its n-grams is known."""
+        cdef float[:, ::1] out = np.zeros((len(words) + 1, self.rows.width), np.float32)
+        cdef Py_ssize_t i
+        for i in range(len(words)):
+            self.build(words[i], &out[i, 0], &out[len(words), 0])
+        return np.asarray(out[:len(words)])
+
+    cdef bint build(self, word, float *out, float *scratch) noexcept:
+        cdef uint64_t[MOST_GRAMS] hashes
+        cdef Py_ssize_t[MOST_GRAMS] found
+        cdef Py_ssize_t count = hash_grams(word, hashes), known = 0, i, low, half, size
+        for i in range(count if self.rows.count else 0):
+            low, size = 0, self.rows.count
+            while size > 1:
+                half = size // 2
+                low += half * (self.hashes[low + half] <= hashes[i])
+                size -= half
+            found[known] = low
+            known += self.hashes[low] == hashes[i]
+        memset(out, 0, self.rows.width * sizeof(float))
+        for i in range(known):
+            eco_add(out, self.rows.read(found[i], scratch), 1 / sqrt(known), self.rows.width)
+        return known > 0
+
+
+@cython.final
+cdef class Places:
+    """The rows of some phrases' words. A word without one is ~(its index in `unknown`)."""
+
+    cdef Py_ssize_t *rows
+    cdef Py_ssize_t size, room
+    cdef list unknown
+
+    def __cinit__(self):
+        self.unknown = []
+
+    def __dealloc__(self):
+        PyMem_Free(self.rows)
+
+    cdef inline int add(self, Py_ssize_t row) except -1:
+        cdef void *grown
+        if self.size == self.room:
+            grown = PyMem_Realloc(self.rows, (2 * self.room + 32) * sizeof(Py_ssize_t))
+            if not grown:
+                raise MemoryError()
+            self.rows, self.room = <Py_ssize_t *>grown, 2 * self.room + 32
+        self.rows[self.size] = row
+        self.size += 1
+        return 0
+
+
+cdef inline bint is_apostrophe(Py_UCS4 letter) noexcept:
+    return letter == 0x27 or letter == 0x2019
+
+
+cdef inline bint needs_neighbours(token) noexcept:
+    """True of every token that the matcher might glue to another, and of few others."""
+    if not isinstance(token, str):
+        return False
+    cdef str text = <str>token
+    cdef Py_ssize_t size = len(text)
+    return size > 0 and (
+        is_apostrophe(text[0])
+        or is_apostrophe(text[size - 1])
+        or (size == 1 and text[0] == u"-")
+        or (size == 3 and is_apostrophe(text[1]))
+    )
+
+
+@cython.final
+cdef class Composer:
+    """Encodes phrases. Plain tokens are looked up here; the rest go to the matcher."""
+
+    cdef Rows words
+    cdef Grams grams
+    cdef dict keys, matched
+    cdef object match
+    cdef bint spaces
+    cdef Py_ssize_t window, width
+
+    def __init__(self, Rows words not None, Grams grams, layout, matcher):
+        if words.width != layout.size or (grams is not None and grams.rows.width != layout.size):
+            raise ValueError(f"The tables are not {layout.size} wide, as the model's layout says.")
+        self.words, self.grams = words, grams
+        self.window, self.width = layout.window, layout.width
+        self.keys, self.match, self.spaces = matcher.keys, matcher.tokens, matcher.rules.spaces
+        self.matched = {}
+
+    def encode(self, list phrases not None, recipe):
+        """One row a phrase. See `gensim_eco.composition.Recipe`."""
+        cdef bint ordered = recipe.ordered, edges_only = recipe.edges_only
+        cdef float inner = recipe.inner_weight
+        cdef Py_ssize_t size = 2 * self.width if edges_only else self.words.width
+        cdef Py_ssize_t total = len(phrases), first = 0, count, i, at
+        cdef Py_ssize_t[GROUP + 2] starts
+        cdef Places places = Places.__new__(Places)
+        result = np.zeros((total, size), np.float32)
+        cdef float[:, ::1] out = result
+        cdef float *scratch = <float *>PyMem_Malloc(2 * self.words.width * sizeof(float))
+        if not scratch:
+            raise MemoryError()
+        try:
+            while first < total:
+                count = min(GROUP, total - first)
+                places.size = starts[0] = 0
+                places.unknown.clear()
+                for i in range(count):
+                    self.look_up(phrases[first + i], places)
+                    starts[i + 1] = starts[i + 2] = places.size
+                for i in range(count):
+                    for at in range(starts[i + 1], min(starts[i + 2], starts[i + 1] + 8)):
+                        if places.rows[at] >= 0:
+                            eco_prefetch(
+                                &self.words.data[places.rows[at], 0], self.words.data.shape[1]
+                            )
+                    self.compose(
+                        places, starts[i], starts[i + 1], ordered, edges_only, inner,
+                        &out[first + i, 0], size, scratch,
+                    )
+                first += count
+        finally:
+            PyMem_Free(scratch)
+        return result
+
+    cdef int look_up(self, phrase, Places places) except -1:
+        cdef Py_ssize_t start = places.size
+        cdef list tokens
+        if type(phrase) is list:
+            tokens = phrase
+        elif type(phrase) is str and self.spaces and phrase not in self.keys:
+            tokens = (<str>phrase).split()
+        else:
+            return self.add_matched(self.match(phrase), places)
+        for token in tokens:
+            if needs_neighbours(token):
+                break
+            if not self.add_key(token, places):
+                if type(token) is not str or " " in <str>token:
+                    break
+                self.add_matched(self.match_alone(token), places)
+        else:
+            return 0
+        places.size = start
+        return self.add_matched(self.match(phrase), places)
+
+    cdef list match_alone(self, str token):
+        tokens = self.matched.get(token)
+        if tokens is None:
+            if len(self.matched) >= REMEMBERED:
+                self.matched.clear()
+            tokens = self.matched[token] = self.match([token])
+        return tokens
+
+    cdef inline bint add_key(self, token, Places places) except -1:
+        cdef PyObject *found = PyDict_GetItemWithError(self.keys, token)
+        if not found:
+            return False
+        cdef Py_ssize_t row = <object>found
+        if not 0 <= row < self.words.count:
+            raise ValueError(f"The key {token!r} has no row in `vectors`. Add it with add_vectors.")
+        places.add(row)
+        return True
+
+    cdef int add_matched(self, list tokens, Places places) except -1:
+        for token in tokens:
+            if not self.add_key(token, places):
+                places.add(~len(places.unknown))
+                places.unknown.append(token)
+        return 0
+
+    cdef int compose(
+        self, Places places, Py_ssize_t start, Py_ssize_t stop, bint ordered, bint edges_only,
+        float inner, float *out, Py_ssize_t size, float *scratch,
+    ) except -1:
+        cdef Py_ssize_t c = self.window, k = self.width, known = 0, at, row, slot
+        cdef Py_ssize_t before, after, positional = 2 * c * k if ordered else 0
+        cdef Py_ssize_t slots = 0 if not ordered else 1 if edges_only else c
+        cdef const float *word
+        cdef float share
+        for at in range(start, stop):
+            row = places.rows[at]
+            if row >= 0:
+                word = self.words.read(row, scratch)
+            elif self.grams is not None and self.grams.build(
+                places.unknown[~row], scratch, scratch + self.words.width
+            ):
+                word = scratch
+            else:
+                continue
+            known += 1
+            before, after = at - start, stop - 1 - at
+            for slot in range(slots):
+                eco_add(
+                    out + (slots - 1 - slot) * k, word + (c - 1 - min(before + slot, c - 1)) * k,
+                    inner if before else 1, k,
+                )
+                eco_add(
+                    out + (slots + slot) * k, word + (c + min(after + slot, c - 1)) * k,
+                    inner if after else 1, k,
+                )
+            if not edges_only:
+                eco_add(out + positional, word + positional, 1, size - positional)
+        if known > 1:
+            share = 1.0 / known
+            for at in range(size):
+                out[at] *= share
+        return 0

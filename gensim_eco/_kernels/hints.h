@@ -1,0 +1,31 @@
+/* Hints to the cache and the pager. None is needed for a right result. */
+#ifndef ECO_HINTS_H
+#define ECO_HINTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline void eco_prefetch(const void *start, size_t bytes) {
+#if defined(__GNUC__)
+    uintptr_t end = (uintptr_t)start + bytes;
+    for (uintptr_t line = (uintptr_t)start & ~(uintptr_t)63; line < end; line += 64)
+        __builtin_prefetch((const void *)line);
+#endif
+}
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Give back the whole pages of a range whose content is no longer needed. */
+static inline void eco_release(void *start, size_t bytes) {
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    uintptr_t first = ((uintptr_t)start + page - 1) / page * page;
+    uintptr_t end = ((uintptr_t)start + bytes) / page * page;
+    if (first < end) madvise((void *)first, end - first, MADV_DONTNEED);
+}
+#else
+static inline void eco_release(void *start, size_t bytes) {}
+#endif
+
+#endif
