@@ -1,0 +1,246 @@
+"""Corpora as streams of word ids. One reader serves the vocabulary pass and training."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import unicodedata
+import weakref
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from ._kernels.scan import Scanner, look_up
+from .textfile import list_files, open_text
+
+UNKNOWN = -1
+SENTENCE_END = -2
+CHUNK = 1 << 18
+MAX_WORD_LENGTH = 1 << 20
+
+Pruner = Callable[[dict[Any, int]], None]
+
+
+@dataclass
+class Counts:
+    """The result of a vocabulary pass. Words stand in order of first appearance."""
+
+    words: dict[Any, int]
+    total_words: int = 0
+    total_sentences: int = 0
+
+    def add(self, later: Counts) -> None:
+        """Take in the counts of the text that follows."""
+        _add_words(self.words, later.words, later.words.values())
+        self.total_words += later.total_words
+        self.total_sentences += later.total_sentences
+
+
+class IterableCorpus:
+    """Sentences as lists of tokens, which stay exactly as given. Read anew in every epoch."""
+
+    def __init__(self, sentences: Iterable[Any]) -> None:
+        self.sentences = sentences
+
+    def count(self, prune: Pruner | None = None) -> Counts:
+        """Count the words, offering them to `prune` after every sentence."""
+        words: Counter[Any] = Counter()
+        counts = Counts(words)
+        pending: list[Any] = []
+        for sentence in self.sentences:
+            sentence = sentence if type(sentence) is list else _token_list(sentence)
+            pending += sentence
+            counts.total_words += len(sentence)
+            counts.total_sentences += 1
+            if prune or len(pending) > 4096:
+                words.update(pending)
+                pending.clear()
+                if prune:
+                    prune(words)
+        words.update(pending)
+        return counts
+
+    def ids(self, key_to_index: dict[Any, int]) -> Iterator[np.ndarray]:
+        """One pass over the corpus, in pieces of any size."""
+        sentences = iter(self.sentences)
+        while True:
+            ids, taken = look_up(sentences, key_to_index, _token_list, 1 << 14)
+            if not taken:
+                return
+            yield ids
+
+
+class FileCorpus:
+    """Tokenized text in a file or folder: a sentence a line, words between white space.
+
+    The first pass keeps the ids in a temporary file, so the text is read and hashed only once.
+    """
+
+    def __init__(self, files: list[Path], encoding: str | None = None, spool: bool = True) -> None:
+        self.files = files
+        self.encoding = encoding
+        self.signature = (encoding, [_stamp(file) for file in self.files])
+        self._wants_spool = spool
+        self._spool: IO[bytes] | None = None
+        self._spooled_words: list[str] = []
+
+    def count(self, prune: Pruner | None = None) -> Counts:
+        """Count the words. With `prune`, memory is bounded and no ids are kept for later."""
+        counts = Counts({})
+        if prune or not self._wants_spool:
+            for scanner, ids in self._scan_apart():
+                _add_totals(counts, ids)
+                _add_words(counts.words, _words(scanner), scanner.counts().tolist())
+                if prune:
+                    prune(counts.words)
+            return counts
+        scanner = Scanner()
+        spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the corpus)
+        weakref.finalize(self, spool.close)
+        for text in self._texts():
+            ids = scanner.scan(text)
+            _add_totals(counts, ids)
+            try:
+                spool.write(ids.data)
+            except OSError as error:
+                raise OSError(
+                    f"Can't keep the corpus's word ids in {tempfile.gettempdir()} ({error}). They "
+                    "take 4 bytes a word: free some space, or set TMPDIR to a larger disk."
+                ) from error
+        self._spool, self._spooled_words = spool, _words(scanner)
+        _add_words(counts.words, self._spooled_words, scanner.counts().tolist())
+        return counts
+
+    def ids(self, key_to_index: dict[Any, int]) -> Iterator[np.ndarray]:
+        """One pass over the corpus, in pieces of any size."""
+        if self._spool is None and self._wants_spool:
+            self.count()
+        if self._spool is None:
+            for scanner, ids in self._scan_apart():
+                yield _renumbering(_words(scanner), key_to_index)[ids]
+            return
+        renumbering = _renumbering(self._spooled_words, key_to_index)
+        self._spool.seek(0)
+        while data := self._spool.read(4 * CHUNK):
+            yield renumbering.take(np.frombuffer(data, np.int32))
+
+    def checksum(self, key_to_index: dict[Any, int]) -> int:
+        """A number that tells this text from another, as far as training can."""
+        checksum = 0
+        for ids in self.ids(key_to_index):
+            checksum = zlib.crc32(ids.data, checksum)
+        return checksum
+
+    def _scan_apart(self) -> Iterator[tuple[Scanner, np.ndarray]]:
+        """Scan each piece of text with a fresh scanner, so that rare words never pile up."""
+        in_sentence = False
+        for text in self._texts():
+            scanner = Scanner(in_sentence)
+            ids = scanner.scan(text)
+            if len(ids):
+                in_sentence = bool(ids[-1] != SENTENCE_END)
+                yield scanner, ids
+
+    def _texts(self) -> Iterator[bytes]:
+        """The corpus as UTF-8, in pieces that end between words."""
+        for file in self.files:
+            with open_text(file, self.encoding) as stream:
+                rest = ""
+                while chunk := stream.read(CHUNK):
+                    text = rest + chunk
+                    rest = "" if text[-1].isspace() else text.rsplit(None, 1)[-1]
+                    if len(rest) > MAX_WORD_LENGTH:
+                        raise ValueError(
+                            f"{file} runs for over {MAX_WORD_LENGTH:,} characters without a space. "
+                            "A corpus file holds tokenized text: put spaces between its words."
+                        )
+                    yield text[: len(text) - len(rest)].encode("utf-8", "surrogatepass")
+                yield rest.encode("utf-8", "surrogatepass") + b"\n"
+
+
+Corpus = IterableCorpus | FileCorpus
+
+
+def open_corpus(
+    sentences: Any, corpus_file: Any, *, passes: int, encoding: str | None, spool: bool
+) -> Corpus:
+    """Check gensim's two corpus arguments, and wrap the one that was given."""
+    if (sentences is None) == (corpus_file is None):
+        raise TypeError("Give either an iterable of sentences or corpus_file=, and not both.")
+    if corpus_file is not None:
+        if not isinstance(corpus_file, str | os.PathLike):
+            raise TypeError(
+                f"corpus_file is a {type(corpus_file).__name__}, not a path. "
+                "Pass sentences in memory as the first argument."
+            )
+        return FileCorpus(list_files(corpus_file), encoding, spool)
+    if isinstance(sentences, str | bytes | os.PathLike):
+        raise TypeError(
+            "The sentences are a single string or path. Pass a file as corpus_file=, or "
+            "pass a list of token lists."
+        )
+    if not isinstance(sentences, Iterable):
+        raise TypeError(f"Can't iterate over a {type(sentences).__name__}. Pass token lists.")
+    if isinstance(sentences, Iterator) and passes > 1 and not _rewinds(sentences):
+        raise TypeError(
+            f"The sentences are a one-shot iterator ({type(sentences).__name__}), and {passes} "
+            "passes are needed. Wrap it in list(), use a class with __iter__, or use corpus_file=."
+        )
+    return IterableCorpus(sentences)
+
+
+def _rewinds(iterator: Iterator[Any]) -> bool:
+    """Whether it may start over: a class written in Python can do so in its __iter__."""
+    method = type(iterator).__iter__
+    return hasattr(method, "__code__") and method is not Iterator.__iter__
+
+
+def _token_list(sentence: Any) -> list[Any]:
+    if isinstance(sentence, str | bytes):
+        raise TypeError(
+            f"A sentence is a string ({sentence[:40]!r}), which would train on its characters. "
+            "Make each sentence a list of tokens, for example with sentence.split()."
+        )
+    if isinstance(sentence, np.ndarray) and sentence.ndim == 1:
+        return list(sentence.tolist())
+    if isinstance(sentence, Mapping | set | frozenset) or not isinstance(sentence, Iterable):
+        raise TypeError(
+            f"A sentence is a {type(sentence).__name__}, which has no order of words. "
+            "Make each sentence a list of tokens."
+        )
+    tokens = list(sentence)
+    if tokens and hasattr(tokens[0], "orth_"):
+        raise TypeError("A sentence holds spaCy tokens. Pass their text: [t.text for t in doc].")
+    return tokens
+
+
+def _stamp(file: Path) -> tuple[Path, int, int]:
+    status = file.stat()
+    return file.resolve(), status.st_size, status.st_mtime_ns
+
+
+def _words(scanner: Scanner) -> list[str]:
+    return [w if w.isascii() else unicodedata.normalize("NFC", w) for w in scanner.words()]
+
+
+def _add_totals(counts: Counts, ids: np.ndarray) -> None:
+    ends = int(np.count_nonzero(ids == SENTENCE_END))
+    counts.total_sentences += ends
+    counts.total_words += len(ids) - ends
+
+
+def _add_words(totals: dict[Any, int], words: Iterable[str], counts: Iterable[int]) -> None:
+    for word, count in zip(words, counts, strict=True):
+        totals[word] = totals.get(word, 0) + count
+
+
+def _renumbering(words: list[str], key_to_index: dict[Any, int]) -> np.ndarray:
+    """From a scanner's numbers to the model's. The two markers, as indices, map to themselves."""
+    indices = np.fromiter(map(key_to_index.get, words, repeat(UNKNOWN)), np.int32, len(words))
+    return np.concatenate([indices, np.array([SENTENCE_END, UNKNOWN], np.int32)])

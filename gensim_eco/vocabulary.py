@@ -1,0 +1,63 @@
+"""From raw counts to a vocabulary, by gensim's rules but a whole array at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from gensim import utils
+from gensim.models import KeyedVectors, Word2Vec
+
+from .corpus import Pruner
+
+TrimRule = Callable[[Any, int, int], int]
+
+
+def pruner(max_size: int | None, trim_rule: TrimRule | None) -> Pruner | None:
+    """What keeps the counts within `max_vocab_size`: each pruning drops commoner words."""
+    if not max_size:
+        return None
+    threshold = 1
+
+    def prune(counts: dict[Any, int]) -> None:
+        nonlocal threshold
+        if len(counts) > max_size:
+            utils.prune_vocab(counts, threshold, trim_rule=trim_rule)
+            threshold += 1
+
+    return prune
+
+
+def lowest_count(raw: Mapping[Any, int], min_count: int, most_words: int | None) -> int:
+    """`min_count`, raised until at most `most_words` reach it."""
+    if most_words is None or most_words >= len(raw):
+        return min_count
+    return max(min_count, sorted(raw.values(), reverse=True)[most_words] + 1)
+
+
+def retained(raw: Mapping[Any, int], min_count: int, trim_rule: TrimRule | None) -> dict[Any, int]:
+    """The words that stay."""
+    if trim_rule is None:
+        return {word: count for word, count in raw.items() if count >= min_count}
+    return {w: n for w, n in raw.items() if utils.keep_vocab_item(w, n, min_count, trim_rule)}
+
+
+def add_words(wv: KeyedVectors, words: Mapping[Any, int], raw: Mapping[Any, int]) -> None:
+    """Append the new ones among `words`, and add `raw`'s counts to every word's."""
+    for word in words:
+        if word not in wv.key_to_index:
+            wv.key_to_index[word] = len(wv.index_to_key)
+            wv.index_to_key.append(word)
+    wv.allocate_vecattrs(["count"], [int])
+    wv.expandos["count"] += np.array([raw.get(word, 0) for word in wv.index_to_key], np.int64)
+
+
+def huffman_codes(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """gensim's "code" and "point" attributes for words with these counts."""
+    # gensim builds the tree by looking indices up as keys, which goes wrong with integer tokens.
+    keyless = KeyedVectors(1, len(counts))
+    keyless.expandos["count"] = counts
+    Word2Vec.create_binary_tree(SimpleNamespace(wv=keyless))
+    return {name: keyless.expandos[name] for name in ("code", "point")}
