@@ -1,0 +1,52 @@
+"""Rotating the offsets' tables into one basis for each side, so that their rows can be added."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from .interrupts import uninterrupted
+from .layout import Layout
+from .tables import row_ranges
+
+if TYPE_CHECKING:
+    from .vectors import EcoKeyedVectors
+
+FREQUENT_WORDS = 5000  # rarer words' rows are mostly noise
+
+
+def align(
+    layout: Layout, inputs: np.ndarray, outputs: Sequence[np.ndarray], counts: np.ndarray
+) -> None:
+    """Rotate each offset onto its inner neighbour, in place (orthogonal Procrustes).
+
+    The output tables turn with the inputs, so no prediction changes.
+    """
+    frequent = np.argsort(-counts, kind="stable")[:FREQUENT_WORDS]
+    # More BLAS threads would add in another order, and give other bytes.
+    with threadpool_limits(1, "blas"):
+        for side in (-1, 1):
+            for distance in range(2, layout.window + 1):
+                outer = layout.columns(side * distance)
+                inner = layout.columns(side * (distance - 1))
+                overlap = inputs[frequent, outer].T.astype(np.float64) @ inputs[frequent, inner]
+                left, _, right = np.linalg.svd(overlap)
+                rotation = (left @ right).astype(np.float32)
+                with uninterrupted():
+                    for table in (inputs, *outputs):
+                        for rows in row_ranges(len(table)):
+                            table[rows, outer] = table[rows, outer] @ rotation
+
+
+def aligned_copy(wv: EcoKeyedVectors) -> EcoKeyedVectors:
+    """What `align=True` would have made of vectors trained with `preset="paper"`."""
+    if wv.subwords is not None:
+        raise ValueError("These vectors have subwords. Call align_tables() on their model.")
+    aligned = copy.copy(wv)
+    aligned.vectors = np.array(wv.vectors)
+    align(wv.layout, aligned.vectors, [], wv.counts())
+    return aligned

@@ -1,0 +1,81 @@
+"""How the columns of a word vector are shared out among the tables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+MAX_WINDOW = 1000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Offsets -window..-1 and +1..+window, each `width` wide, then the topic part."""
+
+    size: int
+    window: int
+    width: int
+    topic_size: int
+
+    def __post_init__(self) -> None:
+        numbers = (self.size, self.window, self.width, self.topic_size)
+        if not (
+            all(type(number) is int for number in numbers)
+            and min(self.window, self.width, self.topic_size + 1) >= 1
+            and self.positional_size + self.topic_size <= self.size
+        ):
+            raise ValueError(f"The parts of {self} do not fit its size.")
+
+    @classmethod
+    def plan(cls, size: int, window: int, topic_size: int | None) -> Layout:
+        """Fit 2 * window tables and a topic part into `size`, shrinking the window if it must.
+
+        The topic part gets about half unless its size is given, and any columns left over.
+        """
+        if not 1 <= window <= MAX_WINDOW:
+            raise ValueError(f"window is {window}. It must be from 1 to {MAX_WINDOW}; 2 is usual.")
+        if topic_size is not None and topic_size < 0:
+            raise ValueError(f"topic_size is {topic_size}. Use 0 for no topic part.")
+        room = size - (topic_size or 0)
+        if room < 2:
+            raise ValueError(
+                f"vector_size={size} leaves {room} columns for the two sides of a word, which "
+                "need at least 2. Raise vector_size" + (" or lower topic_size." * bool(topic_size))
+            )
+        window = min(window, room // 2)
+        if topic_size is None:
+            width = max(size // (4 * window), 1)
+            # Training pads rows to eight floats, so a multiple of eight costs nothing extra.
+            width = width if width < 16 else round(width / 8) * 8
+        else:
+            width = room // (2 * window)
+        return cls(size, window, width, 0 if topic_size == 0 else size - 2 * window * width)
+
+    @property
+    def offsets(self) -> list[int]:
+        """The offsets in the order of their columns."""
+        return [*range(-self.window, 0), *range(1, self.window + 1)]
+
+    @property
+    def positional_size(self) -> int:
+        """The columns of all offsets together."""
+        return 2 * self.window * self.width
+
+    @property
+    def topic(self) -> slice:
+        """The columns of the position-free part."""
+        return slice(self.positional_size, self.positional_size + self.topic_size)
+
+    @property
+    def tables(self) -> list[slice]:
+        """The columns of each table that trains on its own: the offsets, then the topic part."""
+        return [*map(self.columns, self.offsets), *[self.topic] * bool(self.topic_size)]
+
+    def columns(self, offset: int) -> slice:
+        """The columns of one offset."""
+        if not 1 <= abs(offset) <= self.window:
+            raise ValueError(
+                f"There is no offset {offset}: this model has -{self.window} to -1 and "
+                f"1 to {self.window}."
+            )
+        start = (self.window + offset - (offset > 0)) * self.width
+        return slice(start, start + self.width)

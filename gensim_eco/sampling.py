@@ -1,0 +1,68 @@
+"""Everything that the kernel needs to know about the vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+TOPIC_WINDOW = 5
+# Function words tell an offset's table a lot and the topic table little, so it sees fewer.
+TOPIC_SAMPLE_SHARE = 0.1
+TOPIC_REACH = 64  # in places, however many words between were dropped
+
+Paths = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Which words are kept, what they are told apart from, and which rows may change."""
+
+    keep: np.ndarray  # uint32: each word's chance in 2^32 to survive down-sampling
+    keep_topic: np.ndarray
+    negative: int
+    alias: np.ndarray | None  # of the negatives' distribution
+    paths: Paths | None  # for hierarchical softmax
+    lockf: np.ndarray | None
+    window: int
+    shrink_windows: bool
+
+    @property
+    def topic_window(self) -> int:
+        """How many kept words on either side feed the topic table."""
+        return max(self.window, TOPIC_WINDOW)
+
+    @property
+    def reach(self) -> int:
+        """No pair is farther apart than this."""
+        return max(self.window, TOPIC_REACH)
+
+
+def keep_chances(counts: np.ndarray, sample: float | None, share: float = 1.0) -> np.ndarray:
+    """word2vec's down-sampling. As in gensim, a `sample` of 1 or more is a count of words."""
+    if not sample:
+        return np.ones(len(counts))
+    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
+    rarity = share * threshold / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(rarity) + rarity, 1.0)
+
+
+def as_uint32(chances: np.ndarray) -> np.ndarray:
+    """Chances in 2^32."""
+    return (chances * (2**32 - 1)).astype(np.uint32)
+
+
+def noise_weights(counts: np.ndarray, exponent: float) -> np.ndarray:
+    """How likely each word is to be drawn as a negative, up to a factor."""
+    return np.maximum(counts, 1).astype(np.float64) ** float(exponent)
+
+
+def huffman_paths(points: Sequence[np.ndarray], codes: Sequence[np.ndarray]) -> Paths:
+    """Each word's way down the tree, flattened: where it starts, its nodes, and their signs."""
+    starts = np.concatenate([[0], np.cumsum([len(code) for code in codes])]).astype(np.int64)
+    nodes = np.concatenate([np.asarray(p, np.uint32) for p in points])
+    signs = 1 - 2 * np.concatenate([np.asarray(code, np.int8) for code in codes])
+    if len(nodes) != len(signs) or (len(nodes) and nodes.max() >= len(codes)):
+        raise ValueError("The Huffman tree does not fit the vocabulary. Call create_binary_tree().")
+    return starts, nodes, signs.astype(np.int8)
