@@ -1,0 +1,156 @@
+"""gensim's pickle-based `save` and `load`, made safe against a save that fails halfway.
+
+gensim keeps large arrays in files of their own and overwrites them one by one. Here each save
+tags its array files afresh and replaces the pickle, which names the tag, in one last step.
+"""
+
+from __future__ import annotations
+
+import copy
+import os
+import pickle
+import re
+import secrets
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from gensim import utils
+
+from .atomic import replacing
+from .textfile import PathLike
+
+PICKLE_VERSION = 1
+
+
+class SafeSaveLoad(utils.SaveLoad):
+    """Mixed into the model and its vectors."""
+
+    _transient: tuple[str, ...] = ()
+
+    def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
+        """As in gensim, with pickle: load only files that you trust. See also `export`."""
+        self._check_storable()
+        if isinstance(fname_or_handle, os.PathLike):
+            fname_or_handle = os.fspath(fname_or_handle)
+        super().save(fname_or_handle, *args, **kwargs)
+
+    @classmethod
+    def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> Any:
+        """Open what `save` wrote. It runs pickle: load only files that you trust."""
+        fname = os.fspath(fname)
+        if Path(fname).is_dir():
+            raise IsADirectoryError(f"{fname} is a folder. Open an export with load_vectors().")
+        try:
+            loaded = utils.SaveLoad.load.__func__(cls, fname, mmap)
+        except FileNotFoundError as error:
+            raise FileNotFoundError(
+                f"{error.filename} is missing. A saved model is one file and the .npy files that "
+                "start with its name: copy or rename them all together."
+            ) from None
+        except _NewerFormat as error:
+            raise ValueError(f"{fname} {error}") from None
+        except (pickle.PickleError, EOFError, ValueError, zlib.error, zipfile.BadZipFile) as error:
+            raise ValueError(
+                f"{fname} or one of its array files is truncated, or was not written by save() "
+                f"({error}). Copy the model again from its source."
+            ) from error
+        if not isinstance(loaded, cls):
+            raise WrongModelError(
+                f"{fname} holds a {type(loaded).__name__}, not an {cls.__name__}. Open it with "
+                f"{type(loaded).__name__}.load; a model without offset tables can't be converted."
+            )
+        return loaded
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {key: value for key, value in vars(self).items() if key not in self._transient}
+        return state | {"_pickle_version": PICKLE_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if (version := state.pop("_pickle_version")) > PICKLE_VERSION:
+            raise _NewerFormat(
+                f"has format version {version}, and this spacy-eco reads up to {PICKLE_VERSION}. "
+                "Upgrade spacy-eco."
+            )
+        vars(self).update(state)
+
+    def _check_storable(self) -> None:
+        raise NotImplementedError
+
+    @staticmethod
+    def _is_local(fname: Any) -> bool:
+        return isinstance(fname, str | os.PathLike) and "://" not in str(fname)
+
+    def _smart_save(
+        self, fname: str, separately: Any, sep_limit: int, ignore: Any, pickle_protocol: int
+    ) -> None:
+        # gensim takes attributes off while it saves and can fail to put them back; give it copies.
+        clone = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, SafeSaveLoad):
+                setattr(clone, name, copy.copy(value))
+        if not self._is_local(fname):
+            utils.SaveLoad._smart_save(clone, fname, separately, sep_limit, ignore, pickle_protocol)
+            return
+        path = Path(fname).expanduser()
+        tag = clone._array_tag = f"eco-{secrets.token_hex(4)}"
+        compress, subname = self._adapt_by_suffix(fname)
+        written = False
+        try:
+            with replacing(path) as partial:
+                clone._save_specials(
+                    f"{path}.{tag}",
+                    separately,
+                    sep_limit,
+                    ignore,
+                    pickle_protocol,
+                    compress,
+                    subname,
+                )
+                for array_file in _array_files(path).get(tag, []):
+                    with array_file.open("rb+") as file:
+                        os.fsync(file.fileno())
+                utils.pickle(clone, str(partial), pickle_protocol)
+                written = True
+        finally:
+            # Once the pickle is written, the new arrays may be the ones in use: never drop them.
+            if not written:
+                _remove(_array_files(path).get(tag, []))
+        for other, files in _array_files(path).items():
+            if other != tag:
+                _remove(files)
+
+    def _load_specials(self, fname: str, *args: Any) -> None:
+        tag = vars(self).pop("_array_tag", None)
+        super()._load_specials(f"{fname}.{tag}" if tag else fname, *args)
+
+
+class WrongModelError(TypeError, AttributeError):
+    """The file holds another class. gensim raises AttributeError here, so this is one too."""
+
+
+class _NewerFormat(Exception):
+    pass
+
+
+def remove_saved(path: PathLike) -> None:
+    """Delete a saved model with its array files."""
+    Path(path).unlink(missing_ok=True)
+    for files in _array_files(Path(path)).values():
+        _remove(files)
+
+
+def _array_files(path: Path) -> dict[str, list[Path]]:
+    """The array files that saves to this path have written, by tag."""
+    pattern = re.compile(re.escape(path.name) + r"\.(eco-[0-9a-f]{8})\.(wv\.)?\w+\.np[yz]")
+    tagged: dict[str, list[Path]] = {}
+    for file in path.parent.iterdir() if path.parent.is_dir() else ():
+        if found := pattern.fullmatch(file.name):
+            tagged.setdefault(found[1], []).append(file)
+    return tagged
+
+
+def _remove(files: list[Path]) -> None:
+    for file in files:
+        file.unlink(missing_ok=True)

@@ -1,0 +1,109 @@
+"""Vectors for character n-grams, fitted to the trained word vectors by ridge regression.
+
+Training n-gram rows in the kernel, as fastText does, would cost some twenty rows a word in every
+epoch. Fitting them afterwards costs a few passes over the vocabulary, whatever the corpus's size.
+"""
+
+from __future__ import annotations
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ._kernels.compose import Grams, gram_hashes
+from .tables import Table
+
+RIDGE = 1.0
+ITERATIONS = 6  # of conjugate gradients; more gain nothing
+HALF_TRUSTED_COUNT = 20  # a word seen this often has half the weight of a frequent one
+COLUMNS_AT_A_TIME = 20
+
+
+@dataclass(frozen=True)
+class Subwords:
+    """A row for each n-gram, in the order of their hashes."""
+
+    hashes: np.ndarray
+    table: Table
+
+    def grams(self) -> Grams:
+        """The kernel's view."""
+        return Grams(self.hashes, self.table.rows())
+
+
+def most_rows(words: int) -> int:
+    """How many n-grams are kept. Beyond one for each word, more gain nothing."""
+    return max(words, min(4 * words, 50_000))
+
+
+def fit_subwords(
+    keys: list[Any],
+    vectors: np.ndarray,
+    counts: np.ndarray,
+    centre: np.ndarray,
+    scale: np.ndarray,
+    workers: int = 1,
+    rows: int | None = None,
+) -> Subwords:
+    """N-gram rows whose sum over a word, by the root of their number, nears its scaled vector."""
+    hashes, design = _design_matrix(keys, rows or most_rows(len(keys)))
+    trust = (counts / (counts + HALF_TRUSTED_COUNT)).astype(np.float32)
+    weighted = sparse.csr_array(design.T.multiply(trust))
+    diagonal = weighted.multiply(design.T).sum(axis=1).astype(np.float32).reshape(-1, 1) + RIDGE
+    table = np.zeros((len(hashes), vectors.shape[1]), np.float32)
+    cancelled = threading.Event()
+
+    def fit(start: int) -> None:
+        columns = slice(start, start + COLUMNS_AT_A_TIME)
+        residual = weighted @ ((vectors[:, columns] - centre[columns]) * scale[columns])
+        direction = residual / diagonal
+        size = np.einsum("ij,ij->", residual, direction)
+        solution = np.zeros_like(residual)
+        for _ in range(ITERATIONS):
+            if size < 1e-20 or cancelled.is_set():
+                break
+            image = weighted @ (design @ direction)
+            image += RIDGE * direction
+            step = size / np.einsum("ij,ij->", direction, image)
+            solution += step * direction
+            image *= step
+            residual -= image
+            np.divide(residual, diagonal, out=image)
+            size, previous = np.einsum("ij,ij->", residual, image), size
+            direction *= size / previous
+            direction += image
+        table[:, columns] = solution
+
+    # Columns are separate problems in fixed groups, so the thread count changes no byte.
+    with ThreadPoolExecutor(min(workers, 4), "eco-subwords") as threads:
+        try:
+            list(threads.map(fit, range(0, vectors.shape[1], COLUMNS_AT_A_TIME)))
+        finally:
+            cancelled.set()
+    return Subwords(hashes, Table(table))
+
+
+def _design_matrix(keys: list[Any], rows: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """The commonest n-grams that occur at least twice, and which words hold them."""
+    grams, starts = gram_hashes(keys)
+    order = np.argsort(grams)
+    grams = grams[order]
+    firsts = np.flatnonzero(np.diff(grams, prepend=~grams[:1]))
+    uses = np.diff(firsts, append=len(grams))
+    chosen = np.zeros(len(firsts), bool)
+    chosen[np.argsort(-uses, kind="stable")[:rows]] = True
+    chosen &= uses >= 2
+    column = np.empty(len(grams), np.int32)
+    column[order] = np.repeat(np.where(chosen, np.cumsum(chosen) - 1, -1).astype(np.int32), uses)
+    hashes = grams[firsts[chosen]]
+    del grams, order
+    known = column >= 0
+    starts = np.concatenate([[0], np.cumsum(known)])[starts]
+    lengths = np.diff(starts)
+    values = np.repeat(np.maximum(lengths, 1) ** -0.5, lengths).astype(np.float32)
+    design = sparse.csr_array((values, column[known], starts), shape=(len(keys), len(hashes)))
+    return hashes, design
