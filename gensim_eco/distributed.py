@@ -1,0 +1,185 @@
+"""Counting and training on a Dask cluster.
+
+The tables share nothing, so each task trains its own over the whole corpus and sends them back.
+A task is a pure function of its arguments: when a worker dies, Dask runs it again elsewhere.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from distributed import get_client, get_worker, wait
+
+from .blocks import Block, share_tables
+from .corpus import Counts, FileCorpus
+from .sampling import Sampling
+from .training import Crew, Schedule, Tally
+from .weights import fill_initial
+
+if TYPE_CHECKING:
+    from .model import EcoWord2Vec
+
+_POLL_SECONDS = 0.5
+Pieces = dict[tuple[str, int], np.ndarray]  # single tables, by name and first column
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What all tasks of a run have in common."""
+
+    name: str
+    files: list[tuple[Path, int]]
+    encoding: str | None
+    spool: bool
+    keys: list[Any]
+    table_names: list[str]
+    sampling: Sampling
+    schedule: Schedule
+    epochs: range
+    compute_loss: bool
+
+
+def count_on_cluster(client: Any, corpus: FileCorpus) -> Counts:
+    """Count each file in a task of its own, and add the counts up in the files' order."""
+    _threads(client)
+    futures = [
+        client.submit(_count, [file], corpus.encoding, pure=False) for file in _files(corpus)
+    ]
+    total = Counts({})
+    try:
+        while futures:
+            total.add(futures[0].result())
+            del futures[0]
+    finally:
+        client.cancel(futures)
+    return total
+
+
+def train_on_cluster(
+    client: Any,
+    model: EcoWord2Vec,
+    corpus: FileCorpus,
+    schedule: Schedule,
+    epochs: range,
+    report: Callable[[int, Tally], None],
+) -> list[Tally]:
+    """Train these epochs, write the tables into the model, and return each epoch's tally."""
+    tables = model._trainable_tables()
+    job = _Job(
+        f"spacy-eco-{secrets.token_hex(8)}",
+        _files(corpus),
+        corpus.encoding,
+        not model.max_vocab_size,
+        model.wv.index_to_key,
+        list(tables),
+        model._sampling(),
+        schedule,
+        epochs,
+        model.compute_loss,
+    )
+    owners = share_tables(model.wv.layout, _threads(client))
+    futures = [
+        client.submit(_train, job, number, blocks, _changed(tables, blocks, model.seed), pure=False)
+        for number, blocks in enumerate(owners)
+    ]
+    results: dict[int, list[Tally]] = {}
+    try:
+        while waiting := [f for number, f in enumerate(futures) if number not in results]:
+            with suppress(asyncio.TimeoutError):
+                wait(waiting, _POLL_SECONDS, "FIRST_COMPLETED")
+            for future in filter(lambda future: future.done(), waiting):
+                pieces, results[futures.index(future)] = future.result()
+                for (name, column), piece in pieces.items():
+                    tables[name][:, column : column + piece.shape[1]] = piece
+            states = [client.get_metadata([job.name, str(n)], None) for n in range(len(owners))]
+            if all(states):
+                epoch, *slowest = min(states)
+                report(epoch, Tally(*slowest))
+    finally:
+        client.set_metadata([job.name, "stop"], True)
+        client.cancel(futures)
+    by_owner = [results[number] for number in range(len(owners))]
+    return [Tally.of_tables(tallies) for tallies in zip(*by_owner, strict=True)]
+
+
+def _threads(client: Any) -> int:
+    threads = sum(client.nthreads().values())
+    if not threads:
+        raise RuntimeError("The cluster has no workers. Start some: client.wait_for_workers(n).")
+    return threads
+
+
+def _files(corpus: FileCorpus) -> list[tuple[Path, int]]:
+    return [(file.absolute(), file.stat().st_size) for file in corpus.files]
+
+
+def _changed(tables: dict[str, np.ndarray], blocks: list[Block], seed: int) -> Pieces:
+    """The tables that a worker can't make itself: none, for a new model."""
+    pieces = {}
+    for name, table in tables.items():
+        for columns in (columns for block in blocks for columns in block.columns):
+            initial = np.zeros_like(table[:, columns])
+            if name == "inputs":
+                fill_initial(initial, seed, columns.start)
+            if not np.array_equal(initial, table[:, columns]):
+                pieces[name, columns.start] = table[:, columns].copy()
+    return pieces
+
+
+@contextmanager
+def _corpus_on_worker(
+    files: list[tuple[Path, int]], encoding: str | None, spool: bool
+) -> Iterator[FileCorpus]:
+    try:
+        for file, size in files:
+            if file.stat().st_size != size:
+                raise OSError(f"its {file} differs from the client's")
+        yield FileCorpus([file for file, _ in files], encoding, spool)
+    except OSError as error:
+        worker = get_worker()
+        raise OSError(
+            f"Dask worker {worker.name} at {worker.address} can't read the corpus: {error}. "
+            "Put it on storage that every worker sees under the same path."
+        ) from None
+
+
+def _count(files: list[tuple[Path, int]], encoding: str | None) -> Counts:
+    with _corpus_on_worker(files, encoding, spool=False) as corpus:
+        return corpus.count()
+
+
+def _train(job: _Job, number: int, plans: list[Block], given: Pieces) -> tuple[Pieces, list[Tally]]:
+    blocks = [Block(plan.offsets, plan.columns) for plan in plans]
+    pieces: Pieces = {}
+    for block in blocks:
+        for name in job.table_names:
+            array = block.allocate(name, len(job.keys))
+            for columns, inside in block.places():
+                piece = pieces[name, columns.start] = array[:, inside]
+                if (name, columns.start) in given:
+                    piece[:] = given[name, columns.start]
+                elif name == "inputs":
+                    fill_initial(piece, job.schedule.seed, columns.start)
+
+    client, last_told = get_client(), 0.0
+
+    def report(epoch: int, tally: Tally) -> None:
+        nonlocal last_told
+        if time.monotonic() - last_told >= _POLL_SECONDS:
+            last_told = time.monotonic()
+            client.set_metadata([job.name, str(number)], [epoch, *astuple(tally)])
+            if client.get_metadata([job.name, "stop"], False):
+                raise RuntimeError("The client stopped the run.")
+
+    crew = Crew([blocks], [1], job.sampling, job.schedule, job.compute_loss)
+    keys = {key: index for index, key in enumerate(job.keys)}
+    with _corpus_on_worker(job.files, job.encoding, job.spool) as corpus:
+        return pieces, [crew.run_epoch(epoch, corpus.ids(keys), report) for epoch in job.epochs]

@@ -1,0 +1,133 @@
+"""The constructor's defaults, and the checks of its arguments."""
+
+from __future__ import annotations
+
+import logging
+import math
+import operator
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .layout import Layout
+
+if TYPE_CHECKING:
+    from .model import EcoWord2Vec
+    from .run import Surroundings
+
+logger = logging.getLogger(__name__)
+
+VECTOR_SIZE = 100
+WINDOW = 2
+EPOCHS = 5
+MOST_EPOCHS = 20
+WORDS_TO_READ = 50_000_000  # a small corpus gets more epochs, to come near this
+MAX_WORKERS = 1024
+MAX_NEGATIVE = 10_000
+_EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
+
+
+@dataclass(frozen=True)
+class Preset:
+    """What the arguments default to."""
+
+    alpha: float
+    align: bool
+    topic_size: int | None
+    subwords: bool
+    composition: str
+
+
+_PRESETS = {
+    None: Preset(alpha=0.05, align=True, topic_size=None, subwords=True, composition="anchored"),
+    "paper": Preset(alpha=0.025, align=False, topic_size=0, subwords=False, composition="edges"),
+}
+
+
+def preset(name: str | None) -> Preset:
+    """The defaults of this name."""
+    if name not in _PRESETS:
+        raise ValueError(f"There is no preset {name!r}. Use 'paper', or leave it out.")
+    return _PRESETS[name]
+
+
+def epochs_for(words: int) -> int:
+    """The default number of passes over a corpus."""
+    return min(max(round(WORDS_TO_READ / words), EPOCHS), MOST_EPOCHS)
+
+
+def default_workers(layout: Layout) -> int:
+    """A thread for each core, but no more than can own a table."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, len(layout.tables))
+
+
+def fixed_seed(seed: int | None) -> int:
+    """None asks for a fresh seed, which is drawn now so that the model can tell it."""
+    return secrets.randbits(32) if seed is None else operator.index(seed)
+
+
+def plan_layout(vector_size: int | None, window: int | None, topic_size: int | None) -> Layout:
+    """Share out the columns, and say so if they don't divide as asked."""
+    size = VECTOR_SIZE if vector_size is None else int(vector_size)
+    window = WINDOW if window is None else int(window)
+    layout = Layout.plan(size, window, None if topic_size is None else int(topic_size))
+    unused = size - layout.positional_size - layout.topic_size
+    if (size - (topic_size or 0)) % (2 * window):
+        logger.warning(
+            "vector_size=%i does not divide among %i offsets. Using window=%i with %i columns an "
+            "offset, %i for the topic part and %i left at zero.",
+            *(size, 2 * window, layout.window, layout.width, layout.topic_size, unused),
+        )
+    if layout.window == 1:
+        logger.warning("With window=1, 'slots' and 'edges' ignore word order. Use window=2.")
+    return layout
+
+
+def check(model: EcoWord2Vec) -> None:
+    """Refuse settings that can't train."""
+    if not 1 <= model.workers <= MAX_WORKERS:
+        raise ValueError(
+            f"workers is {model.workers}. It must be from 1 to {MAX_WORKERS}; leave it out to use "
+            "every core."
+        )
+    if not 0 <= model.negative <= MAX_NEGATIVE:
+        raise ValueError(f"negative is {model.negative}. It must be from 0 to {MAX_NEGATIVE}.")
+    if not model.negative and not model.hs:
+        raise ValueError("With hs=0 and negative=0 nothing would train. Set negative=5 or hs=1.")
+    if operator.index(model.epochs) < 1:
+        raise ValueError(f"epochs is {model.epochs}. It must be at least 1.")
+    if not 0 <= (model.sample or 0) < math.inf:
+        raise ValueError(f"sample is {model.sample}. Use 0 for none, or a share such as 1e-3.")
+    if not -10 <= model.ns_exponent <= 10:
+        raise ValueError(f"ns_exponent is {model.ns_exponent}. Use -10 to 10; 0.75 is usual.")
+    if model.window != getattr(model.wv, "layout", model).window:
+        raise ValueError(
+            f"The tables are laid out for window={model.wv.layout.window}. "
+            "To change the window, make a new model."
+        )
+    check_rates(model.alpha, model.min_alpha)
+
+
+def check_rates(start: float, end: float) -> None:
+    """Refuse a learning rate that is negative or not a number."""
+    if not (0 < start < math.inf and 0 <= end < math.inf):
+        raise ValueError(
+            f"The learning rate runs from {start} to {end}. alpha must be above 0 and min_alpha "
+            "at least 0."
+        )
+
+
+def check_surroundings(around: Surroundings) -> None:
+    """Refuse now what would otherwise fail after the first epoch."""
+    for callback in around.callbacks:
+        if not all(hasattr(callback, event) for event in _EVENTS):
+            raise TypeError(f"{callback!r} is not a callback. Subclass gensim's CallbackAny2Vec.")
+    if around.checkpoint is not None:
+        path = Path(around.checkpoint).expanduser()
+        if path.is_dir() or not path.parent.is_dir():
+            raise FileNotFoundError(
+                f"Can't checkpoint to {path}. Give the name of a file in a folder that exists."
+            )
