@@ -6,7 +6,6 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from baselines import split_like_corpus
 from cache import Cache, argument_parser
 from gensim.models import Word2Vec
 
@@ -31,7 +30,7 @@ def paper_encoders(cache: Cache, d: int, c: int, slots: bool = False) -> dict[st
     eco = cache.trained(EcoWord2Vec, "full", preset="paper", vector_size=d, window=c, epochs=1).wv
     aligned = aligned_copy(eco)
     encoders = {
-        SKIP_GRAM: AveragedVectors(gensim, split_like_corpus),
+        SKIP_GRAM: AveragedVectors(gensim),
         ECO: composed(eco, "edges"),
         ALIGNED: composed(aligned, "edges"),
     }

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from baselines import unescape
+
+from spacy_eco.siamese.ppdb import unescape
 
 BATCH = 128
 

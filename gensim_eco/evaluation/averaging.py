@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ..text_rules import Matcher, TextRules
+
 # A word's weight is SIF / (SIF + its share of the text), after Arora, Liang and Ma (2017).
 SIF = 1e-3
 
@@ -15,15 +17,16 @@ SIF = 1e-3
 class AveragedVectors:
     """An encoder that averages the words of gensim's `KeyedVectors`, FastText's included.
 
-    `split` must split a phrase as the training text was split. A word without a vector is
-    left out. `centre` subtracts the vocabulary's mean vector from each word, and `sif` weights
+    Phrases are cased and split to match the vocabulary, by the rules that an ECO model uses, unless
+    `split` is given. A word without a vector is left out.
+    `centre` subtracts the vocabulary's mean vector from each word, and `sif` weights
     frequent words down.
     """
 
     def __init__(
         self,
         wv: Any,
-        split: Callable[[str], Sequence[str]] = str.split,
+        split: Callable[[str], Sequence[str]] | None = None,
         *,
         centre: bool = False,
         sif: bool = False,
@@ -31,7 +34,7 @@ class AveragedVectors:
         if sif and "count" not in wv.expandos:
             raise ValueError("SIF weights need word counts, which these vectors lack. Omit `sif`.")
         self.wv = wv
-        self._split = split
+        self._split = split or Matcher(wv.key_to_index, TextRules.infer(wv.index_to_key)).tokens
         self._centre = wv.vectors.mean(axis=0, dtype=np.float64) if centre else 0.0
         counts = wv.expandos["count"] if sif else np.zeros(len(wv))
         self._weights = SIF / (SIF + counts / max(counts.sum(), 1))

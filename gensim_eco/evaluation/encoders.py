@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -86,6 +86,17 @@ class _Composed:
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         return self.wv.encode(phrases, composition=self.composition)
+
+
+class Splitting:
+    """An encoder of token lists, given strings."""
+
+    def __init__(self, encoder: Any, split: Callable[[str], Any]) -> None:
+        self.encoder = encoder
+        self.split = split
+
+    def encode(self, phrases: Sequence[str]) -> np.ndarray:
+        return self.encoder.encode([self.split(phrase) for phrase in phrases])
 
 
 class _WordMean:

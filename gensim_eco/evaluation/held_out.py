@@ -44,8 +44,9 @@ def check_held_out(
     if isinstance(sentences, (str, bytes, os.PathLike)):
         raise TypeError("Give the sentences themselves, such as an open file, not a name or text.")
     check_resamples(resamples)
-    # An ECO model splits text by its own rules and takes the tokens back. Others get strings.
-    tokenize = getattr(encoder, "tokenize", None) if hasattr(encoder, "text_rules") else None
+    # Our own encoders split text by their rules and take the tokens back. Others get strings.
+    is_ours = hasattr(getattr(encoder, "wv", encoder), "text_rules")
+    tokenize = getattr(encoder, "tokenize", None) if is_ours else None
     encoder = encoders.composed(encoder, composition)
     sample = _Sample(_passages(sentences, tokenize))
     as_input: Callable[[Tokens], Any] = list if tokenize else " ".join

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -61,13 +61,15 @@ def evaluate(
     train: PathLike | None = None,
     columns: Columns | None = None,
     encoding: str | None = None,
+    split: Callable[[str], Any] | None = None,
     resamples: int = RESAMPLES,
 ) -> list[Result]:
     """Score an encoder on files, folders of files, or rows of (phrase, phrase, score or label).
 
     `train` holds labelled pairs to choose the threshold for accuracy on; for `x.test.tsv` it is
     `x.train.tsv` if that exists. `columns` names the two phrases and the score, by header or by
-    number from 1. `resamples=0` skips the intervals.
+    number from 1. `split` turns a phrase into tokens, for a language without spaces.
+    `resamples=0` skips the intervals.
     """
     check_resamples(resamples)
     encoder = encoders.composed(encoder, composition)
@@ -83,7 +85,7 @@ def evaluate(
     results = [
         result
         for name, dataset in datasets.items()
-        for result in _results(encoder, dataset.tasks(name), resamples)
+        for result in _results(encoder, dataset.tasks(name), split, resamples)
     ]
     return results + _phrase_score(results)
 
@@ -120,13 +122,18 @@ def _with_train(
     return replace(dataset, train=training.rows)
 
 
-def _results(encoder: Encoder, tasks: Sequence[Task], resamples: int) -> list[Result]:
-    scores = score_tasks(encoder, tasks, resamples)
-    means = score_tasks(encoders.order_blind(encoder), tasks, resamples)
-    return [
-        Result(task.name, task.metric, task.rows, encoders.coverage(encoder, task.phrases), *both)
-        for task, *both in zip(tasks, scores, means, strict=True)
-    ]
+def _results(
+    encoder: Encoder, tasks: Sequence[Task], split: Callable[[str], Any] | None, resamples: int
+) -> list[Result]:
+    scores, means = (
+        score_tasks(encoders.Splitting(one, split) if split else one, tasks, resamples)
+        for one in (encoder, encoders.order_blind(encoder))
+    )
+    results = []
+    for task, score, mean in zip(tasks, scores, means, strict=True):
+        coverage = encoders.coverage(encoder, map(split, task.phrases) if split else task.phrases)
+        results.append(Result(task.name, task.metric, task.rows, coverage, score, mean))
+    return results
 
 
 def _phrase_score(results: list[Result]) -> list[Result]:

@@ -6,6 +6,7 @@ import csv
 import json
 import logging
 import re
+import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -70,10 +71,19 @@ def _separated_rows(path: PathLike, lines: list[str]) -> Iterator[Row]:
     if separator in ";,":
         return _csv_rows(path, lines, separator)
     cells = [line.split(None if separator == " " else separator) for line in lines]
-    # Benchmarks hold bare quotes, which are text. They are a spreadsheet's only if all pair up.
-    if separator in "\t|" and all(_QUOTED.fullmatch(c) for row in cells for c in row if '"' in c):
-        cells = [[c[1:-1].replace('""', '"') if '"' in c else c for c in row] for row in cells]
+    if separator in ("\t", "|") and _is_quoted(cells):
+        return _csv_rows(path, lines, separator)
     return (Row(number, row) for number, row in enumerate(cells, 1))
+
+
+def _is_quoted(rows: list[list[str]]) -> bool:
+    """Benchmarks hold bare quotes, which are text. A spreadsheet's pair up, or change the width."""
+    quoting = [row for row in rows if any('"' in cell for cell in row)]
+    if not quoting:
+        return False
+    width = statistics.mode(len(row) for row in rows if any(row))
+    paired = all(_QUOTED.fullmatch(cell) for row in quoting for cell in row if '"' in cell)
+    return paired or any(len(row) != width for row in quoting)
 
 
 def _csv_rows(path: PathLike, lines: list[str], separator: str) -> Iterator[Row]:
@@ -86,7 +96,7 @@ def _csv_rows(path: PathLike, lines: list[str], separator: str) -> Iterator[Row]
             start = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
-            f"{path}, line {start}: not valid CSV ({error}). Check its quotes, or use tabs."
+            f"{path}, line {start}: not valid CSV ({error}). Check its quotes."
         ) from None
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import runpy
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .encoders import load_encoder
+from .encoders import as_phrase, load_encoder, model_meta
 from .terminal import json_line, print_table
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ def evaluate(
     ] = None,
     text: Annotated[
         Path | None,
-        typer.Option(help="Plain text that the model was not trained on. Needs no labels."),
+        typer.Option(
+            help="Text that the model was not trained on, in a format that `train` reads."
+        ),
     ] = None,
     composition: Annotated[
         str | None, typer.Option(help="Score this composition instead of the model's own.")
@@ -60,11 +63,12 @@ def evaluate(
     results = []
     if data:
         chosen = columns.split(",") if columns else None
+        split = partial(as_phrase, encoder)
         results += evaluation.evaluate(
-            encoder, data, train=train, columns=chosen, encoding=encoding, **shared
+            encoder, data, train=train, columns=chosen, encoding=encoding, split=split, **shared
         )
     if text is not None:
-        results += evaluation.check_held_out(encoder, _sentences(text, encoding), **shared)
+        results += evaluation.check_held_out(encoder, _passages(encoder, text, encoding), **shared)
     if as_json:
         print(json_line([result.to_dict() for result in results]))
     else:
@@ -84,12 +88,15 @@ def _load(model: str) -> Any:
     return encoder
 
 
-def _sentences(path: Path, encoding: str | None) -> Iterator[str]:
-    from gensim_eco.textfile import list_files, open_text
+def _passages(encoder: Any, path: Path, encoding: str | None) -> Iterator[str | list[str]]:
+    from gensim_eco.textfile import list_files
 
+    from ..corpus.readers import TextOptions, read_passages
+
+    tokenized = bool(model_meta(encoder).get("training", {}).get("tokenized"))
     for file in list_files(path):
-        with open_text(file, encoding) as stream:
-            yield from stream
+        for passage in read_passages(file, TextOptions(tokenized=tokenized, encoding=encoding)):
+            yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
 
 
 def _print_results(results: list[Result], intervals: bool) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from gensim_eco import EcoWord2Vec
 from gensim_eco.evaluation import held_out
 from spacy_eco.cli import main
 
@@ -65,6 +66,20 @@ def test_text_without_labels(run, model, write, lee_sentences, monkeypatch):
     assert both["name"] == "both sides"
     assert both["lead_interval"][0] > 0
     assert both["mean"] > 10
+
+
+def test_a_language_without_spaces(run, write, tmp_path):
+    sentences = np.random.default_rng(0).choice(list("猫狗鱼鸟吃追看大小"), (200, 6)).tolist()
+    wv = EcoWord2Vec(sentences, vector_size=16, sample=0, epochs=1, preset="paper").wv
+    wv.meta["lang"] = "zh"
+    wv.export(tmp_path / "zh")
+    path = write([("".join(s[:2]), "".join(s[2:]), n) for n, s in enumerate(sentences[:20])])
+    (record,) = json.loads(run(tmp_path / "zh", path, "--json"))
+    cosines = [wv.phrase_similarity(s[:2], s[2:]) for s in sentences[:20]]
+    assert record["score"] == pytest.approx(100 * stats.spearmanr(cosines, range(20))[0])
+    assert record["coverage"] == 1
+    text = write(sentences, "text.txt", "")
+    assert json.loads(run(tmp_path / "zh", "--text", text, "--json"))[0]["coverage"] == 1
 
 
 def test_an_encoder_of_ones_own(run, write, benchmark_folder):

@@ -46,6 +46,11 @@ def test_a_named_encoding(write):
     assert read_dataset(write(TSV.encode("cp1252")), encoding="cp1252").rows == ROWS
 
 
+@pytest.mark.parametrize("text", ["two\nlines", "a\ttab"])
+def test_a_spreadsheet_quotes_line_breaks_and_tabs(write, text):
+    assert read_dataset(write(f'"{text}"\tb\t2\n{TSV}')).rows == [(text, "b", 2), *ROWS]
+
+
 def test_marks_in_phrases_are_text(write):
     rows = [("# 1", "a , b", 1.0), ('" hello', "c ; d", 2.0), ('" quoted "', "1,000", 3.0)]
     assert read_dataset(write(rows)).rows == rows

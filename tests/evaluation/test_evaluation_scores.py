@@ -174,6 +174,14 @@ def test_averages_with_centring_and_sif_weights(tiny_wv):
         plain.encode("the dog")
 
 
+def test_averages_split_phrases_like_the_training_text():
+    words = ["mr", ".", "li", "'s", "well", "-", "known", "(", "1,000.5", ")", "ca", "n't"]
+    wv = KeyedVectors(len(words))
+    wv.add_vectors(words, np.eye(len(words), dtype=np.float32))
+    vector = AveragedVectors(wv).encode(["Mr. Li's well-known -LRB- 1,000.5 -RRB- can’t"])[0]
+    assert vector == pytest.approx(1 / len(words))
+
+
 def test_fasttext_keeps_its_subwords():
     wv = FastText([["sharks", "swim"]] * 5, vector_size=4, bucket=50, epochs=1, workers=1).wv
     encoder = AveragedVectors(wv)
