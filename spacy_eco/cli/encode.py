@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 import typer
 
 from .encoders import Model, as_phrase, load_encoder, read_phrases
+from .options import Encoding
 from .outputs import Force, check_output_file
 from .terminal import json_line, note, progress_bar
-from .text_options import Encoding
 
 if TYPE_CHECKING:
     import numpy as np

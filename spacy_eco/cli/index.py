@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from . import text_options as shared
+from . import options as shared
 from .encoders import (
     BUNDLED,
     Model,

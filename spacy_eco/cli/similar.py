@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .encoders import IndexFolder, Model, as_phrase, load_encoder, load_index, read_phrases
+from .options import Encoding
 from .terminal import json_line, note, print_table, printable
-from .text_options import Encoding
 
 if TYPE_CHECKING:
     from gensim_eco.index import Match

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from . import text_options as shared
+from . import options as shared
 from .outputs import Force, check_output_folder, remove_export
 from .terminal import note
 
@@ -36,7 +36,10 @@ def train(
     format: shared.Format = None,
     text_field: shared.TextField = None,
     encoding: shared.Encoding = None,
-    vector_size: Annotated[int | None, typer.Option(min=1, help="The width of a vector.")] = None,
+    vector_size: Annotated[
+        int | None,
+        typer.Option(min=1, help=f"The width of a vector.  [default: {shared.VECTOR_SIZE}]"),
+    ] = None,
     window: Annotated[int | None, typer.Option(min=1, help="Offsets on each side.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the corpus.")] = None,
     min_count: Annotated[int | None, typer.Option(min=1, help="Leave out rarer words.")] = None,
@@ -73,12 +76,11 @@ def train(
     """Train phrase vectors on a corpus, and index its phrases.
 
     OUT then works with the other commands, with `load_vectors(OUT)`, and with
-    `nlp.add_pipe("eco_phrase_vectors").load(OUT)`. Training options that are left out get
+    `nlp.add_pipe("eco_phrase_vectors").load(OUT)`. Other training options that are left out get
     EcoWord2Vec's defaults.
     """
-    from gensim_eco.vectors import KIND
-
     from gensim_eco import load_vectors
+    from gensim_eco.export_format import KIND
     from gensim_eco.index import KIND as INDEX_KIND
     from gensim_eco.textfile import list_files
 
@@ -120,7 +122,7 @@ def train(
         model = run.train(sentences, workers, client, checkpoint)
         training = time.perf_counter() - started - tokenizing
         tokens = model.corpus_total_words
-        speed = f"{run.words_trained / training:,.0f} words a second"
+        speed = f"{run.words_per_second:,.0f} words a second"
         note(f"Trained in {training:.1f} s, {speed}; last loss {model.loss_history[-1]:.3f}.")
         if sentences.originals:
             note(f"Tokenizing took {tokenizing:.1f} s, {tokenizing / training:.2f} times as long.")

@@ -14,6 +14,7 @@ from gensim_eco.training import Progress
 
 from ..corpus.readers import TextOptions
 from ..corpus.tokenizing import TokenizedCorpus
+from .options import VECTOR_SIZE
 from .terminal import fraction_bar, note
 
 _SECONDS_TO_CONNECT = 10
@@ -31,7 +32,7 @@ class TrainingRun:
         self._options_file = out / "checkpoint" / "options.json"
         self._options = {**settings, **{k: vars(text)[k] for k in ("lang", "tokenized", "lower")}}
         self.may_replace = force or resume
-        self.words_trained = 0
+        self.words_per_second = 0.0
         if resume:
             self._check_resumable()
         elif self._checkpoint.exists() and not self._options_file.exists():
@@ -49,7 +50,7 @@ class TrainingRun:
         with fraction_bar("Training") as bar:
 
             def show(progress: Progress) -> None:
-                self.words_trained = progress.words
+                self.words_per_second = progress.words_per_second
                 status = f"epoch {progress.epoch}/{progress.epochs}"
                 status += f", {progress.words_per_second:,.0f} words/s"
                 if progress.loss is not None:
@@ -62,7 +63,7 @@ class TrainingRun:
                 "encoding": corpus.encoding,
                 "workers": workers,
                 "progress": show,
-                **({"client": client} if client else {}),
+                "client": client,
             }
             try:
                 model = (
@@ -74,6 +75,9 @@ class TrainingRun:
                     self.remove_checkpoint()
                 elif isinstance(error, KeyboardInterrupt):
                     note("Stopped. The same command with --resume goes on from the last epoch.")
+                # Like gensim, the model refuses an empty corpus or vocabulary with this type.
+                if type(error) is RuntimeError:
+                    raise ValueError(str(error)) from error
                 raise
         training = {name: getattr(model, name) for name in _RECORDED}
         training |= {"tokens": model.corpus_total_words, "tokenized": self._text.tokenized}
@@ -94,12 +98,13 @@ class TrainingRun:
 
     def _start(self, arguments: dict[str, Any], checkpoint: bool) -> EcoWord2Vec:
         self.remove_checkpoint()
+        defaults = {"vector_size": VECTOR_SIZE}
         if checkpoint:
             self._checkpoint.parent.mkdir(exist_ok=True)
             with replacing(self._options_file) as partial:
-                partial.write_text(json.dumps(self._options), encoding="utf-8")
+                partial.write_text(json.dumps(defaults | self._options), encoding="utf-8")
             arguments["checkpoint"] = self._checkpoint
-        return EcoWord2Vec(compute_loss=True, **arguments, **self._settings)
+        return EcoWord2Vec(compute_loss=True, **arguments, **defaults | self._settings)
 
     def _finish(self, arguments: dict[str, Any]) -> EcoWord2Vec:
         return EcoWord2Vec.resume(self._checkpoint, **arguments)
@@ -131,7 +136,7 @@ def dask_client(address: str | None) -> Iterator[Any]:
     except ImportError:
         raise ImportError("--scheduler needs Dask: pip install 'spacy-eco[dask]'.") from None
     try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = Client(address, timeout=_SECONDS_TO_CONNECT)
     except (OSError, ValueError) as error:
         raise ConnectionError(
             f"No Dask scheduler answers at {address} ({error}). "

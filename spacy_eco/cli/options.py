@@ -1,4 +1,4 @@
-"""The options that `train` and `index` share."""
+"""The options and defaults that several commands share."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+VECTOR_SIZE = 300
 MAX_PHRASES = 100_000
 MIN_PHRASE_COUNT = 3
 
