@@ -144,7 +144,9 @@ class _Sample:
     def _score(self, credit: np.ndarray, resamples: int) -> Score:
         """Phrases of one passage overlap, so whole passages are resampled."""
         earned, asked = np.bincount(self._passage, credit), np.bincount(self._passage)
-        return bootstrap(lambda counts: counts @ earned / (counts @ asked), len(asked), resamples)
+        return bootstrap(
+            lambda times: float(times @ earned / (times @ asked)), len(asked), resamples
+        )
 
 
 class _Whitener:

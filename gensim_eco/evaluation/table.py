@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import itertools
 import json
 import logging
 import re
@@ -39,10 +40,10 @@ def read_rows(path: PathLike, encoding: str | None = None) -> list[Row]:
     is_json = re.match(r'\s*\{\s*"', text)
     parsed = _json_rows(path, lines) if is_json else _separated_rows(path, lines)
     stripped = (Row(line, [cell.strip() for cell in cells]) for line, cells in parsed)
-    rows = [row for row in stripped if any(row.cells)]
+    rows = _without_titles(path, [row for row in stripped if any(row.cells)])
     if not rows:
         raise ValueError(f"{path} holds no rows. Give two phrases and a score or label a line.")
-    return _squared(path, _without_titles(path, rows))
+    return _squared(path, rows)
 
 
 def _json_rows(path: PathLike, lines: list[str]) -> Iterator[Row]:
@@ -102,12 +103,17 @@ def _csv_rows(path: PathLike, lines: list[str], separator: str) -> Iterator[Row]
 
 def _without_titles(path: PathLike, rows: list[Row]) -> list[Row]:
     """Drop the comments and one-cell titles above the table."""
-    for start, (_, cells) in enumerate(rows):
-        if sum(map(bool, cells)) > 1 and not re.match(r"#\s+[A-Z]", cells[0]):
-            for line, skipped in rows[:start]:
-                logger.warning("%s, line %d: skipped %r as a title", path, line, max(skipped)[:60])
-            return rows[start:]
-    return rows
+    rows = list(itertools.dropwhile(_is_comment, rows))
+    start = next((at for at, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
+    for line, cells in rows[:start]:
+        logger.warning("%s, line %d: skipped %.60r as a title", path, line, "".join(cells))
+    return rows[start:]
+
+
+def _is_comment(row: Row) -> bool:
+    """A phrase may start with # too, but then its row ends in a score or a label."""
+    ends_in_value = len(row.cells) > 2 and re.fullmatch(r"[-+\d.,]+|[a-zA-Z]+", row.cells[-1])
+    return row.cells[0].startswith("# ") and not ends_in_value
 
 
 def _squared(path: PathLike, rows: list[Row]) -> list[Row]:
