@@ -1,0 +1,202 @@
+"""The `eco_phrase_vectors` pipeline component."""
+
+import copy
+import logging
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from .extensions import set_extensions
+from .hooks import set_hooks
+from .phrase_model import (
+    BUNDLED,
+    FACTORY,
+    INDEX_FOLDER,
+    MODELS,
+    PhraseModel,
+    bundled_model,
+    has_index,
+)
+from .registry import ModelId
+
+if TYPE_CHECKING:
+    from gensim_eco import EcoKeyedVectors, PhraseIndex
+
+logger = logging.getLogger("spacy_eco")
+
+PathLike = str | os.PathLike[str]
+
+
+@Language.factory(
+    FACTORY,
+    default_config={"override_vectors": False},
+    assigns=[
+        "doc._.eco_vector",
+        "span._.eco_vector",
+        "token._.eco_vector",
+        "doc._.eco_chunks",
+        "doc._.eco_chunk_vectors",
+    ],
+)
+def make_phrase_vectors(nlp: Language, name: str, override_vectors: bool) -> "EcoPhraseVectors":
+    return EcoPhraseVectors(nlp.lang or "xx", name, override_vectors=override_vectors)
+
+
+class EcoPhraseVectors:
+    """Gives every Doc, Span and Token an ECO vector, computed when it is read.
+
+    Without a call to `load`, an English pipeline uses the bundled model. With `override_vectors`,
+    spaCy's own `.vector` and `.similarity` answer with ECO too.
+    """
+
+    def __init__(self, lang: str, name: str = FACTORY, *, override_vectors: bool = False) -> None:
+        self.lang = lang
+        self.name = name
+        self.override_vectors = override_vectors
+        self._model_id: ModelId[PhraseModel] | None = None
+        set_extensions()
+
+    def __call__(self, doc: Doc) -> Doc:
+        MODELS.attach(doc, self._require_model())
+        if self.override_vectors:
+            set_hooks(doc)
+        return doc
+
+    @property
+    def wv(self) -> "EcoKeyedVectors":
+        """The vectors in use, read-only."""
+        return self._require_model().model.wv
+
+    @property
+    def index(self) -> "PhraseIndex | None":
+        """The index of phrases, if the model has one."""
+        return self._require_model().model.index
+
+    def load(
+        self,
+        model: "EcoKeyedVectors | PathLike",
+        index: "PhraseIndex | PathLike | Literal[False] | None" = None,
+    ) -> "EcoPhraseVectors":
+        """Use these vectors, an exported folder, or "en". Docs made earlier keep their model.
+
+        Vectors that can still be trained are copied. `index` is a PhraseIndex over the same
+        vectors, or its folder. It defaults to the model folder's own, and False leaves that out.
+        """
+        from gensim_eco import EcoKeyedVectors, load_vectors
+
+        if isinstance(model, EcoKeyedVectors):
+            wv = copy.copy(model.snapshot())  # shares the tables, but not later settings
+        elif isinstance(model, (str, os.PathLike)):
+            wv = load_vectors(model)
+            if index is None and model != BUNDLED and has_index(Path(model)):
+                index = Path(model) / INDEX_FOLDER
+        else:
+            raise TypeError(
+                f"Can't load a {type(model).__name__}. Give the `wv` of an EcoWord2Vec, or a "
+                "folder written by `wv.export` or `spacy-eco train`."
+            )
+        loaded = PhraseModel(wv, _open_index(index, wv))
+        lang = wv.meta.get("lang", self.lang)
+        if lang != self.lang and not {lang, self.lang} & {None, "xx"}:
+            warnings.warn(
+                f"This ECO model was trained for the language {lang!r}, but the pipeline is for "
+                f"{self.lang!r}. Train one with `spacy-eco train --lang {self.lang}`.",
+                stacklevel=2,
+            )
+        self._model_id = loaded.register()
+        return self
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        path: str | Path | None = None,
+        index: str | Path | None = None,
+    ) -> None:
+        """Load what `[initialize.components.<name>]` names. With no path, keep the model."""
+        if path is not None:
+            self.load(path, index)
+        elif index is not None:
+            self.load(self.wv, index)
+
+    def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
+        """Save the whole model, the bundled one too: a later release may bundle another."""
+        self._require_model().model.to_disk(Path(path))
+
+    def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
+        from gensim_eco import load_vectors
+
+        folder = Path(path).absolute()  # a folder named "en" is not the bundled model
+        wv = load_vectors(folder)
+        index = _open_index(folder / INDEX_FOLDER, wv) if has_index(folder) else None
+        self._model_id = PhraseModel(wv, index).register()
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self._require_model().model.to_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
+        self._model_id = PhraseModel.from_bytes(data).register()
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        model = None if self._model_id is None else self._model_id.model.to_bytes()
+        return {**vars(self), "_model_id": None, "model": model}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        model = state.pop("model")
+        vars(self).update(state)
+        set_extensions()
+        if model is not None:
+            self.from_bytes(model)
+
+    def _require_model(self) -> ModelId[PhraseModel]:
+        """Falling back waits until now, because `add_pipe(...).load(...)` starts with no model."""
+        if self._model_id is None:
+            load = f"`nlp.get_pipe({self.name!r}).load(OUT)`"
+            if self.lang != BUNDLED:
+                raise ValueError(
+                    f"{self.name} has no model, and the bundled one is for English, not "
+                    f"{self.lang!r}. Train one with `spacy-eco train CORPUS OUT --lang "
+                    f"{self.lang}`, then call {load}."
+                )
+            self._model_id = bundled_model()
+            logger.warning(
+                "%s uses the bundled English model. For your own, run `spacy-eco train CORPUS "
+                "OUT` and call %s; `.load('en')` keeps this one without the notice.",
+                self.name,
+                load,
+            )
+        return self._model_id
+
+
+def _open_index(
+    index: "PhraseIndex | PathLike | Literal[False] | None", wv: "EcoKeyedVectors"
+) -> "PhraseIndex | None":
+    """The index, tied to these very vectors. Another encoder's is refused."""
+    from gensim_eco import PhraseIndex
+
+    if index is None or index is False:
+        return None
+    if isinstance(index, (str, os.PathLike)):
+        return PhraseIndex.load(index, wv)
+    if not isinstance(index, PhraseIndex):
+        raise TypeError(
+            f"`index` can't be a {type(index).__name__}. Give a PhraseIndex, such as "
+            "`PhraseIndex.build(wv, phrases)`, or its folder."
+        )
+    if getattr(index.encoder, "fingerprint", None) != wv.fingerprint:
+        raise ValueError(
+            "This index was built over another encoder, or before these vectors last changed. "
+            "Build it again with `PhraseIndex.build(wv, phrases)`."
+        )
+    index = copy.copy(index)
+    index.encoder = wv
+    return index

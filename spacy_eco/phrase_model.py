@@ -1,0 +1,112 @@
+"""What answers for a Doc: read-only vectors and, optionally, an index of phrases."""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import srsly
+
+from .registry import ModelId, ModelRegistry
+
+# gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
+if TYPE_CHECKING:
+    from gensim_eco import EcoKeyedVectors, PhraseIndex
+
+FACTORY = "eco_phrase_vectors"
+BUNDLED = "en"
+INDEX_FOLDER = "index"
+
+
+class PhraseModel:
+    """Vectors that no longer change, with the index that was built over them."""
+
+    def __init__(self, wv: EcoKeyedVectors, index: PhraseIndex | None = None) -> None:
+        self.wv = wv
+        self.index = index
+        self.wv_fingerprint = wv.fingerprint
+        self._warned_of_ngrams = False
+
+    def register(self) -> ModelId[PhraseModel]:
+        """The id that Docs carry. The index counts, as it changes their nearest phrases."""
+        fingerprint = self.wv_fingerprint[:32]
+        if self.index is not None:
+            fingerprint += f"+{self.index.fingerprint[:32]}"
+        return MODELS.register(fingerprint, self)
+
+    @functools.cached_property
+    def search_index(self) -> PhraseIndex:
+        """The index, or without one an index of the words alone."""
+        from gensim_eco import PhraseIndex
+
+        return PhraseIndex.build(self.wv, []) if self.index is None else self.index
+
+    def warn_of_ngrams(self, reason: str) -> None:
+        """Say once, and not for every Doc, that the chunks are n-grams."""
+        if not self._warned_of_ngrams:
+            self._warned_of_ngrams = True
+            warnings.warn(
+                f"The ECO chunks are n-grams, because {reason}. Noun chunks need a pipeline with "
+                "a tagger and a parser, such as en_core_web_sm. Span vectors are the same "
+                "either way.",
+                stacklevel=4,
+            )
+
+    def to_disk(self, folder: Path) -> None:
+        """Write the layout that `spacy-eco train` leaves."""
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        self.wv.export(folder)
+        if self.index is not None:
+            self.index.export(folder / INDEX_FOLDER)
+        elif has_index(folder):
+            _remove_export(folder / INDEX_FOLDER)
+
+    def to_bytes(self) -> bytes:
+        index = None if self.index is None else self.index.to_bytes()
+        return srsly.msgpack_dumps({"vectors": self.wv.to_bytes(), "index": index})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> PhraseModel:
+        from gensim_eco import EcoKeyedVectors, PhraseIndex
+
+        try:
+            parts = srsly.msgpack_loads(data)
+            vectors, index = parts["vectors"], parts["index"]
+        except (ValueError, KeyError, TypeError):
+            raise ValueError(
+                f"These bytes are not a whole {FACTORY} component. Give what its `to_bytes` "
+                "returned."
+            ) from None
+        wv = EcoKeyedVectors.from_bytes(vectors)
+        return cls(wv, None if index is None else PhraseIndex.from_bytes(index, wv))
+
+
+def has_index(folder: Path) -> bool:
+    """Whether a model folder holds an index, whole or damaged."""
+    return (folder / INDEX_FOLDER).is_dir() and any(
+        path.name == "manifest.json" or path.suffix == ".safetensors"
+        for path in (folder / INDEX_FOLDER).iterdir()
+    )
+
+
+def _remove_export(folder: Path) -> None:
+    """Delete an earlier save's index, which the next load would pick up, and nothing else."""
+    from gensim_eco.storage import MANIFEST, read_manifest
+
+    (folder / read_manifest(folder)["file"]).unlink(missing_ok=True)
+    (folder / MANIFEST).unlink()
+
+
+@functools.cache
+def bundled_model() -> ModelId[PhraseModel]:
+    """The English model, opened once for the process."""
+    from gensim_eco import load_vectors
+
+    return PhraseModel(load_vectors(BUNDLED)).register()
+
+
+# With `n_process`, only the workers run the component and fall back to the bundled model, so the
+# parent first hears of it from a Doc.
+MODELS: ModelRegistry[PhraseModel] = ModelRegistry(FACTORY, recover=bundled_model)
