@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 from spacy.attrs import IS_PUNCT, IS_SPACE, IS_STOP, ORTH, SENT_START
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 MAX_NGRAM_LENGTH = 4
-_HYPHENS = np.array([hash_string(hyphen) for hyphen in "-\u2010\u2011"], dtype=np.uint64)
+_HYPHENS = np.array([get_string_id(hyphen) for hyphen in "-\u2010\u2011"], dtype=np.uint64)
 
 
 def why_no_noun_chunks(doc: Doc) -> str | None:
     """The reason that `doc.noun_chunks` would fail or be empty by mistake, if there is one."""
-    if doc.noun_chunks_iterator is None:
+    if doc.noun_chunks_iterator is None:  # type: ignore[attr-defined]
         return f"spaCy has no noun chunks for the language {doc.lang_!r}"
     if not doc.has_annotation("DEP"):
         return "the Doc has no dependency parse"

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .chunks import ngram_spans, why_no_noun_chunks
 from .phrase_model import MODELS
+from .span_words import span_words
 
 Phrase = Doc | Span | Token
 
@@ -27,7 +28,7 @@ def set_extensions() -> None:
 
 
 def words(phrase: Phrase | Lexeme) -> list[str]:
-    """The text of each token. Strings, since hashes don't outlive a memory zone."""
+    """The text of each token."""
     if isinstance(phrase, (Span, Doc)):
         return [token.text for token in phrase]
     return [phrase.text]
@@ -74,7 +75,7 @@ def most_similar(phrase: Phrase, topn: int = 10, include: str = "both") -> list[
 def span_vectors(doc: Doc, spans: Iterable[Span]) -> np.ndarray:
     """One row for each of these spans of the Doc, such as `doc.ents` or a span group."""
     wv = MODELS.model_of(doc).wv
-    phrases = []
+    spans = list(spans)
     for span in spans:
         if not isinstance(span, Span):
             raise TypeError(
@@ -86,8 +87,7 @@ def span_vectors(doc: Doc, spans: Iterable[Span]) -> np.ndarray:
                 f"The span {span.text!r} belongs to another Doc. Call `eco_span_vectors` on each "
                 "Doc, and stack the results."
             )
-        phrases.append([token.text for token in span])
-    return wv.encode(phrases)
+    return wv.encode(span_words(doc, spans))
 
 
 def chunks(doc: Doc) -> list[Span]:

@@ -177,3 +177,12 @@ def test_a_language_without_spaces():
     assert span._.eco_coverage == 1
     assert_array_equal(span._.eco_vector, wv.phrase_vector(["大", "鲨", "鱼"]))
     assert len(span._.eco_most_similar(2)) == 2
+
+
+@pytest.mark.parametrize("count", [1, 60], ids=["sparse", "dense"])
+def test_many_spans_match_one_by_one(nlp, count, monkeypatch):
+    monkeypatch.setattr("spacy_eco.span_words._REMEMBERED", 3)
+    texts = [f"{TEXT} Well-known \n men don't say {'x' * 99}. " * 3, TEXT, TEXT, "police"]
+    for doc in nlp.pipe(texts):
+        spans = [doc[start : start + 1 + start % 5] for start in range(min(count, len(doc)))]
+        assert_array_equal(doc._.eco_span_vectors(spans), [span._.eco_vector for span in spans])

@@ -25,3 +25,12 @@ def test_the_textcat_example_learns_and_reloads(tmp_path):
         for doc, answer in zip(predicted, gold, strict=True)
     ]
     assert sum(right) > 0.8 * len(right)
+
+
+def test_the_snippets_in_the_docs():
+    page = (ROOT / "docs" / "spacy.md").read_text("utf-8")
+    first, second = {}, {}
+    snippets = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    for snippet, names in zip(snippets, (first, second), strict=True):
+        exec(snippet, names)
+    assert second["doc"][1:3].vector.tolist() == first["doc"][1:3]._.eco_vector.tolist()
