@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import typer
 
-from . import encode, evaluate, index, info, package, plot, similar, train
+from . import encode, evaluate, index, info, package, plot, siamese, similar, train
 from .terminal import note, warnings_as_notes
 
 app = typer.Typer(
@@ -32,6 +32,7 @@ app.command()(similar.similar)
 app.command()(package.package)
 app.command()(encode.encode)
 app.command()(index.index)
+app.command()(siamese.siamese)
 app.command()(evaluate.evaluate)
 app.command()(plot.plot)
 app.command()(info.info)

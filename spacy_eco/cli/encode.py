@@ -52,7 +52,7 @@ def encode(
     if composition and not hasattr(encoder, "composition"):
         raise ValueError("A Siamese model has no compositions. Leave out --composition.")
     options = {"composition": composition} if composition else {}
-    width = encoder.encode([[]], **options).shape[1]
+    width = encoder.encode([["a"]], **options).shape[1]  # refuses an unknown composition early
     batches = _encoded(encoder, read_phrases(phrases, encoding), options)
     if output is None:
         _write_json(batches, encoder, sys.stdout)
@@ -67,7 +67,7 @@ def encode(
 
 def _encoded(encoder: Any, lines: Iterator[str], options: dict[str, str]) -> Batches:
     total = zeros = 0
-    with progress_bar("Encoding", unit=" phrases", unit_scale=True, leave=False, delay=1) as bar:
+    with progress_bar("Encoding", unit=" phrases", unit_scale=True, leave=False) as bar:
         while batch := list(itertools.islice(lines, _PHRASES_AT_ONCE)):
             vectors = encoder.encode([as_phrase(encoder, line) for line in batch], **options)
             yield batch, vectors

@@ -23,6 +23,7 @@ from .terminal import note, printable
 _COLOURS = ["#1f5fa8", "#c2500a", "#1b7a3d", "#b0233f", "#6b46a8", "#7a5230", "#0b7c88", "#555555"]
 _LONGEST_LABEL = 40
 _DPI = 130
+_LEADER_FROM = 13  # pixels between a dot and its label
 
 
 class Neighbourhood(NamedTuple):
@@ -67,12 +68,13 @@ def phrase_map(groups: Sequence[Neighbourhood]) -> Figure:
     figure = Figure(figsize=(10 * scale, 7 * scale), dpi=_DPI)
     axes = figure.add_axes((0.02, 0.05, 0.96, 0.93))
     axes.set_axis_off()
-    caption = "Bold: the given phrases. Distances approximate cosine distances."
+    caption = "Bold: the given phrases. Nearer means more similar, as far as a plane allows."
     figure.text(0.5, 0.02, caption, ha="center", color="#666666", fontsize=9)
 
     places = flatten(np.array([point.vector for point in points]))
     colours = [point.colour for point in points]
-    axes.scatter(*places.T, c=colours, s=[70 if p.is_query else 16 for p in points], zorder=3)
+    areas = [70 if point.is_query else 16 for point in points]
+    axes.scatter(places[:, 0], places[:, 1], areas, colours, zorder=3)
     _frame(axes, places)
     _label(figure, axes, points, places)
     return figure
@@ -108,7 +110,8 @@ def _label(figure: Figure, axes: Axes, points: Sequence[_Point], places: np.ndar
     renderer = FigureCanvasAgg(figure).get_renderer()
     labels = [
         axes.text(
-            *place,
+            x,
+            y,
             _shortened(printable(point.label)),
             color=point.colour,
             fontsize=12 if point.is_query else 9,
@@ -116,7 +119,7 @@ def _label(figure: Figure, axes: Axes, points: Sequence[_Point], places: np.ndar
             ha="center",
             va="center",
         )
-        for point, place in zip(points, places, strict=True)
+        for point, (x, y) in zip(points, places, strict=True)
     ]
     sizes = np.array([label.get_window_extent(renderer).size for label in labels])
     dots = axes.transData.transform(places)
@@ -125,7 +128,7 @@ def _label(figure: Figure, axes: Axes, points: Sequence[_Point], places: np.ndar
     for label, dot, centre, size in zip(labels, dots, centres, sizes, strict=True):
         label.set_position(tuple(to_data(centre)))
         edge = np.clip(dot, centre - size / 2, centre + size / 2)
-        if np.linalg.norm(edge - dot) > size[1] * 0.8:
+        if np.linalg.norm(edge - dot) > _LEADER_FROM:
             axes.plot(*to_data([dot, edge]).T, color=label.get_color(), linewidth=0.5, alpha=0.6)
 
 

@@ -6,20 +6,20 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 _STEPS = 300
-_GAPS = (7, 11, 18, 28, 42, 60, 85, 120, 170)
+_GAPS = (8, 12, 18, 28, 42, 60, 85, 120, 170)
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 _DOT_SIZE = 12
 _LABEL_PADDING = 4
 
 
 def flatten(vectors: np.ndarray) -> np.ndarray:
-    """Points in the plane whose distances best match the unit vectors' cosine distances.
+    """Points in the plane whose distances best match those between the vectors.
 
     This is multidimensional scaling by SMACOF. Principal components, where it starts, would
     leave each group of neighbours in one heap.
     """
     vectors = vectors.astype(np.float64)
-    wanted = np.maximum(1 - vectors @ vectors.T, 0)
+    wanted = cdist(vectors, vectors)
     places = np.random.default_rng(0).normal(scale=1e-3, size=(len(vectors), 2))
     left, strengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
     components = (left * strengths)[:, :2]

@@ -66,7 +66,7 @@ def plot(
 
 def _losses(encoder: Any, model: str) -> list[float]:
     if hasattr(encoder, "history"):
-        losses = [epoch["loss"] for epoch in encoder.history]
+        losses = [epoch["loss"] for epoch in encoder.history if "loss" in epoch]
     else:
         losses = model_meta(encoder).get("loss_history", [])
     if not losses:

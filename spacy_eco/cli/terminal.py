@@ -35,15 +35,15 @@ def note(message: str) -> None:
 def progress_bar(description: str, **options: Any) -> tqdm:
     """A bar on stderr. In a log file it appears only for long steps, and is redrawn rarely."""
     pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_UPDATES
-    options["delay"] = max(options.get("delay", 0), pause)
+    options.setdefault("delay", pause)
     return tqdm(desc=description, file=sys.stderr, mininterval=pause, dynamic_ncols=True, **options)
 
 
-def fraction_bar(description: str) -> tqdm:
+def fraction_bar(description: str, leave: bool = False, **options: Any) -> tqdm:
     """A bar that runs from 0 to 1."""
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
     # Summed fractions can pass 1 by a rounding error, which tqdm would warn of.
-    return progress_bar(description, total=1 + 1e-9, bar_format=layout, leave=False)
+    return progress_bar(description, total=1 + 1e-9, bar_format=layout, leave=leave, **options)
 
 
 @contextmanager

@@ -122,10 +122,12 @@ def train(
         model = run.train(sentences, workers, client, checkpoint)
         training = time.perf_counter() - started - tokenizing
         tokens = model.corpus_total_words
-        speed = f"{run.words_per_second:,.0f} words a second"
-        note(f"Trained in {training:.1f} s, {speed}; last loss {model.loss_history[-1]:.3f}.")
+        times = f"Training took {training:.1f} s"
         if sentences.originals:
-            note(f"Tokenizing took {tokenizing:.1f} s, {tokenizing / training:.2f} times as long.")
+            times += (
+                f", and tokenizing {tokenizing:.1f} s: {tokenizing / training:.2f} times as long"
+            )
+        note(f"{times}.")
 
         model.wv.export(out, dtype=dtype.value if dtype else None)
         remove_export(out / INDEX_FOLDER)

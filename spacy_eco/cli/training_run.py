@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,8 @@ class TrainingRun:
         self._options_file = out / "checkpoint" / "options.json"
         self._options = {**settings, **{k: vars(text)[k] for k in ("lang", "tokenized", "lower")}}
         self.may_replace = force or resume
-        self.words_per_second = 0.0
+        self._bar: Any = None
+        self._closing = ExitStack()
         if resume:
             self._check_resumable()
         elif self._checkpoint.exists() and not self._options_file.exists():
@@ -47,38 +48,28 @@ class TrainingRun:
         self, corpus: TokenizedCorpus, workers: int | None, client: Any, checkpoint: bool
     ) -> EcoWord2Vec:
         """The trained model, with what the other commands need to know in `wv.meta`."""
-        with fraction_bar("Training") as bar:
-
-            def show(progress: Progress) -> None:
-                self.words_per_second = progress.words_per_second
-                status = f"epoch {progress.epoch}/{progress.epochs}"
-                status += f", {progress.words_per_second:,.0f} words/s"
-                if progress.loss is not None:
-                    status += f", loss {progress.loss:.3f}"
-                bar.set_postfix_str(status, refresh=False)
-                bar.update(progress.fraction - bar.n)
-
-            arguments: dict[str, Any] = {
-                "corpus_file": str(corpus.path.absolute()),
-                "encoding": corpus.encoding,
-                "workers": workers,
-                "progress": show,
-                "client": client,
-            }
-            try:
-                model = (
-                    self._finish(arguments) if self._resume else self._start(arguments, checkpoint)
-                )
-            except BaseException as error:
-                bar.close()
-                if not self._checkpoint.exists():
-                    self.remove_checkpoint()
-                elif isinstance(error, KeyboardInterrupt):
-                    note("Stopped. The same command with --resume goes on from the last epoch.")
-                # Like gensim, the model refuses an empty corpus or vocabulary with this type.
-                if type(error) is RuntimeError:
-                    raise ValueError(str(error)) from error
-                raise
+        arguments: dict[str, Any] = {
+            "corpus_file": str(corpus.path.absolute()),
+            "encoding": corpus.encoding,
+            "workers": workers,
+            "progress": self._show,
+            "client": client,
+        }
+        try:
+            with self._closing:
+                if self._resume:
+                    model = EcoWord2Vec.resume(self._checkpoint, **arguments)
+                else:
+                    model = self._start(arguments, checkpoint)
+        except BaseException as error:
+            if not self._checkpoint.exists():
+                self.remove_checkpoint()
+            elif isinstance(error, KeyboardInterrupt):
+                note("Stopped. The same command with --resume goes on from the last epoch.")
+            # Like gensim, the model refuses an empty corpus or vocabulary with this type.
+            if type(error) is RuntimeError:
+                raise ValueError(str(error)) from error
+            raise
         training = {name: getattr(model, name) for name in _RECORDED}
         training |= {"tokens": model.corpus_total_words, "tokenized": self._text.tokenized}
         model.wv.meta.update(
@@ -98,7 +89,7 @@ class TrainingRun:
 
     def _start(self, arguments: dict[str, Any], checkpoint: bool) -> EcoWord2Vec:
         self.remove_checkpoint()
-        defaults = {"vector_size": VECTOR_SIZE}
+        defaults: dict[str, Any] = {"vector_size": VECTOR_SIZE}
         if checkpoint:
             self._checkpoint.parent.mkdir(exist_ok=True)
             with replacing(self._options_file) as partial:
@@ -106,8 +97,19 @@ class TrainingRun:
             arguments["checkpoint"] = self._checkpoint
         return EcoWord2Vec(compute_loss=True, **arguments, **defaults | self._settings)
 
-    def _finish(self, arguments: dict[str, Any]) -> EcoWord2Vec:
-        return EcoWord2Vec.resume(self._checkpoint, **arguments)
+    def _show(self, progress: Progress) -> None:
+        status = f"epoch {progress.epoch}/{progress.epochs}"
+        status += f", {progress.words_per_second:,.0f} words/s"
+        if progress.loss is not None:
+            status += f", loss {progress.loss:.3f}"
+        # The bar waits for the first report, so that a refused corpus is one line and no bar.
+        if self._bar is None:
+            bar = fraction_bar(
+                "Training", leave=True, initial=progress.fraction, postfix=status, delay=0
+            )
+            self._bar = self._closing.enter_context(bar)
+        self._bar.set_postfix_str(status, refresh=False)
+        self._bar.update(progress.fraction - self._bar.n)
 
     def _check_resumable(self) -> None:
         if not (self._checkpoint.exists() and self._options_file.exists()):

@@ -23,7 +23,7 @@ class _TokenCodes(dict[str, int]):
     """A token's hash, whose two lowest bits say whether it can end or must break an n-gram."""
 
     def __init__(self, lang: str) -> None:
-        getters = blank_pipeline(lang).vocab.lex_attr_getters
+        getters = blank_pipeline(lang).vocab.lex_attr_getters  # type: ignore[attr-defined]
         self._is_stop, self._is_punct = getters[IS_STOP], getters[IS_PUNCT]
 
     def __missing__(self, token: str) -> int:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.strings import hash_string
 from spacy.tokens import Doc, Span
 
 from ..chunks import why_no_noun_chunks
@@ -68,7 +67,7 @@ def _parse_batch(
         for (number, _), doc in zip(lines, nlp.pipe(inputs, disable=unused), strict=True):
             tokens += len(doc)
             for span in _phrases(doc):
-                keys.append(hash_string(span.text.lower() if lower else span.text))
+                keys.append(nlp.vocab.strings.add(span.text.lower() if lower else span.text))
                 found.append((number, span.start_char, span.end_char - span.start_char, len(doc)))
     places = pack_places(*np.array(found, np.int64).reshape(-1, 4).T)
     return np.array(keys, np.uint64), places, tokens

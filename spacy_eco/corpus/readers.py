@@ -73,8 +73,8 @@ def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
         elif format == "wiki":
             yield from _without_markup(read_pieces(stream, head))
         else:
-            lines = read_pieces(stream, head)
-            yield from lines if options.tokenized else unwrapped(lines)
+            pieces = read_pieces(stream, head)
+            yield from pieces if options.tokenized else unwrapped(pieces)
 
 
 def is_plain_text(path: Path, options: TextOptions) -> bool:

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Fewer batches than this are done before new processes would have imported spaCy.
-_BATCHES_WORTH_PROCESSES = 16
+_BATCHES_WORTH_PROCESSES = 32
 
 
 def available_cores() -> int:

@@ -55,9 +55,9 @@ def test_plot_mistakes(refused, trained, small_wv, tmp_path, monkeypatch):
     assert not (tmp_path / "a.png").exists()
 
 
-def test_three_points_keep_their_cosine_distances():
+def test_three_points_keep_their_distances():
     vectors = np.array([[1, 0, 0], [0.6, 0.8, 0], [0.5, 0.5, 0.5**0.5]])
-    np.testing.assert_allclose(pdist(flatten(vectors)), pdist(vectors, "cosine"), atol=1e-4)
+    np.testing.assert_allclose(pdist(flatten(vectors)), pdist(vectors), atol=1e-4)
 
 
 def test_labels_of_a_heap_of_points_do_not_overlap():

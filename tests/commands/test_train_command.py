@@ -31,7 +31,7 @@ def test_tokenized_text_gives_the_librarys_model_with_its_defaults(run, tmp_path
     status, out, err = run(
         "train", news, tmp_path, "--tokenized", "--no-index", "--epochs", 1, "--vector-size", 24
     )
-    assert status == 0 and "Saved" in out and "Tokenizing" not in err
+    assert status == 0 and "Saved" in out and "tokenizing" not in err
     expected = EcoWord2Vec(corpus_file=news, epochs=1, vector_size=24).wv
     wv = load_vectors(tmp_path)
     assert wv.index_to_key == expected.index_to_key and "Sydney" in wv
@@ -39,8 +39,7 @@ def test_tokenized_text_gives_the_librarys_model_with_its_defaults(run, tmp_path
     assert not (tmp_path / "index").exists()
 
 
-def test_progress_speed_and_loss_go_to_stderr(run, tmp_path, news, tiny, monkeypatch):
-    monkeypatch.setattr("spacy_eco.cli.terminal._SECONDS_BETWEEN_LOG_UPDATES", 0)
+def test_progress_speed_and_loss_go_to_stderr(run, tmp_path, news, tiny):
     _, out, err = run("train", news, tmp_path, *tiny)
     for shown in ("Training: ", "epoch 2/2", "words/s", ", loss ", "times as long"):
         assert shown in err and shown not in out
@@ -96,6 +95,19 @@ def test_a_stopped_run_resumes_to_the_same_bytes(
     assert "no unfinished run" in refused("train", news, out, "--resume")
 
 
+def test_a_run_that_failed_to_save_loses_no_training(
+    run, tmp_path, news, tiny, trained, monkeypatch
+):
+    def full_disk(*arguments, **options):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("gensim_eco.EcoKeyedVectors.export", full_disk)
+        assert run("train", news, tmp_path, *tiny).status == 1
+    assert run("train", news, tmp_path, *tiny, "--resume").status == 0
+    assert load_vectors(tmp_path).fingerprint == load_vectors(trained).fingerprint
+
+
 def test_a_model_is_replaced_only_on_request(run, refused, tmp_path, news, tiny):
     (tmp_path / "notes.txt").write_text("mine")
     run("train", news, tmp_path, *tiny)
@@ -115,6 +127,8 @@ def test_mistakes_are_one_line_and_leave_nothing(refused, tmp_path, news, tiny):
     assert "no language" in refused("train", news, out, "--lang", "elvish")
     assert "spacy download" in refused("train", news, out, "--pipeline", "missing_pipeline")
     assert "min_count" in refused("train", news, out, *tiny, "--min-count", 10**6)
+    (tmp_path / "empty.txt").touch()
+    assert "no words" in refused("train", tmp_path / "empty.txt", out, "--tokenized")
     assert "is a file" in refused("train", news, news)
     assert "inside the corpus" in refused("train", news.parent, news.parent / "out")
     assert not out.exists()

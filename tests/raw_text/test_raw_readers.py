@@ -181,11 +181,11 @@ def test_a_long_run_without_spaces_loses_no_characters(sentences):
 
 def test_several_processes_give_the_same_file(sentences, monkeypatch):
     monkeypatch.setattr(tokenizing, "_BATCH_CHARACTERS", 50)
-    text = "".join(f"Line {number} isn't long.\n" for number in range(100))
-    assert sentences("a.txt", text, cores=2) == [f"line {n} is n't long ." for n in range(100)]
+    text = "".join(f"Line {number} isn't long.\n" for number in range(200))
+    assert sentences("a.txt", text, cores=2) == [f"line {n} is n't long ." for n in range(200)]
 
 
 def test_batches_are_read_only_as_they_are_needed():
     batches = iter(range(1000))
     assert next(workers.map_in_order(str, batches, 1)) == "0"
-    assert next(batches) < 20
+    assert next(batches) < 40
