@@ -1,0 +1,72 @@
+"""The lines of PPDB 1.0 and 2.0: `[LHS] ||| a ||| b ||| features ||| alignment ||| entailment`."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+
+RELATIONS = (
+    "Equivalence",
+    "ForwardEntailment",
+    "ReverseEntailment",
+    "Exclusion",
+    "OtherRelated",
+    "Independent",
+)
+RULE = re.compile(r"\s*\[\S+\]\s*\|\|\|.*?\|\|\|.*?\|\|\|")
+NONTERMINAL = re.compile(r"\[\S+,\d+\]")
+_BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
+_ESCAPE = re.compile(r"(?<!\S)-([lr][rsc]b)-(?!\S)", re.IGNORECASE)
+
+
+def unescape(phrase: str) -> str:
+    """The phrase with brackets in place of the Penn Treebank's names for them."""
+    return _ESCAPE.sub(lambda match: _BRACKETS[match[1].lower()], phrase.strip())
+
+
+def relations(names: str | Iterable[str]) -> frozenset[str]:
+    """The named entailment relations, as PPDB spells them."""
+    spelling = {relation.lower(): relation for relation in RELATIONS}
+    wanted = [names] if isinstance(names, str) else list(names)
+    if not wanted or not all(name.lower() in spelling for name in wanted):
+        raise ValueError(f"entailment takes one or more of {', '.join(RELATIONS)}, not {names!r}.")
+    return frozenset(spelling[name.lower()] for name in wanted)
+
+
+def relation(fields: list[str]) -> str:
+    if len(fields) < 6 or fields[5].strip() not in RELATIONS:
+        raise ValueError("the rule names no entailment, as in PPDB 1.0. Leave that filter out")
+    return fields[5].strip()
+
+
+def score(features: str) -> float:
+    """PPDB 2.0's score: higher is better."""
+    value = _feature(features, "PPDB2.0Score")
+    if value is None:
+        raise ValueError("the rule has no PPDB2.0Score. Filter PPDB 1.0 with `max_cost`")
+    return value
+
+
+def cost(features: str) -> float:
+    """-log p(a|b) - log p(b|a), which PPDB 2.0 lists as PPDB1.0Score: lower is better."""
+    value = _feature(features, "PPDB1.0Score")
+    if value is not None:
+        return value
+    forward, backward = _feature(features, "p(e|f)"), _feature(features, "p(f|e)")
+    if forward is None or backward is None:
+        raise ValueError("the rule lacks p(e|f) or p(f|e). Leave `max_cost` out")
+    return forward + backward
+
+
+def _feature(features: str, name: str) -> float | None:
+    _, found, rest = f" {features}".partition(f" {name}=")
+    if not found:
+        return None
+    text = rest.partition(" ")[0]
+    try:
+        if not math.isnan(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise ValueError(f"{name} is {text!r}, not a number. Correct or delete the line")
