@@ -42,8 +42,7 @@ def progress_bar(description: str, **options: Any) -> tqdm:
 def fraction_bar(description: str, leave: bool = False, **options: Any) -> tqdm:
     """A bar that runs from 0 to 1."""
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-    # Summed fractions can pass 1 by a rounding error, which tqdm would warn of.
-    return progress_bar(description, total=1 + 1e-9, bar_format=layout, leave=leave, **options)
+    return progress_bar(description, total=1, bar_format=layout, leave=leave, **options)
 
 
 @contextmanager
