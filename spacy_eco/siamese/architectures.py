@@ -160,7 +160,10 @@ def _residual_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array, 
     order, sizes = packing(to_numpy(X.lengths))
     pack, unpack = ops.xp.asarray(order), ops.xp.asarray(np.argsort(order))
     states, backprop_states = _through(recurrent, Packed(X.words[pack], sizes), is_train)
-    mean = ops.reduce_mean(states.data[unpack], lengths)
+    if len(order):
+        mean = ops.reduce_mean(states.data[unpack], lengths)
+    else:  # thinc's mean fails when every phrase is empty
+        mean = ops.alloc2f(len(lengths), states.data.shape[1])
     correction, backprop_output = output(ops.xp.hstack([X.vectors, mean]), is_train)
 
     def backprop(dY: Array) -> Phrases | None:

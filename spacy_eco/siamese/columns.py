@@ -106,7 +106,8 @@ def _is_header(cells: list[Any]) -> bool:
         return True
     # A pair such as "word, term, 1" is data: column names are not numbers.
     numbers = any(re.fullmatch(r"[\d.,]+|true|false", str(cell).strip().lower()) for cell in cells)
-    return len(_phrase_columns(cells)) >= 2 and not numbers
+    names = len(_phrase_columns(cells)) + ("label" in map(_plain, cells))
+    return names >= 2 and not numbers
 
 
 def _named(names: list[Any], columns: Sequence[Column] | None, line: int) -> list[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -186,7 +187,7 @@ def _text(cell: Any) -> str:
         raise ValueError(f"a phrase must be a string, not {cell!r}. Correct or delete the row")
     if not (text := " ".join(cell.split())):
         raise ValueError("a phrase is empty. Fill it in or delete the row")
-    return text
+    return unicodedata.normalize("NFC", text)
 
 
 def _number(cell: Any) -> float:

@@ -34,7 +34,7 @@ def reader(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "remorse|||deep regret\ncafé|||coffee house",
+        "remorse|||deep regret\ncafe\u0301|||coffee house",
         "remorse ||| deep regret ||| 1.0 ||| 0-0 |||\ncafé ||| coffee house ||| 1.0 ||| 0-0 |||\n",
         "remorse\tdeep regret\r\n\r\ncafé\tcoffee\xa0house\t\r\n\t\r\n",
         "\nWord\tPhrase\nremorse\tdeep regret\ncafé\tcoffee house\n",
@@ -138,6 +138,7 @@ def test_a_phrase_tables_weights_are_reported(reader, caplog):
         ('"x\ny",z\nx,"y\nx,y\n', {}, 3, "Close its quotes"),
         ("My pairs\n\nx,y\n", {}, 1, "title"),
         ("1,x,y,1\n", {}, 1, "`columns`"),
+        ("word,label\nx,1\n", {}, 1, "`columns`"),
         ("a,b\nx,y\n", {"columns": ["a", "c"]}, 1, "no single column 'c'"),
         ("x,y\n", {"min_score": 1}, 1, "no score"),
         ("x,y,nan\n", {"min_score": 1}, 1, "not a number"),

@@ -1,0 +1,199 @@
+"""`SiameseEncoder`: training, using and saving the network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from gensim_eco import storage
+from gensim_eco.textfile import PathLike
+
+from .base import Base
+from .dataset import Paraphrases, tokenized, usable, with_negatives
+from .fitting import Progress, fit_epochs
+from .losses import unit_rows
+from .projection import KIND, Projection, build_network, initialize
+from .training import RECIPES
+
+Pairs = Iterable[Sequence[Any]]
+
+
+class SiameseEncoder:
+    """One network that maps words and phrases to one space, trained on paraphrase pairs.
+
+    Args:
+        vectors: the base, which is copied and stays frozen. ECO vectors or their folder, "en",
+            gensim's `KeyedVectors`, a GloVe or word2vec file, or a spaCy pipeline or its name.
+        architecture: "residual", "paper_lstm" or "paper_mlp".
+        seed: decides the first weights, the dev split, the batches and the negatives.
+        sizes: `hidden` and `depth`; for the paper's networks also `steps` and `outputs`.
+    """
+
+    def __init__(
+        self, vectors: Any, architecture: str = "residual", *, seed: int = 0, **sizes: int
+    ) -> None:
+        network = build_network(architecture, sizes)
+        base = Base.of(vectors)
+        initialize(network, base.width, seed)
+        self.seed = seed
+        self._projection = Projection(base, network, RECIPES[architecture].loss)
+
+    def fit(
+        self,
+        pairs: Pairs,
+        epochs: int | None = None,
+        *,
+        dev: Pairs | None = None,
+        patience: int | None = 2,
+        batch_size: int | None = None,
+        learn_rate: float | None = None,
+        loss: str | None = None,
+        reversed_share: float | None = None,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> SiameseEncoder:
+        """Train on `(a, b)` or `(a, b, similar)`, where true or 1 means similar.
+
+        It keeps the epoch with the best dev AUC, also when interrupted, and chooses `threshold`
+        there. A second call continues from those weights. None takes the architecture's default.
+
+        Args:
+            dev: by default 5% of the pairs, and at most 2,000.
+            patience: stop after this many epochs below the best. None never stops early.
+            loss: "in_batch" or "contrastive".
+            reversed_share: with "in_batch", how often a phrase backwards is a negative.
+            progress: gets `Progress(epoch, epochs, fraction, loss)` after each batch.
+        """
+        given: dict[str, Any] = {
+            "epochs": epochs,
+            "batch_size": batch_size,
+            "learn_rate": learn_rate,
+            "loss": loss or self._projection.loss,
+            "reversed_share": reversed_share,
+        }
+        recipe = replace(
+            RECIPES[self.architecture], **{k: v for k, v in given.items() if v is not None}
+        )
+        if patience is not None and patience < 1:
+            raise ValueError(f"patience must be 1 or more, or None, not {patience!r}.")
+        start = self._projection
+        dev_pairs = None if dev is None else usable(start.base, dev)
+        train = usable(start.base, pairs)
+        for best in fit_epochs(start, train, dev_pairs, recipe, patience, self.seed, progress):
+            self._projection = best
+        return self
+
+    def encode(self, phrases: Iterable[Any]) -> np.ndarray:
+        """One float32 row for each string or token list; zeros if no word has a vector."""
+        if isinstance(phrases, str | bytes):
+            raise TypeError("encode takes a list of phrases. For one, call phrase_vector.")
+        return self._projection.encode(map(self._projection.base.tokenize, phrases))
+
+    def phrase_vector(self, phrase: Any) -> np.ndarray:
+        """The vector of one string or token list."""
+        return self.encode([phrase])[0]
+
+    def phrase_similarity(self, a: Any, b: Any) -> float:
+        """The cosine of two phrases; 0.0 if either has no vector."""
+        vectors = unit_rows(self.encode([a, b]))[0]
+        return float(vectors[0] @ vectors[1])
+
+    def distances(self, pairs: Pairs) -> np.ndarray:
+        """Each pair's 1 - cosine, or its Euclidean distance under the contrastive loss."""
+        return self._projection.distances(tokenized(self._projection.base, pairs))
+
+    def predict(self, pairs: Pairs) -> np.ndarray:
+        """Whether each pair is similar: whether its distance is below `threshold`."""
+        threshold = self._require_threshold()
+        return self.distances(pairs) < threshold
+
+    def evaluate(self, pairs: Pairs) -> dict[str, float]:
+        """The "accuracy" of `predict`, and the "auc". Random negatives balance the labels."""
+        self._require_threshold()
+        given = list(tokenized(self._projection.base, pairs))
+        balanced = with_negatives(given, Paraphrases(given), np.random.default_rng(0))
+        return self._projection.judged(balanced)[1]
+
+    def word_vectors(self, limit: int | None = None) -> KeyedVectors:
+        """The tuned vectors of the base's words, or of the first `limit`."""
+        keys = list(islice(self.index_to_key, limit))
+        tuned = KeyedVectors(self.vector_size)
+        tuned.vectors = self._projection.encode((key,) for key in keys)
+        tuned.index_to_key, tuned.key_to_index = keys, {key: at for at, key in enumerate(keys)}
+        # gensim's writer orders words by count, and warns where there is none.
+        tuned.expandos["count"] = np.arange(len(keys), 0, -1)
+        return tuned
+
+    def tokenize(self, phrase: Any) -> list[Any]:
+        """The phrase as the base's own tokens."""
+        return self.wv.tokenize(phrase)
+
+    def coverage(self, phrase: Any) -> float:
+        """The share of the phrase's words that the base knows."""
+        return self.wv.coverage(phrase)
+
+    def unknown_words(self, phrase: Any) -> list[str]:
+        """The phrase's words that the base does not know."""
+        return self.wv.unknown_words(phrase)
+
+    @property
+    def wv(self) -> Any:
+        """The frozen base vectors."""
+        return self._projection.base.wv
+
+    @property
+    def index_to_key(self) -> list[Any]:
+        """The base's words."""
+        return self.wv.index_to_key
+
+    @property
+    def text_rules(self) -> Any:
+        """How the base's text was cased and split."""
+        return self.wv.text_rules
+
+    @property
+    def architecture(self) -> str:
+        return self._projection.network.name
+
+    @property
+    def vector_size(self) -> int:
+        return self._projection.network.get_dim("nO")
+
+    @property
+    def threshold(self) -> float | None:
+        """The distance below which a pair is similar, chosen on dev. None before training."""
+        return self._projection.threshold
+
+    @property
+    def history(self) -> list[dict[str, float]]:
+        """The latest `fit`'s loss and dev scores by epoch. Epoch 0 is before training."""
+        return [dict(epoch) for epoch in self._projection.history]
+
+    @property
+    def fingerprint(self) -> str:
+        """A content hash, which saving and loading leave the same."""
+        return self._projection.fingerprint
+
+    def export(self, folder: PathLike) -> None:
+        """Save the network, its threshold and its base vectors, with no pickle."""
+        storage.write_store(folder, KIND, *self._projection.stored())
+
+    @classmethod
+    def load(cls, folder: PathLike, verify: bool = False) -> SiameseEncoder:
+        """Open an export, with the base memory-mapped. `verify` hashes its tables."""
+        return cls._of(Projection.from_store(storage.read_store(folder, KIND, verify)))
+
+    @classmethod
+    def _of(cls, projection: Projection) -> SiameseEncoder:
+        encoder = cls.__new__(cls)
+        encoder.seed, encoder._projection = 0, projection
+        return encoder
+
+    def _require_threshold(self) -> float:
+        if self.threshold is None:
+            raise ValueError("This encoder has no threshold yet. `fit` chooses one.")
+        return self.threshold

@@ -1,0 +1,83 @@
+"""The loop over epochs."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .dataset import Paraphrases, TokenPair, hold_out, with_negatives, without
+from .optimizer import adamax
+from .projection import Projection
+from .training import Recipe, accumulate_gradients
+
+logger = logging.getLogger(__name__)
+
+
+class Progress(NamedTuple):
+    """Where training is: `fraction` of the whole run, and the mean loss of this epoch so far."""
+
+    epoch: int
+    epochs: int
+    fraction: float
+    loss: float
+
+
+def fit_epochs(
+    start: Projection,
+    pairs: list[TokenPair],
+    dev: list[TokenPair] | None,
+    recipe: Recipe,
+    patience: int | None,
+    seed: int,
+    progress: Callable[[Progress], object] | None,
+) -> Iterator[Projection]:
+    """After each epoch, the best projection so far by dev AUC. `start` stays as it is."""
+    rng = np.random.default_rng(seed)
+    dev = hold_out(pairs, rng) if dev is None else dev
+    known = Paraphrases(pairs + dev)
+    pairs, dev = without(pairs, dev), with_negatives(dev, known, rng)
+    if sum(pair[2] for pair in pairs) < 2:
+        raise ValueError(
+            "Training takes two or more similar pairs that have vectors and are not dev pairs. "
+            "Check the labels: 1 or true means similar."
+        )
+    base, network, optimizer = start.base, start.network.copy(), adamax(recipe.learn_rate)
+    history: list[dict[str, float]] = []
+
+    def validate(epoch: int, **figures: float) -> Projection:
+        judged, scores = Projection(base, network.copy(), recipe.loss).judged(dev)
+        history.append({"epoch": epoch, **figures, **{f"dev_{k}": v for k, v in scores.items()}})
+        logger.info("Siamese training: %s", history[-1])
+        return judged
+
+    best, best_epoch = validate(0), 0
+    batches = -(-len(pairs) // recipe.batch_size)
+    steps = batches * recipe.epochs
+    for epoch in range(1, recipe.epochs + 1):
+        total = 0.0
+        for done, rows in enumerate(np.array_split(rng.permutation(len(pairs)), batches), 1):
+            step = (epoch - 1) * batches + done
+            if recipe.decay:
+                optimizer.learn_rate = recipe.learn_rate * (1 - (step - 1) / steps)
+            batch = [pairs[row] for row in rows.tolist()]
+            total += accumulate_gradients(network, base, batch, known, recipe, rng)
+            network.finish_update(optimizer)
+            if progress is not None:
+                progress(Progress(epoch, recipe.epochs, step / steps, total / done))
+        latest = validate(epoch, loss=total / batches)
+        if epoch == 1 or history[epoch]["dev_auc"] >= history[best_epoch]["dev_auc"]:
+            best, best_epoch = latest, epoch
+        yield replace(best, history=tuple(history))
+        if patience is not None and epoch - best_epoch >= patience:
+            break
+    if history[best_epoch]["dev_auc"] < history[0]["dev_auc"]:
+        logger.warning(
+            "Training lowered the dev AUC from %.3f to %.3f. Check that 1 means similar in the "
+            "pairs, or lower learn_rate.",
+            history[0]["dev_auc"],
+            history[best_epoch]["dev_auc"],
+        )

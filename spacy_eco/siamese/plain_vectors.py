@@ -1,0 +1,169 @@
+"""Other people's word vectors, with the phrase methods that the network needs of a base."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
+
+from gensim_eco import storage
+from gensim_eco.text_rules import Matcher, TextRules
+from gensim_eco.textfile import open_text
+
+_HEADER = re.compile(r"(\d+) (\d+)\s*")
+
+
+class PlainVectors:
+    """A private, read-only table of word vectors. A phrase is the mean of its known words.
+
+    `rows` gives each key's row, since spaCy lets keys share one.
+    """
+
+    def __init__(
+        self, keys: list[Any], rows: np.ndarray, table: np.ndarray, rules: TextRules | None = None
+    ) -> None:
+        self.index_to_key = keys
+        self.vector_size = table.shape[1]
+        self.text_rules = rules or TextRules.infer(keys)
+        self._rows, self._table = rows, table
+        self._row_of = dict(zip(keys, rows.tolist(), strict=True))
+        self._matcher = Matcher(self._row_of, self.text_rules)
+
+    def tokenize(self, phrase: Any) -> list[Any]:
+        return self._matcher.tokens(phrase)
+
+    def unknown_words(self, phrase: Any) -> list[Any]:
+        return [token for token in self.tokenize(phrase) if token not in self._row_of]
+
+    def coverage(self, phrase: Any) -> float:
+        known = [token in self._row_of for token in self.tokenize(phrase)]
+        return sum(known) / max(len(known), 1)
+
+    def encode(self, phrases: Iterable[Any]) -> np.ndarray:
+        found = [
+            [self._row_of[token] for token in self.tokenize(phrase) if token in self._row_of]
+            for phrase in phrases
+        ]
+        counts = np.array([len(rows) for rows in found], int)
+        weights = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
+        columns = np.fromiter(itertools.chain.from_iterable(found), int)
+        means = scipy.sparse.csr_array(
+            (weights, columns, np.append(0, counts.cumsum())), (len(found), len(self._table))
+        )
+        return means @ self._table
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        return storage.fingerprint("plain", *self.stored())
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        tables = {"keys": storage.pack_json(self.index_to_key), "rows": self._rows}
+        return {"text_rules": asdict(self.text_rules)}, {**tables, "vectors": self._table}
+
+    @classmethod
+    def from_store(cls, store: storage.Store) -> PlainVectors:
+        keys = storage.unpack_json(store, "keys")
+        rows = store.table("rows", "int32", len(keys))
+        table = store.table("vectors", "float32", None, None)
+        if not 0 <= rows.min() <= rows.max() < len(table):
+            raise store.damaged("its words point outside their table")
+        vectors = cls(keys, rows, table, TextRules(**store.meta["text_rules"]))
+        vectors.fingerprint = store.fingerprint
+        return vectors
+
+
+def from_gensim(wv: KeyedVectors) -> PlainVectors:
+    if isinstance(wv, FastTextKeyedVectors):
+        warnings.warn(
+            "Only fastText's whole words are used: other words will have no vector.", stacklevel=5
+        )
+    # A table with room to grow lists None for the rows not yet filled.
+    return _copied(list(wv.key_to_index), list(wv.key_to_index.values()), wv.vectors)
+
+
+def from_spacy(vocab: Any) -> PlainVectors:
+    from thinc.api import to_numpy
+
+    vectors = vocab.vectors
+    if getattr(vectors, "mode", None) != "default" or not vectors.n_keys:
+        raise ValueError(
+            "This pipeline has no table of word vectors: the sm pipelines have none, and floret "
+            "vectors list no words. Give one that has, such as en_core_web_md, or an ECO model."
+        )
+    named = [(key, row) for key, row in vectors.key2row.items() if key in vocab.strings]
+    named.sort(key=lambda entry: entry[1])
+    keys = [vocab.strings[key] for key, _ in named]
+    return _copied(keys, [row for _, row in named], to_numpy(vectors.data))
+
+
+def from_file(path: Path) -> PlainVectors:
+    """A text file of GloVe, word2vec or fastText, or a binary word2vec file named *.bin."""
+    if ".bin" in (suffix.lower() for suffix in path.suffixes):
+        try:
+            return from_gensim(KeyedVectors.load_word2vec_format(str(path), binary=True))
+        except (ValueError, EOFError) as error:
+            raise ValueError(
+                f"{path} is not a whole binary word2vec file ({error}). For a fastText model, "
+                "give its .vec file."
+            ) from None
+    try:
+        vectors = _read_text(path)
+    except ValueError as error:
+        raise ValueError(
+            f"{error} A binary word2vec file must be named *.bin; what gensim's `save` wrote is "
+            "loaded with gensim, and passed as an object."
+        ) from None
+    return _copied(list(vectors), range(len(vectors)), list(vectors.values()))
+
+
+def _read_text(path: Path) -> dict[str, np.ndarray]:
+    """gensim's reader fails on GloVe's keys with spaces, and names no line."""
+    vectors: dict[str, np.ndarray] = {}
+    promised = width = count = 0
+    with open_text(path) as stream:
+        for number, line in enumerate(stream, 1):
+            if line.isspace():
+                continue
+            if not width and (header := _HEADER.fullmatch(line)):
+                promised, width = map(int, header.groups())
+                continue
+            line = line.rstrip().replace("\t", " ")
+            width = width or line.count(" ")
+            key, *values = line.rsplit(" ", width)
+            try:
+                vector = np.array(values, np.float32).reshape(width or 1)
+            except ValueError:
+                vector = None
+            if vector is None or _ends_in_a_decimal(key):
+                raise ValueError(f"{path}, line {number}: this is not a word and {width} numbers.")
+            vectors.setdefault(key, vector)
+            count += 1
+    if promised not in (0, count):
+        raise ValueError(f"{path} promises {promised} words, and holds {count}. Fetch it again.")
+    return vectors
+
+
+def _ends_in_a_decimal(key: str) -> bool:
+    """The sign of a row with too many numbers, which would pass for a key with spaces."""
+    return " " in key and re.search(r" -?\d+\.\d+(e[-+]?\d+)?$", key) is not None
+
+
+def _copied(keys: list[Any], rows: Sequence[int], table: Any) -> PlainVectors:
+    keys = [key.item() if isinstance(key, np.generic) else key for key in keys]
+    if not keys or not all(isinstance(key, str | int) for key in keys):
+        raise ValueError("The base needs word vectors whose keys are strings or integers.")
+    table = np.array(table, np.float32)
+    if not np.isfinite([table.min(), table.max()]).all():
+        raise ValueError("The base vectors hold NaN or infinity. Remove those words.")
+    table.flags.writeable = False
+    return PlainVectors(keys, np.array(rows, np.int32), table)

@@ -1,0 +1,152 @@
+"""A network over its base vectors, as it is used and stored. Nothing in it changes."""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from thinc.api import Model, to_numpy
+
+from gensim_eco import storage
+
+from . import scoring
+from .architectures import ARCHITECTURES, freeze_inputs, parameters
+from .base import Base
+from .dataset import TokenPair, Tokens
+from .training import LOSSES
+
+KIND = "siamese"
+_WORDS_AT_ONCE = 2048
+_PAIRS_AT_ONCE = 8192
+
+
+def build_network(architecture: str, settings: dict[str, Any]) -> Model:
+    """The named network, not yet initialized."""
+    if architecture not in ARCHITECTURES:
+        raise ValueError(
+            f"There is no architecture {architecture!r}. Choose from {', '.join(ARCHITECTURES)}."
+        )
+    return ARCHITECTURES[architecture](**settings)
+
+
+def initialize(network: Model, width: int, seed: int) -> Model:
+    """Draw the weights, leaving NumPy's global generator, which thinc uses, as it was."""
+    state = np.random.get_state()
+    np.random.seed(seed)
+    try:
+        network.set_dim("nI", width)
+        network.initialize()
+    finally:
+        np.random.set_state(state)
+    freeze_inputs(network)
+    return network
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Training makes new ones, so that Docs and indexes may keep this one."""
+
+    base: Base
+    network: Model
+    loss: str
+    threshold: float | None = None
+    history: tuple[dict[str, float], ...] = ()
+
+    def encode(self, phrases: Iterable[Tokens]) -> np.ndarray:
+        parts = [np.zeros((0, self.network.get_dim("nO")), np.float32)]
+        steps = self.network.attrs["settings"].get("steps")
+        for batch in _batches(phrases, steps or 1):
+            if steps and max(map(len, batch)) > steps:
+                warnings.warn(
+                    f"{self.network.name} reads only the first {steps} words of a phrase. "
+                    "The residual architecture takes any length.",
+                    stacklevel=1,
+                )
+            inputs = self.base.inputs([phrase[:steps] for phrase in batch], self.network.ops)
+            has_vector = inputs.vectors.any(axis=1, keepdims=True)
+            parts.append(to_numpy(self.network.predict(inputs) * has_vector))
+        return np.concatenate(parts)
+
+    def distances(self, pairs: Iterable[TokenPair]) -> np.ndarray:
+        parts, pairs = [np.zeros(0, np.float32)], iter(pairs)
+        while batch := list(islice(pairs, _PAIRS_AT_ONCE)):
+            row_of: dict[Tokens, int] = {}
+            rows = np.array([[row_of.setdefault(s, len(row_of)) for s in p[:2]] for p in batch])
+            vectors = self.encode(row_of)
+            parts.append(scoring.distances(vectors[rows[:, 0]], vectors[rows[:, 1]], self.loss))
+        return np.concatenate(parts)
+
+    def judged(self, pairs: Sequence[TokenPair]) -> tuple[Projection, dict[str, float]]:
+        """The scores on these pairs, and the projection with a threshold if it lacked one."""
+        distance, similar = self.distances(pairs), np.array([pair[2] for pair in pairs])
+        if (threshold := self.threshold) is None:
+            threshold = scoring.choose_threshold(distance, similar)
+        return replace(self, threshold=threshold), scoring.scores(distance, similar, threshold)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        meta, tables = self._own_parts()
+        return storage.fingerprint(KIND, {**meta, "base": self.base.wv.fingerprint}, tables)
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The network and its base in one store, so that a save replaces both or neither."""
+        meta, tables = self._own_parts()
+        if not all(np.isfinite(table).all() for table in tables.values()):
+            raise ValueError("The network holds NaN or infinity. Train with a lower learn_rate.")
+        base_meta, base_tables = self.base.stored()
+        return {**meta, "base": base_meta}, {**tables, **base_tables}
+
+    @classmethod
+    def from_store(cls, store: storage.Store) -> Projection:
+        meta = store.meta
+        if meta["architecture"] not in ARCHITECTURES or meta["loss"] not in LOSSES:
+            raise ValueError(
+                f"{store.source} holds a {meta['architecture']} network trained with the "
+                f"{meta['loss']} loss, which this version does not know. Upgrade spacy-eco."
+            )
+        base = Base.from_store(store, meta["base"])
+        network = initialize(build_network(meta["architecture"], meta["settings"]), base.width, 0)
+        for key, layer, name in parameters(network):
+            table = store.table(key, "float32", *layer.get_param(name).shape)
+            if not np.isfinite(table).all():
+                raise store.damaged(f"table {key!r} holds NaN or infinity")
+            layer.set_param(name, network.ops.xp.array(table))
+        return cls(base, network, meta["loss"], meta["threshold"], tuple(meta["history"]))
+
+    def to_bytes(self) -> bytes:
+        return storage.store_to_bytes(KIND, *self.stored())
+
+    @staticmethod
+    def from_bytes(data: bytes) -> Projection:
+        return Projection.from_store(storage.store_from_bytes(data, KIND))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Projection.from_bytes, (self.to_bytes(),)
+
+    def _own_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        meta = {
+            "architecture": self.network.name,
+            "settings": self.network.attrs["settings"],
+            "loss": self.loss,
+            "threshold": self.threshold,
+            "history": self.history,
+        }
+        weights = parameters(self.network)
+        return meta, {key: to_numpy(layer.get_param(name)) for key, layer, name in weights}
+
+
+def _batches(phrases: Iterable[Tokens], least_words: int) -> Iterator[list[Tokens]]:
+    batch, words = [], 0
+    for phrase in phrases:
+        batch.append(phrase)
+        words += max(len(phrase), least_words)
+        if words >= _WORDS_AT_ONCE:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch
