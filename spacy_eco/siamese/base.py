@@ -70,7 +70,7 @@ class Base:
     def encodable(self, pairs: Sequence[TokenPair]) -> list[TokenPair]:
         """The pairs in which each side has a word with a vector."""
         tokens = list({token for a, b, _ in pairs for token in a + b})
-        known = set()
+        known: set[Any] = set()
         for start in range(0, len(tokens), _WORDS_AT_ONCE):
             batch = tokens[start : start + _WORDS_AT_ONCE]
             vectors = self.wv.encode([[token] for token in batch])

@@ -55,7 +55,7 @@ def init(model: Model, X: Packed | None = None, Y: Any = None) -> None:
     for name, rows in (("W", n_in), ("U", n_out)):
         gates = [glorot_uniform_init(model.ops, (rows, n_out)) for _ in range(4)]
         model.set_param(name, model.ops.xp.hstack(gates))
-    bias = model.ops.alloc1f(4 * n_out)
+    bias: Array = model.ops.alloc1f(4 * n_out)
     bias[n_out : 2 * n_out] = 1  # an open forget gate carries a word across the padding after it
     model.set_param("b", bias)
 

@@ -129,6 +129,8 @@ class PairReader:
             yield from self._rules(records)
             return
         for row in select_columns(records, self.header, self.columns, format == "bars"):
+            if not f"{row.a}{row.b}".strip():
+                continue  # a blank row, but for its number or its default label
             try:
                 yield self._row(row, format == "bars")
             except ValueError as error:

@@ -113,6 +113,6 @@ def draw_negatives(
 
 def _reversals(batch: Sequence[TokenPair], share: float, rng: np.random.Generator) -> list[Tokens]:
     """Some pairs' longer side, backwards: a wrong answer that only word order tells apart."""
-    chosen = (batch[at] for at in np.flatnonzero(rng.random(len(batch)) < share))
+    chosen = (batch[at] for at in np.flatnonzero(rng.random(len(batch)) < share).tolist())
     longer = (max(b, a, key=len) for a, b, similar in chosen if similar)
     return [phrase[::-1] for phrase in longer if phrase != phrase[::-1]]

@@ -55,7 +55,7 @@ def test_pairs_without_labels_are_similar(reader, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "remorse|||deep regret|||1\ncafé|||earth orbit|||0\n",
+        "remorse|||deep regret|||1\n ||| |||1\ncafé|||earth orbit|||0\n",
         "remorse\tdeep regret\tTRUE\ncafé\tearth orbit\tFalse\n",
         "remorse;deep regret;1,0\ncafé;earth orbit;-1\n",
         "one,other,Label\nremorse,deep regret,yes\ncafé,earth orbit,no\n",
