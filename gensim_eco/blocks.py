@@ -16,7 +16,7 @@ from .layout import Layout
 
 CACHE_LINE = 16  # floats
 # The work of the topic table, column for column, against an offset's: it has more pairs a word.
-TOPIC_COST = 3
+TOPIC_COST = 2
 
 
 def padded(width: int, unit: int = LANES) -> int:

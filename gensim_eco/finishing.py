@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from .vectors import EcoKeyedVectors
 
 CENTRING = 0.5  # the share of the mean that is removed
-TOPIC_WEIGHT = 2.0  # the topic part's length against the ordered part's
-SPELLING_SHARE = 0.6
+TOPIC_WEIGHT = 1.6  # the topic part's length against the ordered part's
+SPELLING_SHARE = 0.5
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Layout:
     def plan(cls, size: int, window: int, topic_size: int | None) -> Layout:
         """Fit 2 * window tables and a topic part into `size`, shrinking the window if it must.
 
-        The topic part gets about half unless its size is given, and any columns left over.
+        The topic part gets about a third unless its size is given, and any columns left over.
         """
         if not 1 <= window <= MAX_WINDOW:
             raise ValueError(f"window is {window}. It must be from 1 to {MAX_WINDOW}; 2 is usual.")
@@ -43,7 +43,7 @@ class Layout:
             )
         window = min(window, room // 2)
         if topic_size is None:
-            width = max(size // (4 * window), 1)
+            width = max(size // (3 * window), 1)
             # Training pads rows to eight floats, so a multiple of eight costs nothing extra.
             width = width if width < 16 else round(width / 8) * 8
         else:

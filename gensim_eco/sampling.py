@@ -9,7 +9,7 @@ import numpy as np
 
 TOPIC_WINDOW = 5
 # Function words tell an offset's table a lot and the topic table little, so it sees fewer.
-TOPIC_SAMPLE_SHARE = 0.1
+TOPIC_SAMPLE_SHARE = 0.03
 TOPIC_REACH = 64  # in places, however many words between were dropped
 
 Paths = tuple[np.ndarray, np.ndarray, np.ndarray]
