@@ -1,6 +1,7 @@
 """From tokens to phrase vectors, and from an unseen word's letters to its vector."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
 from cpython.object cimport PyObject
@@ -25,7 +26,7 @@ cdef enum:
     LONGEST_WORD = 100  # anything longer is not a word, and gets no n-grams
     MOST_GRAMS = (LONGEST_GRAM - SHORTEST_GRAM + 1) * LONGEST_WORD
     GROUP = 64  # phrases looked up before any is composed, so that their rows can be prefetched
-    REMEMBERED = 100000  # tokens whose match is cached
+    REMEMBERED = 30000  # matches of tokens that are not keys, and vectors of unseen words
 
 
 cdef Py_ssize_t hash_grams(word, uint64_t *hashes) noexcept:
@@ -159,7 +160,7 @@ cdef inline bint is_apostrophe(Py_UCS4 letter) noexcept:
     return letter == 0x27 or letter == 0x2019
 
 
-cdef inline bint needs_neighbours(token) noexcept:
+cdef inline bint may_join(token) noexcept:
     """True of every token that the matcher might glue to another, and of few others."""
     if not isinstance(token, str):
         return False
@@ -173,13 +174,40 @@ cdef inline bint needs_neighbours(token) noexcept:
     )
 
 
+cdef bint needs_neighbours(token) noexcept:
+    """Also true of tokens that vanish or come apart, and so may bring others together."""
+    if type(token) is not str or may_join(token) or not len(<str>token):
+        return True
+    cdef Py_UCS4 letter
+    for letter in <str>token:
+        if letter.isspace():
+            return True
+    return False
+
+
+cdef float *address(array) except? NULL:
+    """Where a new array's data is. A memoryview would cost as much as encoding a phrase."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
+    cdef float *data = <float *>view.buf
+    PyBuffer_Release(&view)
+    return data
+
+
+cdef int remember(dict cache, key, value) except -1:
+    if len(cache) >= REMEMBERED:
+        cache.clear()
+    cache[key] = value
+    return 0
+
+
 @cython.final
 cdef class Composer:
     """Encodes phrases. Plain tokens are looked up here; the rest go to the matcher."""
 
     cdef Rows words
     cdef Grams grams
-    cdef dict keys, matched
+    cdef dict keys, matched, spelt
     cdef object match
     cdef bint spaces
     cdef Py_ssize_t window, width
@@ -190,7 +218,7 @@ cdef class Composer:
         self.words, self.grams = words, grams
         self.window, self.width = layout.window, layout.width
         self.keys, self.match, self.spaces = matcher.keys, matcher.tokens, matcher.rules.spaces
-        self.matched = {}
+        self.matched, self.spelt = {}, {}
 
     def encode(self, list phrases not None, recipe):
         """One row a phrase. See `gensim_eco.composition.Recipe`."""
@@ -201,7 +229,7 @@ cdef class Composer:
         cdef Py_ssize_t[GROUP + 2] starts
         cdef Places places = Places.__new__(Places)
         result = np.zeros((total, size), np.float32)
-        cdef float[:, ::1] out = result
+        cdef float *out = address(result)
         cdef float *scratch = <float *>PyMem_Malloc(2 * self.words.width * sizeof(float))
         if not scratch:
             raise MemoryError()
@@ -221,7 +249,7 @@ cdef class Composer:
                             )
                     self.compose(
                         places, starts[i], starts[i + 1], ordered, edges_only, inner,
-                        &out[first + i, 0], size, scratch,
+                        out + (first + i) * size, size, scratch,
                     )
                 first += count
         finally:
@@ -229,7 +257,6 @@ cdef class Composer:
         return result
 
     cdef int look_up(self, phrase, Places places) except -1:
-        cdef Py_ssize_t start = places.size
         cdef list tokens
         if type(phrase) is list:
             tokens = phrase
@@ -237,25 +264,37 @@ cdef class Composer:
             tokens = (<str>phrase).split()
         else:
             return self.add_matched(self.match(phrase), places)
-        for token in tokens:
-            if needs_neighbours(token):
-                break
-            if not self.add_key(token, places):
-                if type(token) is not str or " " in <str>token:
-                    break
-                self.add_matched(self.match_alone(token), places)
-        else:
-            return 0
-        places.size = start
-        return self.add_matched(self.match(phrase), places)
+        cdef Py_ssize_t at = 0, end, previous = places.size, here
+        while at < len(tokens):
+            token, here, end = tokens[at], places.size, at + 1
+            if may_join(token) or not self.add_key(token, places):
+                if needs_neighbours(token):
+                    # Match the run that may be one word, starting over at the token before.
+                    while end < len(tokens) and (
+                        needs_neighbours(tokens[end - 1]) or needs_neighbours(tokens[end])
+                    ):
+                        end += 1
+                    at, places.size = max(at - 1, 0), previous
+                self.add_matched(self.match_run(tuple(tokens[at:end])), places)
+            at, previous = end, here
+        return 0
 
-    cdef list match_alone(self, str token):
-        tokens = self.matched.get(token)
+    cdef list match_run(self, tuple run):
+        tokens = self.matched.get(run)
         if tokens is None:
-            if len(self.matched) >= REMEMBERED:
-                self.matched.clear()
-            tokens = self.matched[token] = self.match([token])
+            tokens = self.match(run)
+            if all([type(token) is str for token in run]):  # never keep a user's objects alive
+                remember(self.matched, run, tokens)
         return tokens
+
+    cdef bytes spell(self, word, float *scratch):
+        """The vector of a word's n-grams; empty if it has none."""
+        vector = self.spelt.get(word)
+        if vector is None:
+            found = self.grams.build(word, scratch, scratch + self.words.width)
+            vector = (<char *>scratch)[:found * self.words.width * sizeof(float)]
+            remember(self.spelt, word, vector)
+        return vector
 
     cdef inline bint add_key(self, token, Places places) except -1:
         cdef PyObject *found = PyDict_GetItemWithError(self.keys, token)
@@ -283,16 +322,16 @@ cdef class Composer:
         cdef Py_ssize_t slots = 0 if not ordered else 1 if edges_only else c
         cdef const float *word
         cdef float share
+        cdef bytes spelt
         for at in range(start, stop):
             row = places.rows[at]
             if row >= 0:
                 word = self.words.read(row, scratch)
-            elif self.grams is not None and self.grams.build(
-                places.unknown[~row], scratch, scratch + self.words.width
-            ):
-                word = scratch
             else:
-                continue
+                spelt = b"" if self.grams is None else self.spell(places.unknown[~row], scratch)
+                if not spelt:
+                    continue
+                word = <const float *><const char *>spelt
             known += 1
             before, after = at - start, stop - 1 - at
             for slot in range(slots):

@@ -37,6 +37,7 @@ def move_columns(list moves):
                 with nogil:
                     for row in range(first, last):
                         memcpy(&target[row, to], &source[row, start], width * sizeof(float))
-            for source, start, width, target, to in group:
+            for move in group:
+                source = move[0]
                 eco_release(&source[first, 0], (last - first) * source.shape[1] * sizeof(float))
             first = last

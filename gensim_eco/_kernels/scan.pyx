@@ -180,7 +180,8 @@ cdef class Scanner:
     cdef grow_slots(self, Py_ssize_t count):
         if count > 0x7FFFFFFF:
             raise MemoryError("The corpus has over 500 million distinct words. Set max_vocab_size.")
-        self.starts, self.tallies = _grown(self.starts, count // 2), _grown(self.tallies, count // 2)
+        self.starts = _grown(self.starts, count // 2)
+        self.tallies = _grown(self.tallies, count // 2)
         self.slot_memory = np.zeros(count * sizeof(Slot), np.uint8)
         cdef uint8_t[::1] memory = self.slot_memory
         cdef Found found

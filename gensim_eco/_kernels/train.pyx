@@ -191,7 +191,7 @@ cdef class Trainer:
                 kept = self.sample(ids, low, high, origin, seed)
                 self.draw_negatives(kept, origin, draw(seed, 0))
                 for j in range(kept):
-                    if first <= low + self.places[j] < last:
+                    if first <= low + self.places[j] < last and not self.cancelled[0]:
                         trained += 1
                         if j + AHEAD < kept:
                             self.prefetch(j + AHEAD, kept)

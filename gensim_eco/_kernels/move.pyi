@@ -1,0 +1,3 @@
+import numpy as np
+
+def move_columns(moves: list[list[tuple[np.ndarray, int, int, np.ndarray, int]]]) -> None: ...

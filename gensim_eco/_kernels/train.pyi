@@ -1,0 +1,24 @@
+import numpy as np
+
+from ..blocks import Block
+from ..sampling import Sampling
+
+LANES: int
+
+def simd_paths() -> list[str]: ...
+def alias_table(weights: np.ndarray) -> np.ndarray: ...
+
+class Trainer:
+    def __init__(
+        self, block: Block, sampling: Sampling, simd: str, wants_loss: bool, cancelled: np.ndarray
+    ) -> None: ...
+    def train(
+        self,
+        ids: np.ndarray,
+        start: int,
+        stop: int,
+        position: int,
+        seed: int,
+        start_alpha: float,
+        end_alpha: float,
+    ) -> tuple[int, int, float]: ...
