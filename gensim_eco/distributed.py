@@ -93,7 +93,7 @@ def train_on_cluster(
     results: dict[int, list[Tally]] = {}
     try:
         while waiting := [f for number, f in enumerate(futures) if number not in results]:
-            with suppress(asyncio.TimeoutError):
+            with client.as_current(), suppress(asyncio.TimeoutError):
                 wait(waiting, _POLL_SECONDS, "FIRST_COMPLETED")
             for future in filter(lambda future: future.done(), waiting):
                 pieces, results[futures.index(future)] = future.result()

@@ -49,6 +49,13 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
     client: a `dask.distributed.Client` whose workers count and train on `corpus_file`.
     """
 
+    alpha: float
+    min_alpha: float
+    epochs: int
+    min_count: int
+    sample: float | None
+    compute_loss: bool
+
     _transient = ("_surroundings", "_counted_file")
     _surroundings = Surroundings()
     _counted_file: FileCorpus | None = None  # holds the ids from the vocabulary pass
@@ -420,7 +427,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         self.train_count, self.loss_history = 0, []
         self.wv.meta.pop("loss_history", None)
         for name in ("syn1", "syn1neg"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self.update_weights()
 
     def update_weights(self) -> None:
@@ -448,8 +455,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
 
     def _check_training_sanity(self, *args: Any, **kwargs: Any) -> None:
         super()._check_training_sanity(*args, **kwargs)
-        settings.check(self)
         self._trainable_tables()
+        settings.check(self)
         self._locks()
         if self.workers > len(self.wv.layout.tables):
             logger.warning(

@@ -40,7 +40,7 @@ def log_probability(
     for first in range(0, len(known), _TARGETS_AT_A_TIME):
         places = known[first : first + _TARGETS_AT_A_TIME]
         evidence, present = _evidence(layout, input_rows, ids, places)
-        ways = [np.arange(starts[word], starts[word + 1]) for word in ids[places]]
+        ways = [np.arange(starts[word], starts[word + 1]) for word in ids[places].tolist()]
         steps = np.concatenate(ways)
         target = np.repeat(np.arange(len(places)), [len(way) for way in ways])
         rows = nodes[points[steps], : layout.positional_size].reshape(-1, *evidence.shape[1:])

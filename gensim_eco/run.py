@@ -142,7 +142,8 @@ class Run:
     def _hidden_tables(self) -> Iterator[None]:
         """Make reading a lent table an error, and not a wrong answer."""
         wv = self.model.wv
-        homes = [(vars(wv), "vectors"), (vars(self.model), "syn1neg"), (vars(self.model), "syn1")]
+        own = self.model.__dict__
+        homes = [(wv.__dict__, "vectors"), (own, "syn1neg"), (own, "syn1")]
         hidden = [(home, name, home[name]) for home, name in homes if name in home]
         try:
             wv._in_training, wv._composer = True, None

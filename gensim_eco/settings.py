@@ -66,7 +66,9 @@ def default_workers(layout: Layout) -> int:
 
 def fixed_seed(seed: int | None) -> int:
     """None asks for a fresh seed, which is drawn now so that the model can tell it."""
-    return secrets.randbits(32) if seed is None else operator.index(seed)
+    if seed is not None and operator.index(seed) < 0:
+        raise ValueError(f"seed is {seed}. Use a whole number from 0 up.")
+    return secrets.randbits(32) if seed is None else int(seed)
 
 
 def plan_layout(vector_size: int | None, window: int | None, topic_size: int | None) -> Layout:
@@ -103,7 +105,7 @@ def check(model: EcoWord2Vec) -> None:
         raise ValueError(f"sample is {model.sample}. Use 0 for none, or a share such as 1e-3.")
     if not -10 <= model.ns_exponent <= 10:
         raise ValueError(f"ns_exponent is {model.ns_exponent}. Use -10 to 10; 0.75 is usual.")
-    if model.window != getattr(model.wv, "layout", model).window:
+    if model.window != model.wv.layout.window:
         raise ValueError(
             f"The tables are laid out for window={model.wv.layout.window}. "
             "To change the window, make a new model."
