@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+SOURCES := pyproject.toml setup.py $(wildcard gensim_eco/_kernels/*.pyx gensim_eco/_kernels/*.h)
+export PATH := $(BIN):$(PATH)
+
+.PHONY: install demo test test-checked test-gensim test-wheel lint clean
+
+install: $(VENV)/.installed-dev
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: $(SOURCES) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: $(SOURCES) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@ $(VENV)/.installed
+
+demo: $(VENV)/.installed
+	$(BIN)/python examples/demo.py
+
+test: install
+	$(BIN)/python -m pytest
+
+# The core's tests against kernels built with Cython's bounds checks on.
+test-checked: install
+	rm -rf build/checked-lib
+	ECO_BOUNDSCHECK=1 $(BIN)/python setup.py --quiet build --build-lib build/checked-lib \
+		--build-temp build/checked-temp --parallel 2
+	cd build/checked-lib && ECO_BOUNDSCHECK=1 $(BIN)/python -m pytest --rootdir $(CURDIR) \
+		$(addprefix $(CURDIR)/tests/core/test_,$(addsuffix .py,kernel corpus phrases text_rules training export))
+
+# gensim's own tests of Word2Vec, from its installed wheel, with our class swapped in.
+test-gensim: install
+	$(BIN)/python tests/gensim_suite.py
+
+# Builds an sdist and a wheel from it, and uses the wheel from outside the checkout.
+test-wheel: install
+	rm -rf dist
+	$(BIN)/python -m build
+	$(BIN)/python tests/wheel_smoke.py dist/*.whl
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint gensim_eco/_kernels/*.pyx
+	$(BIN)/mypy
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info gensim_eco/_kernels/*.so
