@@ -31,6 +31,8 @@ class AveragedVectors:
         centre: bool = False,
         sif: bool = False,
     ) -> None:
+        if not hasattr(wv, "key_to_index"):
+            raise TypeError(f"A {type(wv).__name__} is not KeyedVectors. Pass a model's `wv`.")
         if sif and "count" not in wv.expandos:
             raise ValueError("SIF weights need word counts, which these vectors lack. Omit `sif`.")
         self.wv = wv

@@ -29,7 +29,14 @@ def _check(encoder: Encoder) -> None:
 def encode(encoder: Encoder, phrases: Sequence[Any]) -> np.ndarray:
     """The encoder's matrix, checked, so that a faulty encoder can't earn a score."""
     _check(encoder)
-    matrix = np.asarray(encoder.encode(list(phrases)))
+    encoded = encoder.encode(list(phrases))
+    try:
+        matrix = np.asarray(encoded, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"The encoder's {type(encoded).__name__} is not a matrix of numbers ({error}). "
+            "It must give a dense NumPy array with one row for each phrase."
+        ) from error
     if matrix.ndim != 2 or len(matrix) != len(phrases):
         raise ValueError(
             f"The encoder gave shape {matrix.shape} for {len(phrases)} phrases. "
@@ -46,9 +53,9 @@ def encode(encoder: Encoder, phrases: Sequence[Any]) -> np.ndarray:
 
 def unit_vectors(encoder: Encoder, phrases: Sequence[Any]) -> np.ndarray:
     """Vectors of length 1, or 0 for a phrase that the encoder can't encode."""
-    matrix = encode(encoder, phrases).astype(np.float64)
+    matrix = encode(encoder, phrases)
     lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    return np.divide(matrix, lengths, out=matrix, where=lengths > 0)
+    return np.divide(matrix, lengths, out=np.zeros_like(matrix), where=lengths > 0)
 
 
 def pair_vectors(
@@ -111,7 +118,7 @@ class _WordMean:
         row_of: dict[Any, int] = {}
         rows = [sorted(row_of.setdefault(word, len(row_of)) for word in words) for words in split]
         vectors = encode(self.encoder, [word if as_text else [word] for word in row_of])
-        return np.array([vectors[words].mean(axis=0, dtype=np.float64) for words in rows])
+        return np.array([vectors[words].mean(axis=0) for words in rows])
 
 
 def order_blind(encoder: Encoder) -> Encoder:

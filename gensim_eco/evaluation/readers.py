@@ -6,7 +6,7 @@ import logging
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 
 import numpy as np
 
@@ -26,10 +26,12 @@ _LABELS = {
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _SIDE = "(phrase|text|term|word|sentence|question)"
+# Only these may precede "score": a "confidence score" or a "model score" is something else.
+_WHOSE = "(gold|human|mean|average)?(similarity|relatedness)?"
 _COLUMN_NAMES = (
     re.compile(f"{_SIDE}[1a]|a|left|first"),
     re.compile(f"{_SIDE}[2b]|b|right|second"),
-    re.compile(".*(score|label|similarity|relatedness|rating)|gold|similar|isduplicate"),
+    re.compile(f"{_WHOSE}(score|label|similarity|relatedness|rating)|gold|similar|isduplicate"),
 )
 _NAME_THE_COLUMNS = (
     "Name the two phrases and the score with the `columns` option, by header or number from 1."
@@ -58,7 +60,13 @@ def read_dataset(
         return _rankings(path, rows)
     else:
         chosen = _found_columns(path, header, rows)
-    is_bird = bool(header) and header[chosen[2]] == "relatednessscore" and "term1" in header
+    score_name = header[chosen[2]] if header else ""
+    if re.search("distance|dissimilar", score_name):
+        logger.warning("%s: a higher %r is taken to mean more alike", path, score_name)
+    for at in chosen[:2]:
+        if sum(_is_value(row.cells[at]) for row in rows) == len(rows):
+            logger.warning("%s: column %d is taken for phrases, but holds numbers", path, at + 1)
+    is_bird = score_name == "relatednessscore" and "term1" in header
     return _pairs(path, _select(path, rows, chosen), linear=is_bird)
 
 
@@ -67,8 +75,11 @@ def dataset_of_rows(rows: Iterable[tuple[str, str, float]]) -> Dataset:
     scored = []
     for row in rows:
         kinds = (str, str, (numbers.Real, np.bool_))
-        if len(row) != 3 or not all(map(isinstance, row, kinds)):  # type: ignore[arg-type]
+        is_triple = isinstance(row, Sized) and len(row) == 3
+        if not is_triple or not all(map(isinstance, row, kinds)):  # type: ignore[arg-type]
             raise TypeError(f"{row!r} is not a row of (phrase, phrase, score or label).")
+        if not (row[0].strip() and row[1].strip()):
+            raise ValueError(f"A phrase of {row!r} is empty. Leave that row out.")
         if not math.isfinite(row[2]):
             raise ValueError(f"The score of {row!r} is not finite. Leave that row out.")
         scored.append((row[0], row[1], float(row[2])))
@@ -94,6 +105,10 @@ def _is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _LABELS
 
 
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == [str(n) for n in range(start, start + len(cells))] for start in (0, 1))
+
+
 def _is_turney(cells: list[str]) -> bool:
     return len(cells) == 8 and cells[0].lower().split() == [c.lower() for c in cells[2:4]]
 
@@ -102,6 +117,12 @@ def _header(path: PathLike, rows: list[Row]) -> list[str]:
     """The columns' names, or none if the first row is a pair."""
     line, cells = rows[0]
     names = [_plain(cell) for cell in cells]
+    if _counts_up([cell for cell in cells if cell]):  # pandas names columns 0, 1, 2
+        logger.warning("%s, line %d: took %.80r for a header", path, line, cells)
+        return [""] * len(cells)
+    unvalued = [name for name, cell in zip(names, cells, strict=True) if not _is_value(cell)]
+    if all(any(map(pattern.fullmatch, unvalued)) for pattern in _COLUMN_NAMES):
+        return names
     # "similar" is a label where other pairs are "dissimilar", and otherwise heads a column.
     spelt_out = any(cell.lower() == "dissimilar" for row in rows for cell in row.cells[2:])
     if any(_is_value(cell) and (spelt_out or cell.lower() != "similar") for cell in cells):
@@ -116,11 +137,8 @@ def _header(path: PathLike, rows: list[Row]) -> list[str]:
 def _is_ranking(header: list[str], rows: list[Row]) -> bool:
     if header:
         return header[:4] == ["source", "target1", "target2", "label"]
-    return (
-        len(rows[0].cells) in (4, 5)
-        and _most(rows, lambda c: c[3] in ("0", "1", "2") and not re.search(r"\d", "".join(c[:3])))
-        and any(row.cells[3] == "2" for row in rows)
-    )
+    # Three texts and a 0, 1 or 2 might as well be a category, a pair and its grade.
+    return len(rows[0].cells) == 5 and _most(rows, lambda c: c[4] in ("lexical", "phrasal"))
 
 
 def _rankings(path: PathLike, rows: list[Row]) -> Rankings:
@@ -136,12 +154,14 @@ def _rankings(path: PathLike, rows: list[Row]) -> Rankings:
 
 
 def _given_columns(path: PathLike, columns: Columns, header: list[str], width: int) -> list[int]:
-    known = {str(at + 1): at for at in range(width)} | {name: at for at, name in enumerate(header)}
+    columns = columns.split(",") if isinstance(columns, str) else columns
+    known = {name: at for at, name in enumerate(header) if name and header.count(name) == 1}
+    known |= {str(at + 1): at for at in range(width)}
     chosen = [known.get(_plain(str(c)) if str(c)[:1] != "-" else "-", -1) for c in columns]
     if len(chosen) != 3 or len(set(chosen) - {-1}) != 3:
         raise ValueError(
             f"{list(columns)} are not three different columns of {path}, which has "
-            f"{', '.join(header) or width}. {_NAME_THE_COLUMNS}"
+            f"{', '.join(filter(None, header)) or width}. {_NAME_THE_COLUMNS}"
         )
     return chosen
 
@@ -153,10 +173,14 @@ def _found_columns(path: PathLike, header: list[str], rows: list[Row]) -> list[i
     width = len(rows[0].cells)
     if width == 5 and _most(rows, lambda c: _is_value(c[0]) and re.fullmatch(r"\[.+\]", c[1])):
         return [2, 3, 0]  # Pavlick et al.: mean score, category, two phrases, single scores
-    counts = (sum(_is_value(row.cells[at]) for row in rows) for at in range(width))
-    values = [at for at, count in enumerate(counts) if 2 * count > len(rows)]
-    if width == 3 and len(values) == 1:
-        return [at for at in range(3) if at not in values] + values
+    filled = {at: cells for at in range(width) if any(cells := [row.cells[at] for row in rows])}
+    first = min(filled)
+    is_index = header[first : first + 1] in ([""], ["id"], ["index"])
+    if _counts_up(filled[first]) or (is_index and all(map(str.isdigit, filled[first]))):
+        del filled[first]  # Row numbers are not scores.
+    values = [at for at, cells in filled.items() if 2 * sum(map(_is_value, cells)) > len(rows)]
+    if len(filled) == 3 and len(values) == 1:
+        return [at for at in filled if at not in values] + values
     if not values:
         raise ValueError(
             f"{path} has no column of scores or labels. Give each pair a number, or 1 for similar "
@@ -184,6 +208,12 @@ def _pairs(path: PathLike, rows: list[Row], linear: bool) -> ScoredPairs | Label
             "Write scores with a decimal point and no grouping."
         )
     scored = [(a, b, _value(path, line, value)) for line, (a, b, value) in rows]
+    worded = next((row for row in rows if row.cells[2].lower() in _LABELS), None)
+    if worded and any(value not in (0, 1) for *_, value in scored):
+        raise ValueError(
+            f"{path}, line {worded.line}: {worded.cells[2]!r} is a label, but other rows have "
+            "scores. Give every row a score, or every row a label."
+        )
     return _scored_or_labelled(path, scored, linear)
 
 

@@ -80,6 +80,8 @@ def evaluate(
             name: _read_file(file, train, columns, encoding)
             for name, file in _named_files([Path(item) for item in items]).items()
         }
+    elif columns is not None and train is None:
+        raise ValueError("`columns` applies to files. Give rows as (phrase, phrase, score).")
     else:
         datasets = {"pairs": _with_train(dataset_of_rows(items), train, columns, encoding)}
     results = [
@@ -92,8 +94,10 @@ def evaluate(
 
 def _named_files(paths: list[Path]) -> dict[str, Path]:
     """The files by their stems, or by their whole paths if two stems are the same."""
-    files = [file for path in paths for file in list_files(path)]
-    files = [file for file in files if file.stem.upper() not in ("README", "LICENSE")] or files
+    files = []
+    for path in paths:
+        found = list_files(path)
+        files += [file for file in found if file.stem.upper() not in ("README", "LICENSE")] or found
     by_stem = {file.stem: file for file in files}
     return by_stem if len(by_stem) == len(files) else {str(file): file for file in files}
 
@@ -119,7 +123,12 @@ def _with_train(
             f"{train} is to set a threshold, so it and the pairs to score must both be labelled "
             "1 or 0. Other kinds of file need no `train`."
         )
-    return replace(dataset, train=training.rows)
+    # Rows must not choose their own threshold, as they would if `train` is among the files.
+    return (
+        dataset
+        if set(dataset.rows) <= set(training.rows)
+        else replace(dataset, train=training.rows)
+    )
 
 
 def _results(

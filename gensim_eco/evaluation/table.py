@@ -36,6 +36,11 @@ def read_rows(path: PathLike, encoding: str | None = None) -> list[Row]:
             f"{path} holds over {MAX_CHARACTERS:,} characters, the limit for an evaluation file. "
             "Score a sample of its rows."
         )
+    if re.match(r'\s*\[[\s\[{]*"', text):
+        raise ValueError(
+            f"{path} holds a JSON array. Write one object on each line, such as "
+            '{"phrase1": "red tape", "phrase2": "bureaucracy", "score": 4.5}.'
+        )
     lines = text.split("\n")
     is_json = re.match(r'\s*\{\s*"', text)
     parsed = _json_rows(path, lines) if is_json else _separated_rows(path, lines)
@@ -60,7 +65,13 @@ def _json_rows(path: PathLike, lines: list[str]) -> Iterator[Row]:
         if not keys:
             keys = list(record)
             yield Row(number, keys)
-        yield Row(number, ["" if record.get(key) is None else str(record[key]) for key in keys])
+        yield Row(number, [_json_cell(record.get(key)) for key in keys])
+
+
+def _json_cell(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(token, str) for token in value):
+        return " ".join(value)
+    return "" if value is None else str(value)
 
 
 def _separated_rows(path: PathLike, lines: list[str]) -> Iterator[Row]:
@@ -117,16 +128,14 @@ def _is_comment(row: Row) -> bool:
 
 
 def _squared(path: PathLike, rows: list[Row]) -> list[Row]:
-    """Rows as wide as the first, without the columns that are empty throughout."""
+    """Rows as wide as the first, less the empty columns at the end. Others keep their numbers."""
     first = rows[0]
-    width = max(at for at, cell in enumerate(first.cells) if cell) + 1
     for line, cells in rows:
-        if any(cells[max(width, len(first.cells)) :]):
+        if any(cells[len(first.cells) :]):
             raise ValueError(
                 f"{path}, line {line}: {len(cells)} fields, where line {first.line} has "
                 f"{len(first.cells)}. Separate the fields with tabs, or quote them as CSV does. "
                 "Plain text without labels goes to the held-out check (`--text`)."
             )
-    padded = [Row(line, cells + [""] * (len(first.cells) - len(cells))) for line, cells in rows]
-    used = [at for at in range(len(first.cells)) if any(row.cells[at] for row in padded)]
-    return [Row(line, [cells[at] for at in used]) for line, cells in padded]
+    width = 1 + max(at for row in rows for at, cell in enumerate(row.cells) if cell)
+    return [Row(line, (cells + [""] * width)[:width]) for line, cells in rows]

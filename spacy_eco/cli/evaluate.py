@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import runpy
+import sys
 from collections.abc import Iterator
+from contextlib import ExitStack, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .encoders import as_phrase, load_encoder, model_meta
+from .options import Format, TextField
 from .terminal import json_line, print_table
 
 if TYPE_CHECKING:
@@ -31,6 +34,8 @@ def evaluate(
             help="Text that the model was not trained on, in a format that `train` reads."
         ),
     ] = None,
+    format: Format = None,
+    text_field: TextField = None,
     composition: Annotated[
         str | None, typer.Option(help="Score this composition instead of the model's own.")
     ] = None,
@@ -56,29 +61,46 @@ def evaluate(
         raise ValueError("Give a file of scored or labelled pairs, or held-out text with --text.")
     if not data and (train or columns):
         raise ValueError("--train and --columns apply to files of pairs, and none was given.")
+    if text is None and (format or text_field):
+        raise ValueError("--format and --text-field apply to --text, which was not given.")
     for path in [*(data or []), *filter(None, [text, train])]:
         list_files(path)  # A mistyped name should not wait for the files before it.
-    encoder = _load(model)
     shared: dict[str, Any] = {"composition": composition, "resamples": resamples}
     results = []
-    if data:
-        chosen = columns.split(",") if columns else None
-        split = partial(as_phrase, encoder)
-        results += evaluation.evaluate(
-            encoder, data, train=train, columns=chosen, encoding=encoding, split=split, **shared
-        )
-    if text is not None:
-        results += evaluation.check_held_out(encoder, _passages(encoder, text, encoding), **shared)
+    # What a user's encoder prints must not end up inside the JSON.
+    with redirect_stdout(sys.stderr), ExitStack() as cleanup:
+        encoder = _load(model, cleanup)
+        if data:
+            split = partial(as_phrase, encoder)
+            results += evaluation.evaluate(
+                encoder,
+                data,
+                train=train,
+                columns=columns,
+                encoding=encoding,
+                split=split,
+                **shared,
+            )
+        if text is not None:
+            passages = _passages(
+                encoder, text, format.value if format else None, text_field, encoding
+            )
+            results += evaluation.check_held_out(encoder, passages, **shared)
     if as_json:
         print(json_line([result.to_dict() for result in results]))
     else:
         _print_results(results, intervals=resamples > 0)
 
 
-def _load(model: str) -> Any:
+def _load(model: str, cleanup: ExitStack) -> Any:
+    if model.endswith(".py") and not Path(model).is_dir():
+        raise ValueError(f"Name the encoder that {model} makes, as in {model}:encoder.")
     script, _, name = model.rpartition(":")
     if not script.endswith(".py"):
         return load_encoder(model)
+    # A script imports the modules beside it, as it does when Python runs it.
+    sys.path.insert(0, folder := str(Path(script).resolve().parent))
+    cleanup.callback(sys.path.remove, folder)
     encoder = runpy.run_path(script).get(name)
     if isinstance(encoder, (str, type)) or not callable(getattr(encoder, "encode", None)):
         raise ValueError(
@@ -88,14 +110,17 @@ def _load(model: str) -> Any:
     return encoder
 
 
-def _passages(encoder: Any, path: Path, encoding: str | None) -> Iterator[str | list[str]]:
+def _passages(
+    encoder: Any, path: Path, format: str | None, field: str | None, encoding: str | None
+) -> Iterator[str | list[str]]:
     from gensim_eco.textfile import list_files
 
     from ..corpus.readers import TextOptions, read_passages
 
     tokenized = bool(model_meta(encoder).get("training", {}).get("tokenized"))
+    options = TextOptions(tokenized=tokenized, format=format, text_field=field, encoding=encoding)
     for file in list_files(path):
-        for passage in read_passages(file, TextOptions(tokenized=tokenized, encoding=encoding)):
+        for passage in read_passages(file, options):
             yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
 
 

@@ -66,6 +66,9 @@ def test_text_without_labels(run, model, write, lee_sentences, monkeypatch):
     assert both["name"] == "both sides"
     assert both["lead_interval"][0] > 0
     assert both["mean"] > 10
+    lines = "".join(json.dumps({"body": " ".join(s)}) + "\n" for s in lee_sentences[:400])
+    options = ["--format", "jsonl", "--text-field", "body", "--json"]
+    assert json.loads(run(model, "--text", write(lines, "misnamed.csv"), *options))[-1] == both
 
 
 def test_a_language_without_spaces(run, write, tmp_path):
@@ -94,6 +97,14 @@ def test_an_encoder_of_ones_own(run, write, benchmark_folder):
         assert "no encoder called" in run(f"{script}:{name}", benchmark_folder, status=1)
 
 
+def test_a_script_may_print_and_import_its_neighbours(run, write, rows):
+    write(
+        "def encode(phrases):\n    print('busy')\n    return [[1]] * len(phrases)", "beside_me.py"
+    )
+    script = write("import beside_me as encoder\nprint('loading')", "mine.py")
+    assert json.loads(run(f"{script}:encoder", write(rows), "--json"))[0]["score"] == 0
+
+
 def test_mistakes_take_one_line(run, model, write, rows):
     path = write(rows)
     for arguments, message in [
@@ -103,6 +114,8 @@ def test_mistakes_take_one_line(run, model, write, rows):
         ([model, path, "--composition", "sum"], "sum"),
         ([model, path, "--resamples", -1], "out of range"),
         ([model, write("a\tb\t1\nc\td\tx\ne\tf\t2\n", "bad.tsv")], "bad.tsv, line 2"),
+        (["mine.py", path], "as in mine.py:encoder"),
+        ([model, path, "--text-field", "body"], "apply to --text"),
         (["missing.py:encoder", path], "missing.py"),
     ]:
         (line,) = run(*arguments, status=1).splitlines()

@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pytest
 
@@ -29,6 +30,15 @@ TSV = "red tape\tbureaucracy\t4.5\ncafé\tbad guy\t1\nper cent\tshare\t3.25\n"
         "".join(f'"{a}"\t"{b}"\t{s}\n' for a, b, s in ROWS),
         ",score,text_a,text_b\n" + "".join(f'7,{s},"{a}",{b}\n' for a, b, s in ROWS),
         "".join(f'{{"sentence1": "{a}", "score": {s}, "sentence2": "{b}"}}\n' for a, b, s in ROWS),
+        "".join(
+            json.dumps({"a": a.split(), "b": b.split(), "score": s}) + "\n" for a, b, s in ROWS
+        ),
+        "0\t1\t2\n" + TSV,
+        ",0,1,2\n" + "".join(f"{n},{a},{b},{s}\n" for n, (a, b, s) in enumerate(ROWS)),
+        ",p,q,sim\n" + "".join(f"{9 - n},{a},{b},{s}\n" for n, (a, b, s) in enumerate(ROWS)),
+        "".join(f"{n}\t{a}\t{b}\t{s}\n" for n, (a, b, s) in enumerate(ROWS, 1)),
+        "".join(f"\t{a}\t\t{b}\t{s}\n" for a, b, s in ROWS),
+        "phrase1,phrase2,mean score,1,2\n" + "".join(f"{a},{b},{s},4,5\n" for a, b, s in ROWS),
         TSV.encode("utf-16"),
         gzip.compress(TSV.encode("utf-8-sig")),
     ],
@@ -90,10 +100,30 @@ def test_rankings_with_and_without_a_header(write):
     assert read_dataset(write([header, *[(*row, 1.5) for row in rows]])) == Rankings(rows)
 
 
-@pytest.mark.parametrize("columns", [["Query", "title", "stars"], [2, 3, 4], ["2", "title", " 4"]])
+@pytest.mark.parametrize(
+    "columns", [["Query", "title", "stars"], [2, 3, 4], ["2", "title", " 4"], "2,3,4"]
+)
 def test_chosen_columns(write, columns):
     path = write([("id", "query", "title", "stars"), *[(7, *row) for row in ROWS]])
     assert read_dataset(path, columns).rows == ROWS
+
+
+def test_empty_columns_keep_their_numbers(write):
+    path = write([("", a, b, s, n) for n, (a, b, s) in enumerate(ROWS)])
+    assert read_dataset(path, [2, 3, 4]).rows == ROWS
+
+
+def test_a_name_that_two_columns_have_chooses_neither(write):
+    path = write([("a", "b", "score", "score"), *[(*row, -row[2]) for row in ROWS]])
+    with pytest.raises(ValueError, match="not three different columns"):
+        read_dataset(path, ["a", "b", "score"])
+
+
+def test_doubtful_columns_are_logged(write, caplog):
+    path = write([("n", "a", "b", "distance"), *[(7, *row) for row in ROWS]])
+    read_dataset(path, [1, 2, 4])
+    assert "higher 'distance' is taken to mean more alike" in caplog.text
+    assert "column 1 is taken for phrases" in caplog.text
 
 
 @pytest.mark.parametrize("columns", [[1, 2], [1, 1, 3], [0, 1, 2], [1, 2, 4], [-1, 2, 3], "abc"])
@@ -122,9 +152,16 @@ def test_wrong_columns(write, columns):
         (TSV + "a\tb\t1,234\n", "line 4.*decimals or thousands"),
         ('a,b,1\n"c,d,2\ne,f,3\n', "line 2: not valid CSV"),
         ('{"a": "x", "b": "y", "score": 1}\n[1]\n', "line 2: not a JSON object"),
-        ("1\ta\tb\t3\n2\tc\td\t4\n3\te\tf\t2\n", "`columns`"),
+        ('[{"a": "x", "b": "y", "score": 1}]', "JSON array"),
+        ('["x", "y", 1]\n["z", "y", 2]\n', "JSON array"),
+        (TSV + "a\tb\tyes\n", "line 4: 'yes' is a label"),
+        ("1\ta\tb\n2\tc\td\n3\te\tf\n", "no column of scores"),
+        ("id,a,b\n17,k,l\n4,m,n\n9,o,p\n", "no column of scores"),
+        ("a,b,mean,confidence_score\nk,l,1,2\nm,n,3,4\no,p,5,6\n", "`columns`"),
+        ("sport\ta\tb\t0\nlaw\tc\td\t1\nart\te\tf\t2\n", "`columns`"),
+        ("5\ta\tb\t3\n2\tc\td\t4\n3\te\tf\t2\n", "`columns`"),
         ("q1\ta\tb\t0\nq2\tc\td\t1\nq3\te\tf\t2\n", "`columns`"),
-        ("a\tb\tc\t1\nd\te\tf\t2\ng\th\ti\t3\n", "line 3: '3' names no target"),
+        ("".join(f"a,b,c,{n},lexical\n" for n in "123"), "line 3: '3' names no target"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(write, content, message):

@@ -1,9 +1,10 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from gensim.models import FastText, KeyedVectors
-from scipy import stats
+from scipy import sparse, stats
 
 from gensim_eco.evaluation import (
     AveragedVectors,
@@ -91,6 +92,11 @@ def test_a_folder_of_the_benchmarks_ends_with_the_phrase_score(benchmark_folder,
     assert (last.score.value, last.score.interval) == (expected.value, expected.interval)
 
 
+def test_a_file_given_by_name_is_never_passed_over(write, hashed):
+    paths = [write(ROWS, name) for name in ("mine.tsv", "license.tsv")]
+    assert [r.name for r in evaluate(hashed(), paths, resamples=0)] == ["mine", "license"]
+
+
 def test_benchmark_pairs_hold_both_orders(benchmark_folder, random_pairs):
     pairs = benchmark_pairs(benchmark_folder)
     for a, b in (pair for seed in (1, 3, 4, 5, 6, 7) for pair in random_pairs(40, seed)):
@@ -117,6 +123,7 @@ def test_the_threshold_comes_from_the_training_pairs(write):
     named = evaluate(Angles(), test, train=write(rows, "other.tsv"))[0]
     assert (named.metric, named.score.value) == ("accuracy", 75)
     assert evaluate(Angles(), test)[0].metric == "5-fold accuracy"
+    assert evaluate(Angles(), test, train=test)[0].metric == "5-fold accuracy"
     write(rows, "my.train.tsv")
     assert evaluate(Angles(), test)[0].score.value == 75
     with pytest.raises(ValueError, match="must both be labelled"):
@@ -201,6 +208,11 @@ def test_faulty_encoders_are_refused(constant, tiny_wv):
         evaluate(constant(np.nan), ROWS)
     with pytest.raises(ValueError, match="one row for each phrase"):
         evaluate(Short(), ROWS)
+    for faulty in (sparse.csr_array(np.eye(6)), [[1.0], [1.0, 2.0]], [["text"]] * 6):
+        with pytest.raises(ValueError, match="not a matrix of numbers"):
+            evaluate(SimpleNamespace(encode=lambda phrases, faulty=faulty: faulty), ROWS)
+    with pytest.raises(TypeError, match="model's `wv`"):
+        AveragedVectors(SimpleNamespace(wv=tiny_wv))
     for wrong in (tiny_wv, "en"):
         with pytest.raises(TypeError, match="is not an encoder"):
             evaluate(wrong, ROWS)
@@ -213,6 +225,9 @@ def test_faulty_encoders_are_refused(constant, tiny_wv):
         ([("a", "b")] * 3, {}, TypeError, "not a row"),
         ([*ROWS, ("a", None, 1)], {}, TypeError, "not a row"),
         ([*ROWS, ("a", "b", np.nan)], {}, ValueError, "not finite"),
+        ([1, 2, 3], {}, TypeError, "not a row"),
+        ([*ROWS, ("a", " ", 1)], {}, ValueError, "is empty"),
+        (ROWS, {"columns": [2, 1, 3]}, ValueError, "applies to files"),
         (ROWS, {"resamples": 5}, ValueError, "out of range"),
         (ROWS, {"resamples": 10**9}, ValueError, "out of range"),
         (ROWS, {"composition": "edges"}, ValueError, "no compositions"),
