@@ -44,6 +44,9 @@ class Comparison:
 
     def gensim(self, name: str, size: str) -> Entry:
         trained = self.cache.baseline(name, size)
+        return self.kept(f"{name},{size}", partial(self._averaged, name, trained), trained.seconds)
+
+    def _averaged(self, name: str, trained: Trained) -> Entry:
         encoders = {f"{name}, {way}": encoder for way, encoder in averages(trained.wv).items()}
         tables = (getattr(trained.wv, table, None) for table in ("vectors", "vectors_ngrams"))
         return self._entry(encoders, sum(t.nbytes for t in tables if t is not None), trained)
@@ -52,10 +55,10 @@ class Comparison:
         encoder = PRETRAINED[name]()
         return self._entry({name: encoder}, encoder.nbytes)
 
-    def kept(self, name: str, make: Callable[[], Entry]) -> Entry:
-        """An entry that is slow to load or to score, made once. ECO's are always scored anew."""
+    def kept(self, name: str, make: Callable[[], Entry], seconds: float | None = None) -> Entry:
+        """An entry that is slow to score, made once for each training (told by its `seconds`)."""
         path = self.cache.folder / "scores" / f"{name}.pickle"
-        if not path.exists():
+        if not path.exists() or pickle.loads(path.read_bytes())["seconds"] != seconds:
             made = pickle.dumps(vars(make()))
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(made)
@@ -145,9 +148,7 @@ def main() -> None:
             "ECO, paper preset": comparison.eco("ECO, paper preset", size, preset="paper"),
         }
         for name in BASELINES:
-            entries[name] = comparison.kept(
-                f"{name},{size}", partial(comparison.gensim, name, size)
-            )
+            entries[name] = comparison.gensim(name, size)
         for name in PRETRAINED if size == "full" else ():
             entries[name] = comparison.kept(name, partial(comparison.pretrained, name))
         for split in SPLITS:

@@ -33,7 +33,7 @@ def run(script, benchmark_folder, write, random_pairs, monkeypatch, capsys):
     return run
 
 
-def test_quality(run, script, monkeypatch):
+def test_quality(run, script, monkeypatch, tmp_path):
     monkeypatch.setattr(FastText, "__init__", partialmethod(FastText.__init__, bucket=100))
     monkeypatch.setitem(script("cache").BASELINE_EPOCHS, "1m", 1)
     monkeypatch.setattr(script("quality"), "RESAMPLES", 100)
@@ -43,8 +43,27 @@ def test_quality(run, script, monkeypatch):
     for row in others:
         assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:6]]), abs=0.1)
         assert float(row[8].split()[0]) == pytest.approx(float(ours[7]) - float(row[7]), abs=0.15)
-    monkeypatch.setattr(script("cache").Cache, "baseline", None)
-    assert run("quality", "--size", "1m") == rows
+    gensim, skip_gram = (np.array([r[1:8] for r in others[1:end]], float) for end in (10, 4))
+    margins = [float(row[1].split()[0]) for row in rows[25:29]]
+    ours = np.array(ours[1:8], float)
+    assert margins == pytest.approx(
+        [
+            ours[6],
+            ours[6] - gensim[:, 6].max(),
+            (ours - skip_gram.max(0))[:5].min(),
+            ours[1] / ours[5],
+        ],
+        abs=0.11,
+    )
+
+    # Scores are kept, but not past the model that earned them.
+    (timing,) = tmp_path.glob("cache/Word2Vec*sg=1*/timing.json")
+    timing.write_text('{"seconds": 77, "cpu_seconds": 88}')
+    scored, averages = [], script("quality").averages
+    monkeypatch.setattr(script("quality"), "averages", lambda wv: scored.append(wv) or averages(wv))
+    again = run("quality", "--size", "1m")
+    assert len(scored) == 1 and again[:29] == rows[:29]
+    assert [row[2:] for row in again if row[0] == "skip-gram"] == [["77", "88"]]
 
 
 def test_table_1(run, write, random_pairs):
