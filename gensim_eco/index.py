@@ -12,8 +12,10 @@ import numpy as np
 from .index_encoding import (
     Query,
     check_same_encoder,
+    checked_phrase,
     describe_encoder,
     encode_entries,
+    fixed_encoder,
     spelled,
     unit_vectors,
     vocabulary,
@@ -61,15 +63,9 @@ class PhraseIndex:
         """
         if isinstance(phrases, str | bytes):
             raise TypeError("`phrases` is one string. Give a list of phrases.")
-        if not callable(getattr(encoder, "encode", None)) or isinstance(encoder, str):
-            raise TypeError(
-                f"A {type(encoder).__name__} is not an encoder. Give an object with "
-                "`encode(phrases)`, such as `model.wv` or the result of `load_vectors`."
-            )
         if approximate:
             usearch_index()
-        # Vectors that can still be trained would drift away from the stored ones.
-        encoder = encoder.snapshot() if hasattr(encoder, "snapshot") else encoder
+        encoder = fixed_encoder(encoder)
         entries = _distinct(encoder, phrases)
         words = vocabulary(encoder)
         if not entries and not words:
@@ -130,7 +126,7 @@ class PhraseIndex:
         if not isinstance(topn, int | np.integer) or topn < 1:
             raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
         tables = self._included(include)
-        queries = [query if isinstance(query, str) else list(query) for query in queries]
+        queries = [checked_phrase(self.encoder, query) for query in queries]
         results = []
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             batch = queries[start : start + _QUERIES_AT_ONCE]
@@ -213,7 +209,7 @@ class PhraseIndex:
 
     @classmethod
     def _from_store(cls, store: Store, encoder: Any) -> PhraseIndex:
-        encoder = encoder.snapshot() if hasattr(encoder, "snapshot") else encoder
+        encoder = fixed_encoder(encoder)
         probes, width = check_same_encoder(encoder, store)
         words, phrases = (
             EntryTable.read(store, name, width)
@@ -233,13 +229,9 @@ def _distinct(encoder: Any, phrases: Iterable[Query | Phrase]) -> list[Phrase]:
             phrase = given
         elif isinstance(given, str):
             phrase = Phrase(given)
-        elif isinstance(given, list | tuple):
-            phrase = Phrase(spelled(encoder, given), tokens=given)
         else:
-            raise TypeError(
-                f"A {type(given).__name__} is not a phrase. Give strings, lists of tokens or "
-                "`Phrase` objects; for a spaCy span, `[token.text for token in span]`."
-            )
+            tokens = checked_phrase(encoder, given)
+            phrase = Phrase(spelled(encoder, tokens), tokens=tokens)
         if first := entries.get(phrase.text):
             count = ((first.count or 0) + (phrase.count or 0)) or None
             phrase = Phrase(first.text, count, first.example or phrase.example, first.tokens)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import copy
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,33 @@ _PHRASES_AT_ONCE = 1 << 13
 _PROBES = 32
 # Loose enough for another machine's arithmetic, far too tight for another training run.
 _PROBE_TOLERANCE = 1e-3
+
+
+def fixed_encoder(encoder: Any) -> Any:
+    """The encoder as it is now: more training, or another composition, would not fit the index."""
+    if not callable(getattr(encoder, "encode", None)) or isinstance(encoder, str):
+        raise TypeError(
+            f"A {type(encoder).__name__} is not an encoder. Give an object with "
+            "`encode(phrases)`, such as `model.wv` or the result of `load_vectors`."
+        )
+    return copy.copy(encoder.snapshot()) if hasattr(encoder, "snapshot") else encoder
+
+
+def checked_phrase(encoder: Any, given: Any) -> Query:
+    """A string, or a list of tokens. A vector or a (phrase, count) pair must not pass for one."""
+    if isinstance(given, str):
+        return given
+    if isinstance(given, Iterable) and not isinstance(given, bytes):
+        tokens: list[Any] = [getattr(token, "text", token) for token in given]
+        keys = getattr(encoder, "key_to_index", ())  # gensim's keys may be integers
+        if all(
+            isinstance(t, str) or (isinstance(t, int | np.integer) and t in keys) for t in tokens
+        ):
+            return tokens
+    raise TypeError(
+        f"{given!r:.60} is not a phrase. Give a string, a list of tokens or a spaCy Span; "
+        "to index a phrase with its count, give `Phrase(text, count)`."
+    )
 
 
 def spelled(encoder: Any, query: Query) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import spacy
 
 from gensim_eco import index_table
 from gensim_eco.index import Phrase, PhraseIndex
@@ -211,6 +212,10 @@ def test_mistakes_name_the_cure(index):
         (TypeError, "list of phrases", lambda: PhraseIndex.build(Bare(), "w1 w2")),
         (TypeError, "not an encoder", lambda: PhraseIndex.build("en", PHRASES)),
         (TypeError, "not a phrase", lambda: PhraseIndex.build(Bare(), [3.5])),
+        (TypeError, "its count", lambda: PhraseIndex.build(Bare(), [("w1 w2", 3)])),
+        (TypeError, "not a phrase", lambda: index.most_similar(np.ones(12))),
+        (TypeError, "not a phrase", lambda: index.most_similar(b"w1")),
+        (TypeError, "not an encoder", lambda: PhraseIndex.from_bytes(index.to_bytes(), "en")),
         (ValueError, "give phrases", lambda: PhraseIndex.build(Bare())),
         (ValueError, "NaN", lambda: PhraseIndex.build(Broken(), PHRASES)),
         (TypeError, "most_similar", lambda: index.search("w1")),
@@ -243,3 +248,21 @@ def test_an_index_outlives_further_training(lee_sentences):
     assert index.most_similar("a fire") == before
     with pytest.raises(ValueError, match="another encoder"):
         PhraseIndex.from_bytes(data, model.wv)
+
+
+def test_a_later_composition_changes_no_index(small_wv):
+    wv = small_wv.from_bytes(small_wv.to_bytes())
+    built = PhraseIndex.build(wv, ["the bush fire", "the police said"])
+    loaded = PhraseIndex.from_bytes(built.to_bytes(), wv)
+    before = built.most_similar("a large fire")
+    wv.composition = "mean"
+    assert built.most_similar("a large fire") == loaded.most_similar("a large fire") == before
+    with pytest.raises(ValueError, match="another encoder"):
+        PhraseIndex.from_bytes(built.to_bytes(), wv)
+
+
+def test_spans_are_phrases(small_wv):
+    doc = spacy.blank("en")("bush fire police said")
+    index = PhraseIndex.build(small_wv, [doc[:2], list(doc[2:])])
+    expected = PhraseIndex.build(small_wv, ["bush fire", "police said"]).most_similar("fire police")
+    assert PhraseIndex.from_bytes(index.to_bytes(), small_wv).most_similar(doc[1:3]) == expected
