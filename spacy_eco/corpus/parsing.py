@@ -27,6 +27,11 @@ def open_pipeline(name: str) -> Language:
             f"There is no spaCy pipeline {name!r}. Give a pipeline's folder, or install one, "
             "as with `python -m spacy download en_core_web_sm`."
         ) from None
+    except (TypeError, AttributeError) as error:  # spaCy tries any installed package
+        raise ValueError(
+            f"{name!r} does not load as a spaCy pipeline ({error}). Give one such as "
+            "en_core_web_sm, or a pipeline's folder."
+        ) from None
 
 
 @functools.lru_cache(maxsize=1)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import html
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from gensim_eco.textfile import open_text
 
@@ -24,7 +25,7 @@ _FORMAT_OF_SUFFIX = {
     ".spacy": "docbin",
 }
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz)$")
-_JSON_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')  # an array too, to be told the cure
 _WIKI_START = re.compile(r"\s*<doc [^>]*\bid=")
 # Only the tags that WikiExtractor leaves behind: other angle brackets are text.
 _WIKI_TAG = re.compile(
@@ -63,11 +64,13 @@ def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
         yield from _docbin_passages(path)
         return
     with open_text(path, options.encoding) as stream:
-        head = stream.readline(PIECE_LENGTH)
+        blank_lines, head = _first_line(stream)
         format = _format(path, head, options)
         if format in ("jsonl", "csv"):
             read = json_texts if format == "jsonl" else csv_texts
-            for text in read(whole_lines(stream, head, path), options.text_field or "text", path):
+            blanks = itertools.repeat("\n", blank_lines)  # errors name the true line
+            records = itertools.chain(blanks, whole_lines(stream, head, path))
+            for text in read(records, options.text_field or "text", path):
                 lines = (piece for line in text.splitlines() for piece in split_text(line))
                 yield from lines if options.tokenized else unwrapped(lines)
         elif format == "wiki":
@@ -82,7 +85,15 @@ def is_plain_text(path: Path, options: TextOptions) -> bool:
     if not path.is_file() or (options.format or _format_by_name(path) or "text") != "text":
         return False
     with open_text(path, options.encoding) as stream:
-        return _format(path, stream.readline(PIECE_LENGTH), options) == "text"
+        return _format(path, _first_line(stream)[1], options) == "text"
+
+
+def _first_line(stream: TextIO) -> tuple[int, str]:
+    """The number of blank lines at the top, and the start of the line after them."""
+    blank_lines = 0
+    while (head := stream.readline(PIECE_LENGTH)).isspace():
+        blank_lines += head.endswith("\n")
+    return blank_lines, head
 
 
 def _format_by_name(path: Path) -> str | None:

@@ -54,14 +54,18 @@ def json_texts(lines: Iterable[str], field: str, path: Path) -> Iterator[str]:
             )
     if lacking and not found:
         raise _no_such_field(path, field, names)
-    if lacking:
-        logger.warning("%s: skipped %d records that have no %r.", path, lacking, field)
+    _log_skipped(path, lacking, field)
+
+
+def _log_skipped(path: Path, records: int, field: str) -> None:
+    if records:
+        logger.warning("%s: skipped %d records that have no %r.", path, records, field)
 
 
 def _json_record(line: str, where: str) -> dict[str, object]:
     try:
-        # Files that were joined with `cat` have a BOM at each seam.
-        record = json.loads(line.lstrip("\ufeff"), strict=False)
+        # Files that were joined with `cat` have a BOM at each seam. NaN is pandas' null.
+        record = json.loads(line.lstrip("\ufeff"), strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
@@ -84,7 +88,7 @@ def csv_texts(lines: Iterator[str], field: str, path: Path) -> Iterator[str]:
             # Titles may stand above the header, but a row of data that says "text" is not one.
             is_data = len(names) == len(above) and _filled(above) >= max(_filled(names), 2)
             if column is not None and not is_data:
-                yield from _column_texts(lines, delimiter, column, len(names), number, path)
+                yield from _column_texts(lines, delimiter, column, names, number, path)
                 return
             widest = max(widest, names, key=_filled)
     if _filled(widest):
@@ -107,9 +111,10 @@ def _column(names: list[str], field: str) -> int | None:
 
 
 def _column_texts(
-    lines: Iterator[str], delimiter: str, column: int, width: int, number: int, path: Path
+    lines: Iterator[str], delimiter: str, column: int, names: list[str], number: int, path: Path
 ) -> Iterator[str]:
     record: list[str] = []
+    width, lacking = len(names), 0
 
     def remembered() -> Iterator[str]:
         for line in lines:
@@ -125,6 +130,7 @@ def _column_texts(
         try:
             rows = [next(reader)]
         except StopIteration:
+            _log_skipped(path, lacking, names[column])
             return
         except csv.Error as error:
             if delimiter != "\t":
@@ -132,7 +138,9 @@ def _column_texts(
                     f"{path}, line {number + 1}: a quoted field is malformed ({error}). "
                     'Close its quote, and write a quote inside it as "".'
                 ) from None
-            # Many tab-separated files are never quoted, and their quotes are text.
+            rows = []
+        # Many tab-separated files are never quoted, and their quotes are text.
+        if not rows or (delimiter == "\t" and _are_whole_rows(record, width)):
             rows = [line.rstrip("\n").split("\t") for line in record]
         for row in rows:
             if width == 1:
@@ -144,6 +152,14 @@ def _column_texts(
                 )
             elif column < len(row):
                 yield row[column]
+            else:
+                lacking += any(map(str.strip, row))
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    """Whether two stray quotes made one record of lines that each have all the columns."""
+    widths = [line.count("\t") + 1 for line in lines if line.strip()]
+    return len(widths) > 1 and width > 1 and set(widths) == {width}
 
 
 def _no_such_field(path: Path, field: str, names: list[str]) -> ValueError:

@@ -111,11 +111,16 @@ def blank_pipeline(lang: str) -> Language:
     return _cached_pipeline(lang)
 
 
+def language_code(lang: str) -> str:
+    """The code that spaCy's pipelines have for a language, which it also accepts as "eng"."""
+    return blank_pipeline(lang).lang or lang
+
+
 @functools.cache
 def _cached_pipeline(lang: str) -> Language:
     try:
         spacy.util.get_lang_class(lang)
-    except ImportError:
+    except (ImportError, AttributeError):  # the second: a module of spacy.lang that is no language
         raise ValueError(
             f"spaCy has no language {lang!r}. Give --lang a code such as en or de, "
             "or xx for any language that is written with spaces."

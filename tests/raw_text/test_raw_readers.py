@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
@@ -55,6 +56,8 @@ FILES = {
     "records.jsonl": JSON_LINES + "\n",
     "records.jsonl.gz": gzip.compress(JSON_LINES.encode()),
     "wiki_json": JSON_LINES,
+    "json-below-blank-lines": "\n \n" + JSON_LINES,
+    "wiki-below-a-blank-line": f'\n<doc id="1" url="u" title="T">\n{PLAIN}</doc>\n',
     "wiki_00.bz2": bz2.compress(
         f'<doc id="1" url="u" title="T">\n{TEXTS[0]}<br>\n</doc>\n'
         f'<doc id="2" url="u" title="a > b">\n</dl>\n{TEXTS[1]}\n</doc>\n'.encode()
@@ -96,9 +99,18 @@ def test_fields_may_hold_line_breaks_bare_quotes_and_odd_characters(sentences):
     assert sentences("long.csv", "id,text\n1," + "word " * 30_000, tokenized=True)[-1].endswith("d")
 
 
+def test_two_stray_quotes_do_not_join_the_rows_between_them(sentences):
+    stray = 'id\ttext\tby\n1\t"Open\tann\n2\tMiddle\tbo\n3\tSize 5"\tcy\n'
+    assert sentences("a.tsv", stray) == ['" open', "middle", 'size 5 "']
+    assert sentences("b.tsv", 'id\ttext\n1\t"One\nTwo"\n') == ["one", "two"]
+
+
 def test_records_without_text_are_counted(sentences, caplog):
-    assert sentences("a.jsonl", '{"id": 0}\n{"text": null}\n' + JSON_LINES) == SENTENCES
-    assert "skipped 2 records" in caplog.text
+    empty = '{"id": 0}\n{"text": null}\n{"text": NaN}\n'
+    assert sentences("a.jsonl", empty + JSON_LINES) == SENTENCES
+    assert "a.jsonl: skipped 3 records" in caplog.text
+    assert sentences("a.csv", table() + "\nA row cut short\n") == SENTENCES
+    assert "a.csv: skipped 1 records" in caplog.text
 
 
 def test_a_docbin_keeps_its_tokens_and_sentences(sentences, tmp_path):
@@ -129,10 +141,13 @@ def test_case_language_and_ready_tokens(sentences):
         ("a.txt", b"fine\ncaf\xe9", {}, r"a\.txt, line 2.*encoding"),
         ("a.txt", " \n\n", {}, "no text"),
         ("a.txt", PLAIN, {"lang": "klingon"}, "no language 'klingon'"),
+        ("a.txt", PLAIN, {"lang": "punctuation"}, "no language 'punctuation'"),
         ("a.txt", PLAIN, {"text_field": "body"}, "--format"),
         ("a.jsonl", JSON_LINES, {"text_field": "body"}, "It has 'id', 'text'.*--text-field"),
         ("a.jsonl", JSON_LINES + '{"text": "cut', {}, "line 3 is not a JSON object"),
+        ("a.jsonl", "\n\nwords\n", {}, "line 3 is not a JSON object"),
         ("a.json", '[{"text": "a"}]', {}, "jq"),
+        ("array", '[{"text": "a"}]', {}, "jq"),
         ("a.jsonl", '{"text": 3}', {}, "line 1: 'text' holds a"),
         ("a.csv", table(";", ("id", "body")), {}, "It has 'id', 'body'.*--text-field"),
         ("a.csv", "id,text\n1,fine\n2,bare, comma\n", {}, "line 3 has 3 fields"),
@@ -185,7 +200,10 @@ def test_several_processes_give_the_same_file(sentences, monkeypatch):
     assert sentences("a.txt", text, cores=2) == [f"line {n} is n't long ." for n in range(200)]
 
 
-def test_batches_are_read_only_as_they_are_needed():
+@pytest.mark.parametrize("cores", [1, 2])
+def test_batches_are_read_only_as_they_are_needed(cores, monkeypatch):
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", lambda count, *_: ThreadPoolExecutor(count))
     batches = iter(range(1000))
-    assert next(workers.map_in_order(str, batches, 1)) == "0"
-    assert next(batches) < 40
+    results = workers.map_in_order(str, batches, cores)
+    assert [next(results) for _ in range(100)] == [str(number) for number in range(100)]
+    assert next(batches) < 110
