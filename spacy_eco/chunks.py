@@ -28,11 +28,6 @@ def ngram_spans(doc: Doc, max_length: int = MAX_NGRAM_LENGTH) -> list[Span]:
     None starts or ends on a stop word or punctuation, crosses a sentence boundary, or holds a
     whitespace token or any punctuation but a hyphen.
     """
-    return [Span(doc, start, end) for start, end in ngram_bounds(doc, max_length)]
-
-
-def ngram_bounds(doc: Doc, max_length: int = MAX_NGRAM_LENGTH) -> list[tuple[int, int]]:
-    """The start and end of each of `ngram_spans`, without the cost of making the Spans."""
     orth, sent_start, *flags = doc.to_array([ORTH, SENT_START, IS_STOP, IS_PUNCT, IS_SPACE]).T
     stop, punct, space = (flag.astype(bool) for flag in flags)
     edge = ~(stop | punct | space)
@@ -41,5 +36,4 @@ def ngram_bounds(doc: Doc, max_length: int = MAX_NGRAM_LENGTH) -> list[tuple[int
     fits = np.zeros((len(doc), max(max_length, 1)), dtype=bool)
     for last in range(1, min(max_length, len(doc))):
         fits[:-last, last] = edge[:-last] & edge[last:] & (stretch[:-last] == stretch[last:])
-    starts, lasts = np.nonzero(fits)
-    return list(zip(starts.tolist(), (starts + lasts + 1).tolist(), strict=True))
+    return [Span(doc, start, start + last + 1) for start, last in np.argwhere(fits).tolist()]

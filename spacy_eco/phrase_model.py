@@ -60,8 +60,8 @@ class PhraseModel:
         self.wv.export(folder)
         if self.index is not None:
             self.index.export(folder / INDEX_FOLDER)
-        elif has_index(folder):
-            _remove_export(folder / INDEX_FOLDER)
+        else:
+            remove_index(folder)
 
     def to_bytes(self) -> bytes:
         index = None if self.index is None else self.index.to_bytes()
@@ -85,18 +85,25 @@ class PhraseModel:
 
 def has_index(folder: Path) -> bool:
     """Whether a model folder holds an index, whole or damaged."""
-    return (folder / INDEX_FOLDER).is_dir() and any(
-        path.name == "manifest.json" or path.suffix == ".safetensors"
-        for path in (folder / INDEX_FOLDER).iterdir()
-    )
+    return bool(_index_files(folder))
 
 
-def _remove_export(folder: Path) -> None:
-    """Delete an earlier save's index, which the next load would pick up, and nothing else."""
+def remove_index(folder: Path) -> None:
+    """Delete an earlier model's index, which the next load would pick up, and nothing else."""
+    from gensim_eco.index import KIND
     from gensim_eco.storage import MANIFEST, read_manifest
 
-    (folder / read_manifest(folder)["file"]).unlink(missing_ok=True)
-    (folder / MANIFEST).unlink()
+    if (folder / INDEX_FOLDER / MANIFEST).exists():
+        read_manifest(folder / INDEX_FOLDER, KIND)  # refuses another program's manifest
+    for path in _index_files(folder):
+        path.unlink()
+
+
+def _index_files(folder: Path) -> list[Path]:
+    from gensim_eco.storage import MANIFEST
+
+    patterns = (MANIFEST, f"tables-{'[0-9a-f]' * 16}.safetensors")
+    return [path for pattern in patterns for path in (folder / INDEX_FOLDER).glob(pattern)]
 
 
 @functools.cache

@@ -50,7 +50,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings_as_notes():
             return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
     except _MISTAKES as error:
-        _report(str(error) or type(error).__name__)
+        if isinstance(error, OSError) and error.filename and error.strerror:
+            _report(f"{error.filename}: {error.strerror}.")
+        else:
+            _report(str(error) or type(error).__name__)
         return 1
     except Exception as error:
         # Usage errors are click's classes or typer's own, depending on typer's version.

@@ -33,7 +33,7 @@ def encode(
         typer.Option("--output", "-o", help="A .npy or .jsonl file.  [default: JSON on stdout]"),
     ] = None,
     composition: Annotated[
-        str | None, typer.Option(help="edges, slots or mean.  [default: the model's own]")
+        str | None, typer.Option(help="anchored, edges, slots or mean.  [default: the model's own]")
     ] = None,
     encoding: Encoding = None,
     force: Force = False,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import sys
 from collections.abc import Iterator
@@ -81,13 +82,21 @@ def read_phrases(path: Path | None, encoding: str | None = None) -> Iterator[str
     from gensim_eco.textfile import open_text
 
     if path is not None and str(path) != "-":
+        if path.is_dir() or not path.exists():
+            raise FileNotFoundError(
+                f"There is no file {path}. Give a file with one phrase a line, or - for stdin."
+            )
+        if {".csv", ".tsv", ".json", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
+            note(f"Warning: each whole line of {path} is read as one phrase, a header too.")
         with open_text(path, encoding) as stream:
             yield from map(str.strip, stream)
         return
     if sys.stdin.isatty():
         note("Reading phrases from stdin, one a line. Ctrl-D ends them.")
     try:
-        yield from map(str.strip, io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8-sig"))
+        if not encoding or codecs.lookup(encoding).name == "utf-8":
+            encoding = "utf-8-sig"
+        yield from map(str.strip, io.TextIOWrapper(sys.stdin.buffer, encoding))
     except (UnicodeDecodeError, LookupError) as error:
         raise ValueError(
             f"Can't read stdin ({error}). Name its encoding with --encoding."

@@ -51,20 +51,25 @@ def index(
     from gensim_eco.index import KIND, Phrase
 
     from ..corpus.readers import TextOptions
+    from ..corpus.tokenizing import language_code
     from ..corpus.workers import available_cores
     from ..phrase_model import INDEX_FOLDER
     from . import stages
 
     if output is None and model == BUNDLED:
         raise ValueError("The bundled model is read-only. Name a folder with --output.")
-    if as_list and (pipeline or text_field or format):
-        raise ValueError("--list takes plain lines. Leave out --pipeline, --format, --text-field.")
+    limited = (max_phrases, min_phrase_count) != (shared.MAX_PHRASES, shared.MIN_PHRASE_COUNT)
+    if as_list and (pipeline or text_field or format or limited):
+        raise ValueError(
+            "--list indexes every line as it is. Leave out --pipeline, --format, --text-field, "
+            "--max-phrases and --min-phrase-count."
+        )
     encoder = load_encoder(model)
     output = output or Path(model, INDEX_FOLDER)
     check_output_folder(output, KIND, force)
     rules = getattr(word_vectors(encoder), "text_rules", None)
     text = TextOptions(
-        lang or model_meta(encoder).get("lang") or "en",
+        language_code(lang or model_meta(encoder).get("lang") or "en"),
         tokenized,
         lower=rules is not None and rules.casing == "lower",
         format=format.value if format else None,

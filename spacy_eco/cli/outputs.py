@@ -39,12 +39,3 @@ def check_output_folder(folder: Path, kind: str, force: bool) -> None:
         raise FileExistsError(
             f"{folder} holds earlier output. Give another folder, or --force to replace it."
         )
-
-
-def remove_export(folder: Path) -> None:
-    """Delete the two files of an export, if there is one, and nothing else."""
-    from gensim_eco.storage import MANIFEST, read_manifest
-
-    if (folder / MANIFEST).exists():
-        (folder / read_manifest(folder)["file"]).unlink(missing_ok=True)
-        (folder / MANIFEST).unlink()

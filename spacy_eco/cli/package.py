@@ -69,6 +69,7 @@ def package(
         check_output_file(wheel, force)
 
     _add_model(nlp, encoder, own_index_folder(model) if index else None)
+    nlp("A short test.")  # a component that was trained on other vectors refuses these
     _describe(nlp, name, version, pipeline, model_meta(encoder).get("license"))
     note(f"Packaging {nlp.lang}_{name} {version}: {', '.join(nlp.pipe_names)}")
     out.mkdir(parents=True, exist_ok=True)
@@ -85,23 +86,26 @@ def _base_pipeline(pipeline: str | None, lang: str | None) -> Language:
     import spacy
 
     from ..corpus.parsing import open_pipeline
-    from ..corpus.tokenizing import blank_pipeline
+    from ..corpus.tokenizing import language_code
     from .stages import check_same_language
 
+    lang = lang and language_code(lang)
     if pipeline:
         nlp = open_pipeline(pipeline)
         check_same_language(pipeline, nlp.lang, lang)
         return nlp
-    if lang is None:
+    if not lang:
         raise ValueError("The model does not say what language it is for. Give --lang.")
-    return spacy.blank(blank_pipeline(lang).lang or lang)
+    return spacy.blank(lang)
 
 
 def _add_model(nlp: Language, encoder: Any, index: Path | None) -> None:
     is_siamese = word_vectors(encoder) is not encoder
     factory = "eco_siamese" if is_siamese else "eco_phrase_vectors"
-    existing = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == factory]
-    component: Any = nlp.get_pipe(existing[0]) if existing else nlp.add_pipe(factory)
+    existing = [name for name, made_by in nlp.pipe_factories.items() if made_by == factory]
+    if existing:
+        nlp.enable_pipe(existing[-1])  # the last one to run answers for a Doc
+    component: Any = nlp.get_pipe(existing[-1]) if existing else nlp.add_pipe(factory)
     if not is_siamese:
         component.load(encoder, index=index)
         return

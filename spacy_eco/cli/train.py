@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from . import options as shared
-from .outputs import Force, check_output_folder, remove_export
+from .outputs import Force, check_output_folder
 from .terminal import note
 
 
@@ -85,8 +85,9 @@ def train(
     from gensim_eco.textfile import list_files
 
     from ..corpus.readers import TextOptions
+    from ..corpus.tokenizing import language_code
     from ..corpus.workers import available_cores
-    from ..phrase_model import INDEX_FOLDER
+    from ..phrase_model import INDEX_FOLDER, remove_index
     from . import stages
     from .training_run import TrainingRun, dask_client
 
@@ -103,6 +104,7 @@ def train(
         "seed": seed,
     }
     settings = {name: value for name, value in given.items() if value is not None}
+    lang = language_code(lang)
     lower = not tokenized if lower is None else lower
     text = TextOptions(
         lang, tokenized, lower, format.value if format else None, text_field, encoding
@@ -115,7 +117,7 @@ def train(
     check_output_folder(out, KIND, run.may_replace)
     check_output_folder(out / INDEX_FOLDER, INDEX_KIND, run.may_replace)
     stages.check_index_options(indexing, lang)
-    with dask_client(scheduler) as client, stages.work_folder(out, corpus) as work:
+    with dask_client(scheduler) as client, stages.work_folder(out, corpus) as work, run.resumable():
         started = time.perf_counter()
         sentences = stages.tokenize(corpus, text, work, cores)
         tokenizing = time.perf_counter() - started
@@ -130,8 +132,7 @@ def train(
         note(f"{times}.")
 
         model.wv.export(out, dtype=dtype.value if dtype else None)
-        remove_export(out / INDEX_FOLDER)
-        run.remove_checkpoint()
+        remove_index(out)
         del model
         # The index belongs to the vectors as they are stored, which may be quantised.
         wv = load_vectors(out.absolute())

@@ -29,13 +29,15 @@ class TrainingRun:
     ) -> None:
         self._out, self._settings, self._text, self._resume = out, settings, text, resume
         self._checkpoint = out / "checkpoint" / "model"
-        self._options_file = out / "checkpoint" / "options.json"
+        self._options_file = out / "checkpoint" / "spacy-eco-options.json"
         self._options = {**settings, **{k: vars(text)[k] for k in ("lang", "tokenized", "lower")}}
         self.may_replace = force or resume
         self._bar: Any = None
         self._closing = ExitStack()
         if resume:
             self._check_resumable()
+        elif self._checkpoint.parent.is_file():
+            raise FileExistsError(f"{self._checkpoint.parent} is in the way. Give another folder.")
         elif self._checkpoint.exists() and not self._options_file.exists():
             raise FileExistsError(f"{self._checkpoint} is in the way. Give another folder.")
         elif self._checkpoint.exists() and not force:
@@ -43,6 +45,19 @@ class TrainingRun:
                 f"{out} holds an unfinished run. Add --resume to finish it, or --force to start "
                 "again."
             )
+
+    @contextmanager
+    def resumable(self) -> Iterator[None]:
+        """Keep the checkpoint until the whole block is done: indexing may outlast training."""
+        try:
+            yield
+        except BaseException as error:
+            if not self._checkpoint.exists():
+                self._remove_checkpoint()
+            elif isinstance(error, KeyboardInterrupt):
+                note("Stopped. The same command with --resume goes on from the last epoch.")
+            raise
+        self._remove_checkpoint()
 
     def train(
         self, corpus: TokenizedCorpus, workers: int | None, client: Any, checkpoint: bool
@@ -61,11 +76,7 @@ class TrainingRun:
                     model = EcoWord2Vec.resume(self._checkpoint, **arguments)
                 else:
                     model = self._start(arguments, checkpoint)
-        except BaseException as error:
-            if not self._checkpoint.exists():
-                self.remove_checkpoint()
-            elif isinstance(error, KeyboardInterrupt):
-                note("Stopped. The same command with --resume goes on from the last epoch.")
+        except RuntimeError as error:
             # Like gensim, the model refuses an empty corpus or vocabulary with this type.
             if type(error) is RuntimeError:
                 raise ValueError(str(error)) from error
@@ -79,7 +90,7 @@ class TrainingRun:
         )
         return model
 
-    def remove_checkpoint(self) -> None:
+    def _remove_checkpoint(self) -> None:
         if self._options_file.exists():
             if self._checkpoint.exists():
                 EcoWord2Vec.remove_checkpoint(self._checkpoint)
@@ -88,7 +99,7 @@ class TrainingRun:
                 self._checkpoint.parent.rmdir()
 
     def _start(self, arguments: dict[str, Any], checkpoint: bool) -> EcoWord2Vec:
-        self.remove_checkpoint()
+        self._remove_checkpoint()
         defaults: dict[str, Any] = {"vector_size": VECTOR_SIZE}
         if checkpoint:
             self._checkpoint.parent.mkdir(exist_ok=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import spacy
+from spacy.training import Example
 
 from gensim_eco import PhraseIndex, load_vectors
 
@@ -45,6 +46,31 @@ def test_on_top_of_a_pipeline_and_without_the_index(run, trained, tmp_path, monk
     np.testing.assert_array_equal(entity._.eco_vector, load_vectors(trained)["sydney"])
     assert nlp.get_pipe("eco_phrase_vectors").index is None
     assert (nlp.path / "LICENSE").read_text() == "Terms"
+
+
+def test_a_disabled_component_of_the_base_is_used(run, trained, small_wv, tmp_path, monkeypatch):
+    base = spacy.blank("en")
+    base.add_pipe("eco_phrase_vectors").load(small_wv)
+    base.disable_pipe("eco_phrase_vectors")
+    base.to_disk(tmp_path / "base")
+    out = run("package", trained, tmp_path, "--name", "again", "--pipeline", tmp_path / "base").out
+    unpack(out, tmp_path / "site", monkeypatch)
+    vector = spacy.load("en_again")("fire")._.eco_vector
+    np.testing.assert_array_equal(vector, load_vectors(trained)["fire"])
+
+
+def test_a_base_that_was_trained_on_other_vectors_is_refused(refused, trained, small_wv, tmp_path):
+    base = spacy.blank("en")
+    base.add_pipe("eco_phrase_vectors").load(small_wv)
+    embed = {"@architectures": "spacy_eco.EcoEmbed.v1", "width": 8}
+    model = {"@architectures": "spacy.Tagger.v2", "tok2vec": embed}
+    base.add_pipe("tagger", config={"model": model})
+    examples = [Example.from_dict(base.make_doc("police said"), {"tags": ["N", "V"]})]
+    base.initialize(lambda: examples)
+    base.update(examples, annotates=["eco_phrase_vectors"])
+    base.to_disk(tmp_path / "base")
+    error = refused("package", trained, tmp_path / "dist", "--pipeline", tmp_path / "base")
+    assert "trained on other ECO vectors" in error and not (tmp_path / "dist").exists()
 
 
 def test_package_mistakes(refused, trained, small_wv, tmp_path):

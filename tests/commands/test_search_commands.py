@@ -113,6 +113,18 @@ def test_encode_gives_a_row_for_every_line(run, refused, trained, wv, tmp_path, 
     assert (tmp_path / "out.jsonl").read_text() == out
 
 
+def test_a_bom_on_stdin_is_no_part_of_the_first_phrase(run, trained):
+    out = run("encode", trained, "--encoding", "UTF8", stdin="fire".encode("utf-8-sig")).out
+    assert json.loads(out)["phrase"] == "fire"
+
+
+def test_a_list_is_never_cut_or_read_as_a_table_in_silence(run, refused, trained, tmp_path):
+    (tmp_path / "names.csv").write_text("id,name\n1,police station\n")
+    command = ["index", trained, tmp_path / "names.csv", "--list", "-o", tmp_path / "out"]
+    assert "--max-phrases" in refused(*command, "--max-phrases", 1)
+    assert "whole line" in run(*command).err
+
+
 def test_encode_of_nothing_is_an_empty_matrix(run, trained, tmp_path):
     run("encode", trained, "-o", tmp_path / "out.npy")
     assert np.load(tmp_path / "out.npy").shape == (0, 24)
@@ -121,7 +133,8 @@ def test_encode_of_nothing_is_an_empty_matrix(run, trained, tmp_path):
 def test_encode_mistakes(refused, trained, tmp_path):
     assert ".npy" in refused("encode", trained, "-o", tmp_path / "out.txt")
     assert "edges" in refused("encode", trained, "--composition", "sum")
-    assert "missing.txt" in refused("encode", trained, tmp_path / "missing.txt")
+    for not_a_file in ("killer shark", tmp_path):
+        assert f"no file {not_a_file}. Give" in refused("encode", trained, not_a_file)
     assert "--encoding" in refused("encode", trained, "-o", tmp_path / "a.npy", stdin=b"caf\xe9\n")
     assert "not an exported model" in refused("encode", tmp_path)
     assert not list(tmp_path.iterdir())

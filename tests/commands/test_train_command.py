@@ -1,6 +1,8 @@
 import json
+import shutil
 import socket
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -108,6 +110,41 @@ def test_a_run_that_failed_to_save_loses_no_training(
     assert load_vectors(tmp_path).fingerprint == load_vectors(trained).fingerprint
 
 
+def test_a_run_stopped_while_indexing_resumes(run, tmp_path, news, tiny, trained, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_eco.cli.stages.index_corpus", Mock(side_effect=KeyboardInterrupt))
+        status, _, err = run("train", news, tmp_path, *tiny)
+    assert status == 130 and "--resume" in err
+    assert run("train", news, tmp_path, *tiny, "--resume").status == 0
+    for part in ("manifest.json", "index/manifest.json"):
+        assert (tmp_path / part).read_text() == (trained / part).read_text()
+    assert not (tmp_path / "checkpoint").exists()
+
+
+def test_a_checkpoint_of_the_users_own_is_left_alone(run, refused, tmp_path, news, tiny):
+    (tmp_path / "checkpoint").write_text("mine")
+    assert "in the way" in refused("train", news, tmp_path, *tiny)
+    theirs = tmp_path / "out" / "checkpoint" / "options.json"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("mine")
+    assert run("train", news, tmp_path / "out", *tiny, "--no-index").status == 0
+    assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_text() == "mine"
+
+
+def test_half_an_index_goes_with_its_model(run, tmp_path, news, tiny, trained):
+    out = shutil.copytree(trained, tmp_path / "out")
+    (out / "index" / "manifest.json").unlink()
+    (out / "index" / "mine.safetensors").touch()
+    assert run("train", news, out, *tiny, "--force", "--no-index").status == 0
+    assert [path.name for path in (out / "index").iterdir()] == ["mine.safetensors"]
+    assert run("similar", out, "fire").status == 0
+
+
+def test_another_code_for_a_language_is_recorded_as_spacys_own(run, tmp_path, news, tiny):
+    assert run("train", news, tmp_path, *tiny, "--lang", "eng", "--no-index").status == 0
+    assert load_vectors(tmp_path).meta["lang"] == "en"
+
+
 def test_a_model_is_replaced_only_on_request(run, refused, tmp_path, news, tiny):
     (tmp_path / "notes.txt").write_text("mine")
     run("train", news, tmp_path, *tiny)
@@ -126,6 +163,9 @@ def test_mistakes_are_one_line_and_leave_nothing(refused, tmp_path, news, tiny):
     assert "--epochs" in refused("train", news, out, "--epochs", 0)
     assert "no language" in refused("train", news, out, "--lang", "elvish")
     assert "spacy download" in refused("train", news, out, "--pipeline", "missing_pipeline")
+    for package in ("numpy", "pytest"):
+        assert "does not load" in refused("train", news, out, "--pipeline", package)
+    assert "Errno" not in refused("train", __file__, news / "out", *tiny)
     assert "min_count" in refused("train", news, out, *tiny, "--min-count", 10**6)
     (tmp_path / "empty.txt").touch()
     assert "no words" in refused("train", tmp_path / "empty.txt", out, "--tokenized")
