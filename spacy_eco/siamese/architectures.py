@@ -36,12 +36,16 @@ def paper_mlp(hidden: int = 512, depth: int = 3, steps: int = 5, outputs: int = 
     return _network("paper_mlp", _paper_mlp_forward, layers, settings)
 
 
-def residual(hidden: int = 64, depth: int = 1) -> Model:
+def residual(hidden: int = 64, depth: int = 1, strength: float = 0.6) -> Model:
     """The base vector plus a linear map of itself and of the mean state of an LSTM.
 
-    The correction starts at zero. With `depth=0` the mean is that of the word vectors.
+    The correction starts at zero. With `depth=0` the mean is that of the word vectors. Outside
+    training the correction is multiplied by `strength`: in full it fits the pairs' own topics best,
+    and weakened it does better on other text.
     """
-    settings = _checked(hidden=hidden) | _checked(0, depth=depth)
+    if not 0 < strength <= 1:
+        raise ValueError(f"strength must be above 0 and at most 1, not {strength!r}.")
+    settings = _checked(hidden=hidden) | _checked(0, depth=depth) | {"strength": float(strength)}
     layers = [*(lstm(hidden) for _ in range(depth)), dense(zeros=True)]
     return _network("residual", _residual_forward, layers, settings)
 
@@ -165,6 +169,8 @@ def _residual_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array, 
     else:  # thinc's mean fails when every phrase is empty
         mean = ops.alloc2f(len(lengths), states.data.shape[1])
     correction, backprop_output = output(ops.xp.hstack([X.vectors, mean]), is_train)
+    if not is_train:
+        correction *= model.attrs["settings"]["strength"]
 
     def backprop(dY: Array) -> Phrases | None:
         d_both = backprop_output(dY)

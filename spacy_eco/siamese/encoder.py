@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -18,7 +17,7 @@ from .dataset import Paraphrases, tokenized, usable, with_negatives
 from .fitting import Progress, fit_epochs
 from .losses import unit_rows
 from .projection import KIND, Projection, build_network, initialize
-from .training import RECIPES
+from .training import RECIPES, choose_recipe
 
 Pairs = Iterable[Sequence[Any]]
 
@@ -31,11 +30,11 @@ class SiameseEncoder:
             gensim's `KeyedVectors`, a GloVe or word2vec file, or a spaCy pipeline or its name.
         architecture: "residual", "paper_lstm" or "paper_mlp".
         seed: decides the first weights, the dev split, the batches and the negatives.
-        sizes: `hidden` and `depth`; for the paper's networks also `steps` and `outputs`.
+        sizes: `hidden` and `depth`; `strength` for "residual"; `steps` and `outputs` for the rest.
     """
 
     def __init__(
-        self, vectors: Any, architecture: str = "residual", *, seed: int = 0, **sizes: int
+        self, vectors: Any, architecture: str = "residual", *, seed: int = 0, **sizes: float
     ) -> None:
         network = build_network(architecture, sizes)
         base = Base.of(vectors)
@@ -53,7 +52,8 @@ class SiameseEncoder:
         batch_size: int | None = None,
         learn_rate: float | None = None,
         loss: str | None = None,
-        reversed_share: float | None = None,
+        order_weight: float | None = None,
+        drift_weight: float | None = None,
         progress: Callable[[Progress], object] | None = None,
     ) -> SiameseEncoder:
         """Train on `(a, b)` or `(a, b, similar)`, where true or 1 means similar.
@@ -65,18 +65,18 @@ class SiameseEncoder:
             dev: by default 5% of the pairs, and at most 2,000.
             patience: stop after this many epochs below the best. None never stops early.
             loss: "in_batch" or "contrastive".
-            reversed_share: with "in_batch", how often a phrase backwards is a negative.
+            order_weight: of the loss that prefers a paraphrase to its words backwards.
+            drift_weight: of the loss that holds "residual" near its base.
             progress: gets `Progress(epoch, epochs, fraction, loss)` after each batch.
         """
-        given: dict[str, Any] = {
-            "epochs": epochs,
-            "batch_size": batch_size,
-            "learn_rate": learn_rate,
-            "loss": loss or self._projection.loss,
-            "reversed_share": reversed_share,
-        }
-        recipe = replace(
-            RECIPES[self.architecture], **{k: v for k, v in given.items() if v is not None}
+        recipe = choose_recipe(
+            self.architecture,
+            epochs=epochs,
+            batch_size=batch_size,
+            learn_rate=learn_rate,
+            loss=loss or self._projection.loss,
+            order_weight=order_weight,
+            drift_weight=drift_weight,
         )
         if patience is not None and patience < 1:
             raise ValueError(f"patience must be 1 or more, or None, not {patience!r}.")

@@ -1,4 +1,4 @@
-"""Losses over pairs of vectors. Each gives its mean, and the gradients of the two sides."""
+"""Losses over pairs of vectors. Each gives its mean, and the gradients of its inputs."""
 
 from __future__ import annotations
 
@@ -28,9 +28,8 @@ def in_batch_loss(
 ) -> tuple[float, Array, Array]:
     """Cross-entropy of picking a similar pair's other side out of the batch, both ways round.
 
-    The logits are `scale` times the cosines. Rows of `right` past the length of `left` are extra
-    wrong answers. `excluded[i, j]` marks a known paraphrase, which is never a wrong answer. A pair
-    that is not `similar` is a rival to every similar pair.
+    The logits are `scale` times the cosines. `excluded[i, j]` marks a known paraphrase, which is
+    never a wrong answer. A pair that is not `similar` is a rival to every similar pair.
     """
     xp = get_array_module(left)
     count, pairs = int(similar.sum()), xp.arange(len(left))
@@ -43,16 +42,39 @@ def in_batch_loss(
     odds[pairs, pairs] = 0
     rivals = own[~similar].sum()
     by_row = own + odds.sum(axis=1) + rivals
-    by_column = own + odds[:, : len(left)].sum(axis=0) + rivals
+    by_column = own + odds.sum(axis=0) + rivals
     loss = (xp.log(by_row / own) + xp.log(by_column / own))[similar].sum() / (2 * count)
 
-    row_weight, column_weight = similar / by_row, xp.zeros(len(right), odds.dtype)
-    column_weight[: len(left)] = similar / by_column
-    both = row_weight + column_weight[: len(left)]
+    row_weight, column_weight = similar / by_row, similar / by_column
+    both = row_weight + column_weight
     d_logits = odds * (row_weight[:, None] + column_weight)
     d_logits[pairs, pairs] = xp.where(similar, own * both - 2, own * both.sum())
     d_logits *= scale / (2 * count)
     return float(loss), backprop_left(d_logits @ right), backprop_right(d_logits.T @ left)
+
+
+def order_loss(
+    anchors: Array, phrases: Array, backwards: Array, scale: float
+) -> tuple[float, Array, Array, Array]:
+    """Cross-entropy of picking each anchor's paraphrase over the same words backwards."""
+    xp = get_array_module(anchors)
+    (anchors, phrases, backwards), backprops = zip(
+        *map(unit_rows, (anchors, phrases, backwards)), strict=True
+    )
+    gap = backwards - phrases
+    logits = scale * xp.einsum("ij,ij->i", anchors, gap)
+    slope = (scale / len(logits) / (1 + xp.exp(-logits)))[:, None]
+    gradients = slope * gap, -slope * anchors, slope * anchors
+    d_anchors, d_phrases, d_backwards = (
+        backprop(gradient) for backprop, gradient in zip(backprops, gradients, strict=True)
+    )
+    return float(xp.logaddexp(0, logits).mean()), d_anchors, d_phrases, d_backwards
+
+
+def drift_loss(vectors: Array, base_vectors: Array) -> tuple[float, Array]:
+    """The squared distance from the base, which protects the words that the pairs lack."""
+    drift = vectors - base_vectors
+    return float((drift**2).sum() / len(drift)), drift * (2 / len(drift))
 
 
 def unit_rows(X: Array) -> tuple[Array, Callable[[Array], Array]]:

@@ -19,7 +19,7 @@ from ..registry import ModelId, ModelRegistry
 from .corpus import example_pair
 from .dataset import Paraphrases, TokenPair, tokenized, usable, with_negatives
 from .optimizer import adamax
-from .training import RECIPES, accumulate_gradients
+from .training import RECIPES, accumulate_gradients, choose_recipe
 
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
@@ -37,15 +37,22 @@ PathLike = str | os.PathLike[str]
     default_config={
         "model": {"@architectures": "spacy_eco.residual.v1"},
         "loss": None,
-        "reversed_share": None,
+        "order_weight": None,
+        "drift_weight": None,
     },
     assigns=["doc._.eco_projection", "span._.eco_projection", "token._.eco_projection"],
     default_score_weights={"siamese_auc": 1.0, "siamese_accuracy": 0.0},
 )
 def make_siamese(
-    nlp: Language, name: str, model: Model, loss: str | None, reversed_share: float | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    loss: str | None,
+    order_weight: float | None,
+    drift_weight: float | None,
 ) -> "EcoSiamese":
-    return EcoSiamese(nlp.vocab, model, name, loss=loss, reversed_share=reversed_share)
+    cfg = {"loss": loss, "order_weight": order_weight, "drift_weight": drift_weight}
+    return EcoSiamese(nlp.vocab, model, name, **cfg)
 
 
 def projection_of(phrase: Doc | Span | Token) -> np.ndarray:
@@ -60,24 +67,15 @@ class EcoSiamese(TrainablePipe):
     `model` is the network in training. Docs get a copy, so they keep their answers.
     """
 
-    def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str = FACTORY,
-        *,
-        loss: str | None = None,
-        reversed_share: float | None = None,
-    ) -> None:
+    def __init__(self, vocab: Vocab, model: Model, name: str = FACTORY, **cfg: Any) -> None:
         if model.name not in RECIPES:
             raise ValueError(
                 f"{name} can't use the model {model.name!r}. Give it one of "
                 f"{', '.join(f'spacy_eco.{known}.v1' for known in RECIPES)}."
             )
-        given = {"loss": loss, "reversed_share": reversed_share}
         self.vocab, self.model, self.name, self.scorer = vocab, model, name, None
-        self.cfg: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        self._recipe = replace(RECIPES[model.name], **self.cfg)
+        self.cfg: dict[str, Any] = {key: value for key, value in cfg.items() if value is not None}
+        self._recipe = choose_recipe(model.name, **self.cfg)
         self._model_id: ModelId[Projection] | None = None
         self._has_gradients = self._threshold_is_stale = False
         self._known = Paraphrases()
@@ -217,8 +215,10 @@ class EcoSiamese(TrainablePipe):
         return list(tokenized(self._registered().model.base, pairs))
 
     def _adopt(self, projection: "Projection") -> "EcoSiamese":
+        self._recipe = choose_recipe(
+            projection.network.name, **{"loss": projection.loss, **self.cfg}
+        )
         self.model = projection.network.copy()
-        self._recipe = replace(RECIPES[self.model.name], **{"loss": projection.loss, **self.cfg})
         self._has_gradients = self._threshold_is_stale = False
         self._known = Paraphrases()
         self._register(projection)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from thinc.api import Model
 
 from .dataset import Paraphrases, TokenPair, Tokens
-from .losses import contrastive_loss, in_batch_loss
+from .losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
 
 if TYPE_CHECKING:
     from .base import Base
 
 LOSSES = ("contrastive", "in_batch")
+_COSINE_SCALE = 12.0
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Recipe:
     learn_rate: float
     decay: bool = False  # of the rate, in a line to zero
     dropout: float = 0.0
-    scale: float = 10.0
-    reversed_share: float = 0.0
+    order_weight: float = 0.0
+    drift_weight: float = 0.0
 
     def __post_init__(self) -> None:
         if self.loss not in LOSSES:
@@ -41,16 +42,33 @@ class Recipe:
                 raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
         if not 0 < self.learn_rate < math.inf:
             raise ValueError(f"learn_rate must be above 0, not {self.learn_rate!r}.")
-        if not 0 <= self.reversed_share <= 1:
-            raise ValueError(f"reversed_share must be from 0 to 1, not {self.reversed_share!r}.")
+        for name in ("order_weight", "drift_weight"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise ValueError(f"{name} must be 0 or more, not {getattr(self, name)!r}.")
 
 
 _PAPER = Recipe("contrastive", epochs=10, batch_size=64, learn_rate=0.002)
 RECIPES = {
     "paper_lstm": _PAPER,
     "paper_mlp": _PAPER,
-    "residual": Recipe("in_batch", epochs=3, batch_size=256, learn_rate=0.002, decay=True),
+    "residual": Recipe(
+        "in_batch",
+        epochs=3,
+        batch_size=256,
+        learn_rate=0.002,
+        decay=True,
+        order_weight=3,
+        drift_weight=1,
+    ),
 }
+
+
+def choose_recipe(architecture: str, **given: Any) -> Recipe:
+    """The architecture's recipe, with the settings that are not None in place of its own."""
+    recipe = replace(RECIPES[architecture], **{k: v for k, v in given.items() if v is not None})
+    if recipe.drift_weight and architecture != "residual":
+        raise ValueError(f"{architecture} is not in its base's space. Leave drift_weight out.")
+    return recipe
 
 
 def accumulate_gradients(
@@ -66,39 +84,47 @@ def accumulate_gradients(
     Negatives come from the batch, and each different phrase passes through the network once.
     """
     ops: Any = network.ops
-    left, right, labels = map(list, zip(*batch, strict=True))
-    if recipe.loss == "in_batch":
-        right += _reversals(batch, recipe.reversed_share, rng)
-    similar, linked = np.array(labels), known.among(left, right)
     row_of: dict[Tokens, int] = {}
-    left_rows, right_rows = (
-        np.array([row_of.setdefault(phrase, len(row_of)) for phrase in side])
-        for side in (left, right)
-    )
+
+    def rows(phrases: Iterable[Tokens]) -> np.ndarray:
+        return np.array([row_of.setdefault(phrase, len(row_of)) for phrase in phrases], np.int32)
+
+    firsts, seconds, labels = zip(*batch, strict=True)
+    left, right, similar = rows(firsts), rows(seconds), np.array(labels)
+    linked, real = known.among(firsts, seconds), len(row_of)
+    triples = _order_triples(batch, known) if recipe.order_weight else []
+    order_rows = [rows(column) for column in zip(*triples, strict=True)]
     inputs = base.inputs(list(row_of), ops)
     if recipe.dropout:
         kept = rng.random(inputs.words.shape, np.float32) >= recipe.dropout
         inputs.words[:] *= ops.asarray2f(kept / np.float32(1 - recipe.dropout))
     vectors, backprop = network.begin_update(inputs)
+    d_vectors = ops.xp.zeros_like(vectors)
+
+    def add(loss: Callable, weight: float, sides: list[np.ndarray], *more: Any) -> float:
+        sides = [ops.asarray1i(side) for side in sides]
+        value, *gradients = loss(*(vectors[side] for side in sides), *more)
+        for side, gradient in zip(sides, gradients, strict=True):
+            ops.scatter_add(d_vectors, side, gradient * weight)
+        return value * weight
 
     if recipe.loss == "contrastive":
         anchors, others = draw_negatives(similar, linked, rng)
-        left_rows = np.concatenate([left_rows, left_rows[anchors]])
-        right_rows = np.concatenate([right_rows, right_rows[others]])
-        similar = np.concatenate([similar, np.zeros(len(anchors), bool)])
-    rows = ops.asarray1i(left_rows), ops.asarray1i(right_rows)
-    sides = vectors[rows[0]], vectors[rows[1]], ops.xp.asarray(similar)
-    if recipe.loss == "contrastive":
-        loss, *gradients = contrastive_loss(*sides)
+        sides = [np.append(left, left[anchors]), np.append(right, right[others])]
+        similar = np.append(similar, np.zeros(len(anchors), bool))
+        total = add(contrastive_loss, 1, sides, ops.xp.asarray(similar))
     else:
-        loss, *gradients = in_batch_loss(*sides, ops.xp.asarray(linked), recipe.scale)
-    if not math.isfinite(loss):
+        masks = ops.xp.asarray(similar), ops.xp.asarray(linked)
+        total = add(in_batch_loss, 1, [left, right], *masks, _COSINE_SCALE)
+    if triples:
+        weight = recipe.order_weight * len(triples) / len(batch)
+        total += add(order_loss, weight, order_rows, _COSINE_SCALE)
+    if recipe.drift_weight:
+        total += add(drift_loss, recipe.drift_weight, [np.arange(real)], inputs.vectors[:real])
+    if not math.isfinite(total):
         raise FloatingPointError("The loss is no longer finite. Train with a lower learn_rate.")
-    d_vectors = ops.xp.zeros_like(vectors)
-    for side, gradient in zip(rows, gradients, strict=True):
-        ops.scatter_add(d_vectors, side, gradient)
     backprop(d_vectors)
-    return loss
+    return total
 
 
 def draw_negatives(
@@ -111,8 +137,11 @@ def draw_negatives(
     return anchors, draws.argmax(axis=1)
 
 
-def _reversals(batch: Sequence[TokenPair], share: float, rng: np.random.Generator) -> list[Tokens]:
-    """Some pairs' longer side, backwards: a wrong answer that only word order tells apart."""
-    chosen = (batch[at] for at in np.flatnonzero(rng.random(len(batch)) < share).tolist())
-    longer = (max(b, a, key=len) for a, b, similar in chosen if similar)
-    return [phrase[::-1] for phrase in longer if phrase != phrase[::-1]]
+def _order_triples(batch: Sequence[TokenPair], known: Paraphrases) -> list[tuple[Tokens, ...]]:
+    """A similar pair's shorter side, its longer side, and that backwards, if it is a negative."""
+    sides = (sorted((a, b), key=len) for a, b, similar in batch if similar)
+    return [
+        (anchor, phrase, phrase[::-1])
+        for anchor, phrase in sides
+        if not known.link(anchor, phrase[::-1]) and not known.link(phrase, phrase[::-1])
+    ]

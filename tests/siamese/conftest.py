@@ -36,16 +36,18 @@ def pairs(small_wv):
 
 @pytest.fixture(scope="session")
 def fit(small_wv, pairs):
-    def fit(seed=0, **options):
+    def fit(seed=0, strength=0.6, **options):
         options = {"epochs": 2, "batch_size": 16, "learn_rate": 0.01, **options}
-        return SiameseEncoder(small_wv, hidden=8, seed=seed).fit(pairs, **options)
+        return SiameseEncoder(small_wv, hidden=8, seed=seed, strength=strength).fit(
+            pairs, **options
+        )
 
     return fit
 
 
 @pytest.fixture(scope="session")
 def siamese(fit):
-    return fit(epochs=15, patience=None)
+    return fit(strength=1, epochs=15, patience=None, drift_weight=0)
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ def plain_network(model, words, vector):
             words = plain_lstm(layer, words)
         output = model.layers[-1]
         both = np.concatenate([vector, words.mean(axis=0)])
-        return vector + both @ output.get_param("W") + output.get_param("b")
+        return vector + 0.6 * (both @ output.get_param("W") + output.get_param("b"))
     steps = model.attrs["settings"]["steps"]
     states = np.vstack([words, np.zeros((steps, WIDTH))])[:steps]
     if model.name == "paper_lstm":
@@ -85,7 +85,7 @@ def test_every_gradient_matches_finite_differences(name, settings, lengths, slop
     for key, layer, param in parameters(model):
         found[key] = layer.get_param(param), layer.get_grad(param)
     for key, (values, gradient) in found.items():
-        expected = slopes(lambda: (model.predict(X) * dY).sum(), values)
+        expected = slopes(lambda: (model.begin_update(X)[0] * dY).sum(), values)
         np.testing.assert_allclose(gradient, expected, atol=1e-7, err_msg=key)
     assert abs(dX.words[0]).min() > 0, "the first step must get a gradient"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from thinc.api import Optimizer, registry
 
-from spacy_eco.siamese.losses import contrastive_loss, in_batch_loss
+from spacy_eco.siamese.losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
 
 
 def test_contrastive_loss_by_hand():
@@ -23,28 +23,33 @@ def test_in_batch_loss_by_hand():
     assert loss == pytest.approx(sum(math.log(1 + math.exp(-5 * gap)) for gap in gaps) / 4)
 
 
-def test_in_batch_loss_with_a_dissimilar_pair_an_extra_answer_and_a_known_paraphrase():
-    left, right = np.array([[1.0, 0], [0, 1]]), np.array([[1.0, 0], [3, 4], [-1, 0]])
-    excluded = np.array([[False, True, False], [False] * 3])
+def test_in_batch_loss_with_a_dissimilar_pair_and_a_known_paraphrase():
+    left, right = np.array([[1.0, 0], [0, 1]]), np.array([[1.0, 0], [3, 4]])
+    excluded = np.array([[False, True], [False, False]])
     loss, *_ = in_batch_loss(left, right, np.array([True, False]), excluded, 1)
-    by_row = math.log(math.e + math.exp(-1) + math.exp(0.8)) - 1
+    by_row = math.log(math.e + math.exp(0.8)) - 1
     by_column = math.log(math.e + math.exp(0) + math.exp(0.8)) - 1
     assert loss == pytest.approx((by_row + by_column) / 2)
 
 
-@pytest.mark.parametrize("name", ["contrastive", "in_batch"])
+def test_order_and_drift_losses_by_hand():
+    anchor, phrase, backwards = np.array([[[2.0, 0]], [[4, 3]], [[3, 4]]])
+    assert order_loss(anchor, phrase, backwards, 5)[0] == pytest.approx(math.log(1 + math.exp(-1)))
+    assert drift_loss(np.array([[3.0, 4], [1, 1]]), np.array([[0, 0], [1, 0]]))[0] == 13
+
+
+@pytest.mark.parametrize("name", ["contrastive", "in_batch", "order", "drift"])
 def test_loss_gradients_match_finite_differences(name, slopes):
     rng = np.random.default_rng(0)
-    left = rng.normal(scale=0.4, size=(6, 3))
-    right = rng.normal(scale=0.4, size=(6 if name == "contrastive" else 8, 3))
-    similar, excluded = np.array([1, 0, 1, 1, 0, 0], bool), rng.random((6, 8)) < 0.3
-
-    def loss():
-        if name == "contrastive":
-            return contrastive_loss(left, right, similar)
-        return in_batch_loss(left, right, similar, excluded, 4)
-
-    for values, gradient in zip((left, right), loss()[1:], strict=True):
+    sides = a, b, c = rng.normal(scale=0.4, size=(3, 6, 3))
+    similar, excluded = np.array([1, 0, 1, 1, 0, 0], bool), rng.random((6, 6)) < 0.3
+    loss = {
+        "contrastive": lambda: contrastive_loss(a, b, similar),
+        "in_batch": lambda: in_batch_loss(a, b, similar, excluded, 4),
+        "order": lambda: order_loss(a, b, c, 4),
+        "drift": lambda: drift_loss(a, b),
+    }[name]
+    for values, gradient in zip(sides, loss()[1:], strict=False):
         np.testing.assert_allclose(gradient, slopes(lambda: loss()[0], values), atol=1e-7)
 
 

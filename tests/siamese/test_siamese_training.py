@@ -20,8 +20,9 @@ from spacy_eco.siamese.dataset import Paraphrases, usable, with_negatives
 )
 def test_each_network_learns_what_its_base_can_not_know(small_wv, pairs, architecture, sizes, loss):
     encoder = SiameseEncoder(small_wv, architecture, **sizes)
+    options = {"loss": loss, "drift_weight": 0} if loss else {}
     encoder.fit(
-        pairs[30:], 30, dev=pairs[:30], patience=None, batch_size=16, learn_rate=0.02, loss=loss
+        pairs[30:], 30, dev=pairs[:30], patience=None, batch_size=16, learn_rate=0.02, **options
     )
     assert encoder.history[0]["dev_auc"] < 0.7
     assert encoder.evaluate(pairs[:30])["auc"] > 0.85
@@ -122,7 +123,7 @@ def test_labelled_negatives_take_the_place_of_sampled_ones():
 def test_a_batch_of_mutual_paraphrases_has_no_negatives(small_wv, loss):
     projection = SiameseEncoder(small_wv, hidden=4)._projection
     batch = [(("police",), ("the", "army"), True), (("police",), ("army", "the"), True)]
-    recipe = training.Recipe(loss, 1, 2, 0.1, reversed_share=1.0)
+    recipe = training.Recipe(loss, 1, 2, 0.1, order_weight=1)
     found = training.accumulate_gradients(
         projection.network,
         projection.base,
@@ -140,7 +141,7 @@ def test_a_step_sums_the_gradients_of_a_repeated_phrase(small_wv, loss, slopes):
     projection = SiameseEncoder(small_wv, hidden=2)._projection
     network, base = projection.network, projection.base
     batch = usable(base, [("police", "the army"), ("police", "a man"), ("fire", "the army", 0)])
-    recipe = training.Recipe(loss, 1, 2, 0.1, reversed_share=1.0)
+    recipe = training.Recipe(loss, 1, 2, 0.1, order_weight=1, drift_weight=1)
 
     def step():
         rng = np.random.default_rng(0)
@@ -153,13 +154,22 @@ def test_a_step_sums_the_gradients_of_a_repeated_phrase(small_wv, loss, slopes):
     assert abs(found).max() > 3e-3
 
 
-def test_reversed_negatives_teach_word_order(fit, pairs):
+def test_the_order_loss_teaches_word_order(fit, pairs):
     def gap(encoder):
         backwards = [(a, b.split()[::-1]) for a, b in pairs]
         return (encoder.distances(backwards) - encoder.distances(pairs)).mean()
 
     options = {"epochs": 8, "patience": None, "learn_rate": 0.03}
-    assert gap(fit(reversed_share=1.0, **options)) > gap(fit(reversed_share=0.0, **options)) + 0.02
+    assert gap(fit(order_weight=3, **options)) > gap(fit(order_weight=0, **options)) + 0.02
+
+
+def test_the_drift_loss_keeps_other_words_near_the_base(fit, small_wv, pairs):
+    words = small_wv.index_to_key[500:600]
+    start = SiameseEncoder(small_wv).encode(words)
+    held, free = (np.linalg.norm(fit(drift_weight=w).encode(words) - start) for w in (10, 0))
+    assert held < free / 2
+    with pytest.raises(ValueError, match="Leave drift_weight out"):
+        SiameseEncoder(small_wv, "paper_mlp", hidden=2).fit(pairs, drift_weight=1)
 
 
 def test_repeats_contradictions_and_pairs_without_vectors(small_wv, caplog):
@@ -195,7 +205,7 @@ def test_training_that_does_harm_says_so(small_wv, pairs, caplog):
         ({"learn_rate": float("nan")}, ValueError, "learn_rate"),
         ({"patience": 0}, ValueError, "patience"),
         ({"loss": "hinge"}, ValueError, "loss must"),
-        ({"reversed_share": 2}, ValueError, "reversed_share"),
+        ({"order_weight": -1}, ValueError, "order_weight"),
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(siamese, pairs, change, error, message):
