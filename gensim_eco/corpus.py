@@ -8,7 +8,7 @@ import unicodedata
 import weakref
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -55,6 +55,8 @@ class IterableCorpus:
         pending: list[Any] = []
         for sentence in self.sentences:
             sentence = sentence if type(sentence) is list else _token_list(sentence)
+            if sentence and not counts.total_words:
+                _check_token(sentence[0])
             pending += sentence
             counts.total_words += len(sentence)
             counts.total_sentences += 1
@@ -177,9 +179,15 @@ def open_corpus(
         if not isinstance(corpus_file, str | os.PathLike):
             raise TypeError(
                 f"corpus_file is a {type(corpus_file).__name__}, not a path. "
-                "Pass sentences in memory as the first argument."
+                "Give several files as their folder, and sentences in memory as the first argument."
             )
-        return FileCorpus(list_files(corpus_file), encoding, spool)
+        files = list_files(corpus_file)
+        if not spool and not all(file.is_file() for file in files):
+            raise ValueError(
+                f"{corpus_file} is a pipe, and with max_vocab_size or a cluster the corpus is read "
+                "more than once. Write it to a file first."
+            )
+        return FileCorpus(files, encoding, spool)
     if isinstance(sentences, str | bytes | os.PathLike):
         raise TypeError(
             "The sentences are a single string or path. Pass a file as corpus_file=, or "
@@ -214,15 +222,23 @@ def _token_list(sentence: Any) -> list[Any]:
             f"A sentence is a {type(sentence).__name__}, which has no order of words. "
             "Make each sentence a list of tokens."
         )
-    tokens = list(sentence)
-    if tokens and hasattr(tokens[0], "orth_"):
+    return list(sentence)
+
+
+def _check_token(token: Any) -> None:
+    if hasattr(token, "orth_"):
         raise TypeError("A sentence holds spaCy tokens. Pass their text: [t.text for t in doc].")
-    return tokens
+    if not isinstance(token, Hashable):
+        raise TypeError(
+            f"A token is a {type(token).__name__}. If the corpus is a list of documents, join "
+            "their sentences into one list."
+        )
 
 
 def _stamp(file: Path) -> tuple[Path, int, int]:
+    """What tells that a file has changed. A pipe can be read only once, so it never has."""
     status = file.stat()
-    return file.resolve(), status.st_size, status.st_mtime_ns
+    return (file.resolve(), status.st_size, status.st_mtime_ns) if file.is_file() else (file, 0, 0)
 
 
 def _words(scanner: Scanner) -> list[str]:

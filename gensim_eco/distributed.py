@@ -20,6 +20,7 @@ from distributed import get_client, get_worker, wait
 
 from .blocks import Block, share_tables
 from .corpus import Counts, FileCorpus
+from .interrupts import uninterrupted
 from .sampling import Sampling
 from .training import Crew, Schedule, Tally
 from .weights import fill_initial
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from .model import EcoWord2Vec
 
 _POLL_SECONDS = 0.5
+PATIENCE_SECONDS = 600  # for a lost worker to be replaced
 Pieces = dict[tuple[str, int], np.ndarray]  # single tables, by name and first column
 
 
@@ -56,6 +58,7 @@ def count_on_cluster(client: Any, corpus: FileCorpus) -> Counts:
     total = Counts({})
     try:
         while futures:
+            list(_watch(client, "spacy-eco-count", futures[:1]))
             total.add(futures[0].result())
             del futures[0]
     finally:
@@ -90,24 +93,43 @@ def train_on_cluster(
         client.submit(_train, job, number, blocks, _changed(tables, blocks, model.seed), pure=False)
         for number, blocks in enumerate(owners)
     ]
-    results: dict[int, list[Tally]] = {}
+    by_owner = []
     try:
-        while waiting := [f for number, f in enumerate(futures) if number not in results]:
-            with client.as_current(), suppress(asyncio.TimeoutError):
-                wait(waiting, _POLL_SECONDS, "FIRST_COMPLETED")
-            for future in filter(lambda future: future.done(), waiting):
-                pieces, results[futures.index(future)] = future.result()
+        for states in _watch(client, job.name, futures):
+            epoch, *slowest = min(states)
+            report(epoch, Tally(*slowest))
+        # Only now, so that a failed task never leaves some tables trained and others not.
+        for future in futures:
+            pieces, tallies = future.result()
+            by_owner.append(tallies)
+            with uninterrupted():
                 for (name, column), piece in pieces.items():
                     tables[name][:, column : column + piece.shape[1]] = piece
-            states = [client.get_metadata([job.name, str(n)], None) for n in range(len(owners))]
-            if all(states):
-                epoch, *slowest = min(states)
-                report(epoch, Tally(*slowest))
     finally:
         client.set_metadata([job.name, "stop"], True)
         client.cancel(futures)
-    by_owner = [results[number] for number in range(len(owners))]
     return [Tally.of_tables(tallies) for tallies in zip(*by_owner, strict=True)]
+
+
+def _watch(client: Any, name: str, futures: list[Any]) -> Iterator[list[Any]]:
+    """Wait for the tasks, yielding how far each has come. Raises a failed task's error."""
+    last_manned = time.monotonic()
+    while waiting := [future for future in futures if not future.done()]:
+        with client.as_current(), suppress(asyncio.TimeoutError):
+            wait(waiting, _POLL_SECONDS, "FIRST_COMPLETED")
+        for future in futures:
+            if future.done() and future.status != "finished":
+                future.result()
+        if client.nthreads():
+            last_manned = time.monotonic()
+        elif time.monotonic() - last_manned > PATIENCE_SECONDS:
+            raise RuntimeError(
+                f"The cluster has had no workers for {PATIENCE_SECONDS} seconds. Start some and "
+                "train again; with checkpoint=, finished epochs are kept."
+            )
+        states = [client.get_metadata([name, str(n)], None) for n in range(len(futures))]
+        if all(states):
+            yield states
 
 
 def _threads(client: Any) -> int:

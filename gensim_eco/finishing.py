@@ -46,7 +46,10 @@ class Finish:
         if not self.blend:
             return 0.0
         if wv.subwords is None:
-            raise ValueError("The model has lost its subword table. Load it again.")
+            raise ValueError(
+                "wv.subwords was set to None, and the model needs them to train or predict. Use a "
+                "copy from before that, and turn subwords off only in a snapshot or an export."
+            )
         keys = wv.index_to_key
         words = keys[rows] if isinstance(rows, slice) else [keys[row] for row in rows]
         return np.float32(self.blend) * wv.subwords.grams().vectors(words)

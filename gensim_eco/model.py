@@ -19,7 +19,7 @@ from .blocks import padded
 from .corpus import Corpus, FileCorpus, IterableCorpus, open_corpus
 from .finishing import Finish, fit_finish
 from .interrupts import uninterrupted
-from .run import Run, RunState, Surroundings
+from .run import Run, RunState, Surroundings, settle
 from .saving import SafeSaveLoad, remove_saved
 from .subwords import Subwords, most_rows
 from .tables import check_finite, row_ranges
@@ -51,7 +51,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
 
     alpha: float
     min_alpha: float
-    epochs: int
+    epochs = settings.EPOCHS  # until it is set, or chosen by the corpus's size
     min_count: int
     sample: float | None
     compute_loss: bool
@@ -110,7 +110,6 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         self.wv = EcoKeyedVectors(
             layout.size, layout=layout, composition=defaults.composition, text_rules=text_rules
         )
-        self._epochs_by_corpus = epochs is None and preset is None
         self._finish: Finish | None = None
         self._run: RunState | None = None
         self._surroundings = Surroundings(progress, checkpoint, client)
@@ -142,10 +141,12 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             max_final_vocab=max_final_vocab,
             shrink_windows=shrink_windows,
         )
+        if epochs is None and preset is None:
+            del self.epochs
         settings.check(self)
+        settings.check_surroundings(replace(self._surroundings, callbacks=callbacks or ()))
         if trains:
             self._open(sentences, corpus_file, passes=self.epochs + 1)
-            settings.check_surroundings(replace(self._surroundings, callbacks=callbacks or ()))
             self.build_vocab(sentences, corpus_file, trim_rule=trim_rule)
             totals = self.corpus_count, self.corpus_total_words
             self.train(sentences, corpus_file, *totals, self.epochs, callbacks=callbacks)
@@ -182,7 +183,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             progress or self._surroundings.progress,
             checkpoint or self._surroundings.checkpoint,
             client or self._surroundings.client,
-            list(callbacks or ()),
+            callbacks or (),
             report_delay,
         )
         settings.check_surroundings(around)
@@ -205,6 +206,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         if around.checkpoint and isinstance(corpus, FileCorpus):
             state.corpus_checksum = corpus.checksum(self.wv.key_to_index)
         self._counted_file = None
+        settle(self)  # a model saved by a callback is still in its old run
         return Run(self, state, corpus, around).complete()
 
     @classmethod
@@ -221,12 +223,12 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         client: Any = None,
     ) -> EcoWord2Vec:
         """Finish the run that wrote `checkpoint`, to the bytes that it would have reached."""
-        model: EcoWord2Vec = cls.load(checkpoint)
+        model: EcoWord2Vec = super().load(checkpoint)
         if (state := model._run) is None:
             raise ValueError(f"{checkpoint} is a finished model. To train it further, use train().")
         model.workers = model.workers if workers is None else workers
         model.encoding = encoding or model.encoding
-        around = Surroundings(progress, checkpoint, client, list(callbacks))
+        around = Surroundings(progress, checkpoint, client, callbacks or ())
         settings.check_surroundings(around)
         model._check_training_sanity(state.schedule.epochs, 1, 1)
         corpus = model._open(sentences, corpus_file, 2, client)
@@ -242,6 +244,14 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         Run(model, state, corpus, around).complete()
         return model
 
+    @classmethod
+    def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> EcoWord2Vec:
+        """Open what `save` wrote. It runs pickle: load only files that you trust."""
+        model: EcoWord2Vec = super().load(fname, mmap)
+        if isinstance(model.wv, EcoKeyedVectors):
+            model.wv._warn_if_unfinished()
+        return model
+
     @staticmethod
     def remove_checkpoint(checkpoint: PathLike) -> None:
         """Delete a checkpoint and its array files."""
@@ -251,14 +261,16 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         """Rotate the offsets' tables into one basis a side, locked rows too.
 
         No prediction changes. The first training does this by itself, unless rows are locked.
+        It also finishes the vectors of a training that was stopped or saved halfway.
         """
         self._trainable_tables()
+        settle(self)
         earlier = self._finish and (self._finish, self.wv.subwords)
         try:
             self._undo_finish()
             self._align()
-            if earlier:
-                self._refinish()
+            self._refinish(keep_rows=False)
+            self.wv._unfinished = False
         finally:
             if earlier and self._finish is None:
                 self._apply_finish(*earlier)
@@ -335,6 +347,25 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
 
     # The steps of gensim's build_vocab.
 
+    def build_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: PathLike | None = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: vocabulary.TrimRule | None = None,
+        **kwargs: Any,
+    ) -> None:
+        words, sentences = self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
+        if not kwargs.get("dry_run"):
+            self.corpus_total_words, self.corpus_count = words, sentences
+            if "epochs" not in self.__dict__:
+                self.epochs = settings.epochs_for(words)
+            self.prepare_weights(update)
+            self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
+
     def scan_vocab(
         self,
         corpus_iterable: Sentences | None = None,
@@ -359,8 +390,6 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             )
         self._counted_file = corpus if isinstance(corpus, FileCorpus) else None
         self.raw_vocab = counts.words
-        if self._epochs_by_corpus and self.epochs == settings.EPOCHS:
-            self.epochs, self._epochs_by_corpus = settings.epochs_for(counts.total_words), False
         logger.info("collected %i word types from %i words", len(counts.words), counts.total_words)
         return counts.total_words, counts.total_sentences
 
@@ -423,7 +452,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
     def init_weights(self) -> None:
         weights.check_fits(self.estimate_memory()["total"])
         self.wv.vectors = np.zeros((0, self.vector_size), np.float32)
-        self._finish = self.wv.subwords = None
+        self._finish = self._run = self.wv.subwords = None
+        self.wv._unfinished = self.wv._diverged = False
         self.train_count, self.loss_history = 0, []
         self.wv.meta.pop("loss_history", None)
         for name in ("syn1", "syn1neg"):
@@ -440,18 +470,14 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
                 if used:
                     table = getattr(self, name, None)
                     setattr(self, name, weights.grown(table, len(wv), self.vector_size))
-            if 1 < len(wv.vectors_lockf) < len(wv):
-                missing = (0, len(wv) - len(wv.vectors_lockf))
-                wv.vectors_lockf = np.pad(wv.vectors_lockf, missing, constant_values=1)
+            locks = np.asarray(wv.vectors_lockf, np.float32)
+            if old and (len(locks) > 1 or locks[0] != 1) and len(locks) < len(wv):
+                locks = np.repeat(locks, old) if len(locks) == 1 else locks
+                wv.vectors_lockf = np.pad(locks, (0, len(wv) - len(locks)), constant_values=1)
             wv.allocate_vecattrs()
             wv.norms = None
 
     # gensim's private hooks.
-
-    def _check_corpus_sanity(
-        self, corpus_iterable: Any = None, corpus_file: Any = None, passes: int = 1
-    ) -> None:
-        self._open(corpus_iterable, corpus_file, passes)
 
     def _check_training_sanity(self, *args: Any, **kwargs: Any) -> None:
         super()._check_training_sanity(*args, **kwargs)
@@ -466,14 +492,16 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             )
 
     def _check_storable(self) -> None:
-        for table in (self.wv.vectors, *(vars(self).get(name) for name in ("syn1", "syn1neg"))):
-            if table is not None:
-                check_finite(table)
+        if isinstance(self.wv, EcoKeyedVectors):
+            self.wv._check_storable()
+        for name in {"syn1", "syn1neg"} & vars(self).keys():
+            check_finite(getattr(self, name))
 
     # What a run needs.
 
     def _open(self, sentences: Any, corpus_file: Any, passes: int, client: Any = None) -> Corpus:
-        if (client or self._surroundings.client) is not None and sentences is not None:
+        client = client or self._surroundings.client
+        if client is not None and sentences is not None:
             raise TypeError(
                 "A cluster reads the corpus itself. Pass corpus_file= on shared storage."
             )
@@ -482,7 +510,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             corpus_file,
             passes=passes,
             encoding=self.encoding,
-            spool=not self.max_vocab_size,
+            spool=not self.max_vocab_size and client is None,
         )
         counted = self._counted_file
         if counted and isinstance(corpus, FileCorpus) and corpus.signature == counted.signature:
@@ -522,8 +550,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
     def _sampling(self) -> sampling.Sampling:
         counts = self.wv.counts()
         keep, keep_topic = (
-            sampling.as_uint32(sampling.keep_chances(counts, self.sample, share))
-            for share in (1.0, sampling.TOPIC_SAMPLE_SHARE)
+            sampling.as_uint32(sampling.keep_chances(counts, self.sample, topic))
+            for topic in (False, True)
         )
         return sampling.Sampling(
             keep,
@@ -544,14 +572,17 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
     def _input_rows(self, rows: np.ndarray) -> np.ndarray:
         return self._finish.backward(self.wv, rows) if self._finish else self.wv.vectors[rows]
 
-    def _refinish(self) -> None:
-        if self.subwords or self.wv.layout.topic_size:
-            locked = self._locks() is not None
-            self._apply_finish(*fit_finish(self.wv, self.subwords, locked, self.workers))
+    def _finishes(self) -> bool:
+        return bool(self.subwords or self.wv.layout.topic_size)
+
+    def _refinish(self, keep_rows: bool) -> None:
+        if self._finishes():
+            self._apply_finish(*fit_finish(self.wv, self.subwords, keep_rows, self.workers))
 
     def _apply_finish(self, finish: Finish, subwords: Subwords | None) -> None:
         with uninterrupted():
             self._finish, self.wv.subwords, self.wv.norms = finish, subwords, None
+            self.wv._unfinished = False
             for rows in row_ranges(len(self.wv)):
                 self.wv.vectors[rows] = finish.forward(self.wv, rows)
 

@@ -47,6 +47,19 @@ class RunState:
     frozen: tuple[np.ndarray, np.ndarray] | None = None  # fully locked rows and their vectors
 
 
+def settle(model: EcoWord2Vec) -> None:
+    """End the model's run, whole or not: put back the finish it undid, and the locked rows."""
+    if (state := model._run) is None:
+        return
+    with uninterrupted():
+        if model._finish is None and state.earlier is not None and not model.wv._diverged:
+            model._apply_finish(*state.earlier)
+        if state.frozen is not None and (locks := model._locks()) is not None:
+            rows, vectors = state.frozen
+            model.wv.vectors[rows[locks[rows] == 0]] = vectors[locks[rows] == 0]
+        model._run = model.wv.norms = None
+
+
 class Run:
     """Takes a model through the epochs that its `RunState` has left."""
 
@@ -75,17 +88,22 @@ class Run:
                 model._align()
             # Locked rows stay where they are, so the others must stay in the same space.
             if state.earlier is None or model._locks() is None:
-                model._refinish()
+                model._refinish(keep_rows=model._locks() is not None)
             model.train_count += 1
+            model.wv._unfinished = False
+        except FloatingPointError:
+            model.wv._diverged = True
+            raise
         finally:
-            self._end()
+            settle(model)
         kept, read = (sum(getattr(t, name) for t in state.tallies) for name in ("kept", "words"))
         seconds = time.perf_counter() - self.started
         model.total_train_time += seconds
         model.add_lifecycle_event(
             "train", msg=f"training on {read} raw words ({kept} effective) took {seconds:.1f}s"
         )
-        self._call("on_train_end")
+        for callback in self.around.callbacks:
+            callback.on_train_end(model)
         return kept, read
 
     def _begin(self) -> None:
@@ -98,20 +116,13 @@ class Run:
                     state.frozen = rows, model.wv.vectors[rows]
                 state.earlier = model._finish, model.wv.subwords
                 model._undo_finish()
-
-    def _end(self) -> None:
-        model, state = self.model, self.state
-        with uninterrupted():
-            if model._finish is None and state.earlier is not None:
-                model._apply_finish(*state.earlier)
-            if state.frozen is not None and (locks := model._locks()) is not None:
-                rows, vectors = state.frozen
-                model.wv.vectors[rows[locks[rows] == 0]] = vectors[locks[rows] == 0]
-            model._run = model.wv.norms = None
+            aligns = model.align and not model.train_count
+            model.wv._unfinished = aligns or model._finishes()
 
     def _call(self, event: str) -> None:
         for callback in self.around.callbacks:
             getattr(callback, event)(self.model)
+        self._begin()  # again, as a callback may have called align_tables()
 
     def _train(self, epochs: range) -> None:
         """Some epochs in a row. A callback may have changed anything since the last ones."""
@@ -123,9 +134,11 @@ class Run:
             from .distributed import train_on_cluster
 
             assert isinstance(self.corpus, FileCorpus)
-            for tally in train_on_cluster(
+            tallies = train_on_cluster(
                 self.around.client, model, self.corpus, state.schedule, epochs, self._report
-            ):
+            )
+            self._report(epochs[-1], tallies[-1])
+            for tally in tallies:
                 self._record(tally)
         else:
             owners = share_tables(model.wv.layout, model.workers)

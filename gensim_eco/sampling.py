@@ -10,6 +10,7 @@ import numpy as np
 TOPIC_WINDOW = 5
 # Function words tell an offset's table a lot and the topic table little, so it sees fewer.
 TOPIC_SAMPLE_SHARE = 0.03
+TOPIC_LEAST_THRESHOLD = 20  # in occurrences: a tiny corpus has no words to spare
 TOPIC_REACH = 64  # in places, however many words between were dropped
 
 Paths = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -39,12 +40,14 @@ class Sampling:
         return max(self.window, TOPIC_REACH)
 
 
-def keep_chances(counts: np.ndarray, sample: float | None, share: float = 1.0) -> np.ndarray:
+def keep_chances(counts: np.ndarray, sample: float | None, topic: bool = False) -> np.ndarray:
     """word2vec's down-sampling. As in gensim, a `sample` of 1 or more is a count of words."""
     if not sample:
         return np.ones(len(counts))
     threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
-    rarity = share * threshold / np.maximum(counts, 1)
+    if topic:
+        threshold = max(TOPIC_SAMPLE_SHARE * threshold, min(threshold, TOPIC_LEAST_THRESHOLD))
+    rarity = threshold / np.maximum(counts, 1)
     return np.minimum(np.sqrt(rarity) + rarity, 1.0)
 
 

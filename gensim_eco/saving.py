@@ -19,7 +19,7 @@ from typing import Any
 from gensim import utils
 
 from .atomic import replacing
-from .textfile import PathLike
+from .textfile import PathLike, as_path
 
 PICKLE_VERSION = 1
 
@@ -39,7 +39,7 @@ class SafeSaveLoad(utils.SaveLoad):
     @classmethod
     def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> Any:
         """Open what `save` wrote. It runs pickle: load only files that you trust."""
-        fname = os.fspath(fname)
+        fname = str(as_path(fname)) if cls._is_local(fname) else str(fname)
         if Path(fname).is_dir():
             raise IsADirectoryError(f"{fname} is a folder. Open an export with load_vectors().")
         try:
@@ -73,7 +73,7 @@ class SafeSaveLoad(utils.SaveLoad):
                 f"has format version {version}, and this spacy-eco reads up to {PICKLE_VERSION}. "
                 "Upgrade spacy-eco."
             )
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _check_storable(self) -> None:
         raise NotImplementedError
@@ -93,7 +93,8 @@ class SafeSaveLoad(utils.SaveLoad):
         if not self._is_local(fname):
             utils.SaveLoad._smart_save(clone, fname, separately, sep_limit, ignore, pickle_protocol)
             return
-        path = Path(fname).expanduser()
+        path = as_path(fname)
+        path = path.resolve() if path.is_file() else path  # the arrays go beside a link's target
         tag = clone._array_tag = f"eco-{secrets.token_hex(4)}"
         compress, subname = self._adapt_by_suffix(fname)
         written = False
@@ -122,7 +123,9 @@ class SafeSaveLoad(utils.SaveLoad):
                 _remove(files)
 
     def _load_specials(self, fname: str, *args: Any) -> None:
-        tag = vars(self).pop("_array_tag", None)
+        tag = self.__dict__.pop("_array_tag", None)
+        if tag and Path(fname).is_symlink() and tag not in _array_files(Path(fname)):
+            fname = str(Path(fname).resolve())
         super()._load_specials(f"{fname}.{tag}" if tag else fname, *args)
 
 
@@ -136,8 +139,9 @@ class _NewerFormat(Exception):
 
 def remove_saved(path: PathLike) -> None:
     """Delete a saved model with its array files."""
-    Path(path).unlink(missing_ok=True)
-    for files in _array_files(Path(path)).values():
+    path = as_path(path).resolve()
+    path.unlink(missing_ok=True)
+    for files in _array_files(path).values():
         _remove(files)
 
 

@@ -7,11 +7,12 @@ import math
 import operator
 import os
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .layout import Layout
+from .textfile import as_path
 
 if TYPE_CHECKING:
     from .model import EcoWord2Vec
@@ -124,11 +125,20 @@ def check_rates(start: float, end: float) -> None:
 
 def check_surroundings(around: Surroundings) -> None:
     """Refuse now what would otherwise fail after the first epoch."""
+    if not isinstance(around.callbacks, Iterable):
+        raise TypeError("callbacks must be a list, even of one callback.")
     for callback in around.callbacks:
-        if not all(hasattr(callback, event) for event in _EVENTS):
-            raise TypeError(f"{callback!r} is not a callback. Subclass gensim's CallbackAny2Vec.")
+        if isinstance(callback, type) or not all(hasattr(callback, event) for event in _EVENTS):
+            raise TypeError(
+                f"{callback!r} is not a callback. Pass an instance of a subclass of gensim's "
+                "CallbackAny2Vec."
+            )
+    if around.progress is not None and not callable(around.progress):
+        raise TypeError("progress must be a function of one argument, such as print.")
+    if around.client is not None and not hasattr(around.client, "submit"):
+        raise TypeError("client must be a Dask client: pass distributed.Client(address).")
     if around.checkpoint is not None:
-        path = Path(around.checkpoint).expanduser()
+        path = as_path(around.checkpoint)
         if path.is_dir() or not path.parent.is_dir():
             raise FileNotFoundError(
                 f"Can't checkpoint to {path}. Give the name of a file in a folder that exists."

@@ -20,7 +20,7 @@ import safetensors
 import safetensors.numpy
 
 from .atomic import replacing
-from .textfile import PathLike
+from .textfile import PathLike, as_path
 
 FORMAT = "spacy-eco"
 FORMAT_VERSION = 1
@@ -38,7 +38,7 @@ _DTYPES = {
     "U8": "uint8",
     "BOOL": "bool",
 }
-_RESTORE = "Copy the model again from its source, or export it again."
+_RESTORE = "Copy the model again from its source, or export it again into a new folder."
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def write_store(
     folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]
 ) -> None:
     """Write an export, replacing an earlier one of the same kind and touching nothing else."""
-    folder = Path(folder)
+    folder = as_path(folder)
     if folder.exists() and not folder.is_dir():
         raise FileExistsError(f"{folder} is a file. Give a folder to export into.")
     previous = _replaceable_tables_file(folder, kind)
@@ -98,7 +98,7 @@ def write_store(
 
 def read_store(folder: PathLike, kind: str, verify: bool = False) -> Store:
     """Map an export into memory, checking its structure. `verify` also hashes the tables."""
-    folder = Path(folder)
+    folder = as_path(folder)
     manifest = read_manifest(folder, kind)
     path = folder / manifest["file"]
     if not path.is_file():
@@ -114,7 +114,7 @@ def read_store(folder: PathLike, kind: str, verify: bool = False) -> Store:
 
 def read_manifest(folder: PathLike, kind: str | None = None) -> dict[str, Any]:
     """The checked manifest of an export, of any kind unless one is named."""
-    path = Path(folder) / MANIFEST
+    path = as_path(folder) / MANIFEST
     if not path.is_file():
         raise FileNotFoundError(
             f"{folder} is not an exported model: {path} does not exist. "

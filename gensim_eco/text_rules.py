@@ -51,7 +51,7 @@ class TextRules:
             casing = "lower" if lower >= 4 * upper else "mixed" if lower else "upper"
         return cls(
             casing,
-            punctuation=any(_is_mark(word[-1:]) for word in words),
+            punctuation=_has_punctuation(words),
             spaces=2 * sum(1 for word in words if _UNSPACED.match(word)) <= len(words),
         )
 
@@ -141,6 +141,12 @@ class Matcher:
             end, chosen = choices[end - 1]
             cut += [chosen] if chosen else []
         return cut[::-1]
+
+
+def _has_punctuation(words: list[str]) -> bool:
+    """As tokens of its own, or left on many words. A stray <unk>, c++ or u.s. is no evidence."""
+    alone = any(len(word) == 1 and unicodedata.category(word)[0] == "P" for word in words)
+    return alone or sum(word.endswith((".", ",")) for word in words) > len(words) / 100
 
 
 def token_list(phrase: Any) -> list[Any]:

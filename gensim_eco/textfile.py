@@ -11,7 +11,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -30,12 +30,17 @@ _BOMS = [
 ]
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _UNDECODABLE = "\udfff"
-codecs.register_error("eco-mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("eco-mark", lambda error: (_UNDECODABLE, getattr(error, "end", 0)))
+
+
+def as_path(path: PathLike) -> Path:
+    """A user's path, with ~ for their home as in gensim."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (it leaves "~draft.txt" alone)
 
 
 def list_files(path: PathLike) -> list[Path]:
     """The file itself, or every file below a folder, in name order, without hidden ones."""
-    path = Path(path)
+    path = as_path(path)
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist. Give a text file or a folder of them.")
     if not path.is_dir():
@@ -67,10 +72,11 @@ def open_text(
     try:
         with _open(path, encoding, newline, "strict") as stream:
             yield stream
-    except UnicodeDecodeError as error:
+    except UnicodeError:
+        hint = "its true encoding" if encoding else "its encoding, such as cp1252,"
         raise ValueError(
-            f"{path}{_undecodable_line(path, encoding)}: the text is not valid {error.encoding}. "
-            "Name its encoding with the `encoding` option, such as cp1252, or save it as UTF-8."
+            f"{path}{_undecodable_line(path, encoding)}: the text is not valid "
+            f"{encoding or 'utf-8'}. Name {hint} with the `encoding` option, or save it as UTF-8."
         ) from None
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         # gzip and bz2 report damage as an OSError without an errno.
@@ -87,16 +93,21 @@ def _open(
 ) -> Iterator[TextIO]:
     try:
         encoding = codecs.lookup(encoding or "utf-8").name
+        "".encode(encoding)  # some codecs, such as hex, are not for text
     except LookupError:
         raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
     with ExitStack() as stack:
-        raw: Any = stack.enter_context(Path(path).open("rb"))
+        raw: Any = stack.enter_context(as_path(path).open("rb"))
         for magic, decompress in _DECOMPRESSORS:
             if magic.match(raw.peek(16)):
                 raw = stack.enter_context(decompress(raw))
                 break
         head = raw.peek(1024)[:1024]
         encoding = next((name for marks, name in _BOMS if head.startswith(marks)), encoding)
+        if head.startswith(b"\x28\xb5\x2f\xfd"):
+            raise ValueError(
+                f"{path} is compressed with zstd. Unpack it, or use gzip, bzip2 or xz."
+            )
         if b"\0" in head and not encoding.startswith(("utf-16", "utf-32")):
             raise ValueError(
                 f"{path} holds NUL bytes, so it is not plain text. Unpack it if it is a zip or "
@@ -107,9 +118,9 @@ def _open(
 
 def _undecodable_line(path: PathLike, encoding: str | None) -> str:
     """Where the first bad byte is. It takes a second read, which a pipe does not allow."""
-    if Path(path).is_file():
+    if as_path(path).is_file():
         line = 1
-        with _open(path, encoding, None, "eco-mark") as stream:
+        with suppress(UnicodeError), _open(path, encoding, None, "eco-mark") as stream:
             while chunk := stream.read(1 << 20):
                 before, found, _ = chunk.partition(_UNDECODABLE)
                 line += before.count("\n")

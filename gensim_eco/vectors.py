@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,9 @@ from .saving import SafeSaveLoad
 from .subwords import Subwords
 from .tables import Table
 from .text_rules import Matcher, TextRules
-from .textfile import PathLike
+from .textfile import PathLike, as_path
+
+logger = logging.getLogger(__name__)
 
 Phrase = str | Iterable[Any]
 BUNDLED = Path(__file__).parent / "models"
@@ -38,6 +41,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     _composer: tuple[Any, Matcher, Composer] | None = None
     _decoded: np.ndarray | None = None
     _in_training = False
+    _unfinished = False  # trained, but the steps after the last epoch are still to come
+    _diverged = False
 
     def __init__(
         self,
@@ -60,7 +65,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         self.subwords = None
         self._given_rules = text_rules
         self._quantised: Table | None = None
-        self._frozen: tuple[Any, str, str] | None = None
+        self._frozen: tuple[str, str] | None = None  # a description, and the fingerprint with it
 
     def encode(self, phrases: Iterable[Phrase], composition: str | None = None) -> np.ndarray:
         """A float32 matrix with one row a phrase: zeros for one with nothing known in it."""
@@ -127,10 +132,14 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def export(self, folder: PathLike, dtype: str | None = None) -> None:
         """Write the vectors for `load_vectors`, as "float32", "float16" or "int8". No pickle."""
+        self._check_storable()
+        self._warn_if_unfinished()
         storage.write_store(folder, export_format.KIND, *export_format.contents(self, dtype))
 
     def to_bytes(self, dtype: str | None = None) -> bytes:
         """An export in memory."""
+        self._check_storable()
+        self._warn_if_unfinished()
         return storage.store_to_bytes(export_format.KIND, *export_format.contents(self, dtype))
 
     @classmethod
@@ -142,12 +151,17 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     def fingerprint(self) -> str:
         """A hash of what an export would hold. Only read-only vectors can remember it."""
         if self._frozen and self._is_frozen():
-            return self._frozen[2]
+            return self._frozen[1]
         return storage.fingerprint(export_format.KIND, *export_format.contents(self, None))
 
     def snapshot(self) -> EcoKeyedVectors:
         """A read-only copy, which further training does not change."""
-        return self if self._is_frozen() else self.from_bytes(self.to_bytes())
+        if not self._is_frozen():
+            return self.from_bytes(self.to_bytes())
+        clone = copy.copy(self)  # the tables can't change, so it shares them
+        clone.index_to_key, clone.key_to_index = list(self.index_to_key), dict(self.key_to_index)
+        clone.expandos = copy.deepcopy(self.expandos)
+        return clone
 
     # gensim's own methods, where they need to know about phrases or quantised rows.
 
@@ -196,7 +210,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         if append or not self._is_local(fname):
             super().save_word2vec_format(fname, *options)
         else:
-            with replacing(Path(fname)) as partial:
+            with replacing(as_path(fname)) as partial:
                 super().save_word2vec_format(str(partial), *options)
 
     @classmethod
@@ -214,8 +228,13 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if self._frozen:
-            self._frozen[0].flags.writeable = False
+        if self._frozen and "vectors" in state:
+            self.vectors.flags.writeable = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "vectors":
+            self._frozen = None
+        super().__setattr__(name, value)
 
     def _table(self) -> Table:
         if "vectors" in self.__dict__:
@@ -230,14 +249,10 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         return self._quantised
 
     def _freeze(self, fingerprint: str) -> None:
-        self._frozen = (self._table().values, self._description(), fingerprint)
+        self._frozen = (self._description(), fingerprint)
 
     def _is_frozen(self) -> bool:
-        return (
-            self._frozen is not None
-            and self._frozen[0] is self._table().values
-            and self._frozen[1] == self._description()
-        )
+        return self._frozen is not None and self._frozen[0] == self._description()
 
     def _description(self) -> str:
         return json.dumps(export_format.describe(self), sort_keys=True)
@@ -257,7 +272,18 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         return matcher, composer
 
     def _check_storable(self) -> None:
+        if self._diverged:
+            raise ValueError(
+                "Training diverged, so the model was not saved. Train a new one with a lower alpha."
+            )
         self._table().named("vectors")
+
+    def _warn_if_unfinished(self) -> None:
+        if self._unfinished:
+            logger.warning(
+                "These vectors are from the middle of a training: their phrases are poor, "
+                "and unseen words get zeros. Call align_tables() on the model to finish them."
+            )
 
     def _terms(self, terms: Any) -> Any:
         if isinstance(terms, str):

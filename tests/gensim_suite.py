@@ -17,7 +17,8 @@ DOCS = Path(__file__).parent.parent / "docs" / "gensim.md"
 
 class Swap:
     @pytest.fixture(autouse=True)
-    def our_class(self, monkeypatch, request):
+    def our_class(self, monkeypatch, request, tmp_path):
+        monkeypatch.chdir(tmp_path)  # one of the tests writes into its working folder
         swapped = type(word2vec)("word2vec")
         vars(swapped).update(vars(word2vec), Word2Vec=EcoWord2Vec)
         monkeypatch.setattr(request.module, "word2vec", swapped)

@@ -3,7 +3,9 @@
 import bz2
 import gzip
 import lzma
+import os
 import re
+import threading
 import tracemalloc
 import unicodedata
 from collections import Counter
@@ -114,8 +116,9 @@ def test_bad_bytes_name_the_file_the_line_and_the_option(tmp_path, ending):
         (bz2.compress(TEXT.encode() * 50)[:-12], "cut short"),
         (TEXT.encode("utf-16-le"), "utf-16-le"),
         (b"x" * (3 << 20), "without a space"),
+        (b"\x28\xb5\x2f\xfd...", "zstd"),
     ],
-    ids=["gz", "xz", "bz2", "utf-16 without a mark", "no spaces"],
+    ids=["gz", "xz", "bz2", "utf-16 without a mark", "no spaces", "zstd"],
 )
 def test_unreadable_files_are_refused(tmp_path, data, message):
     (tmp_path / "corpus").write_bytes(data)
@@ -178,3 +181,13 @@ def test_max_vocab_size_bounds_a_files_counts(tmp_path):
         "the": 50_000,
         "shark": 50_000,
     }
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_named_pipe_is_read_once(tmp_path, table_bytes):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(ValueError, match="pipe"):
+        EcoWord2Vec(corpus_file=pipe, max_vocab_size=100)
+    threading.Thread(target=pipe.write_bytes, args=[TEXT.encode()], daemon=True).start()
+    model = EcoWord2Vec(corpus_file=pipe, min_count=1)
+    assert table_bytes(model) == table_bytes(EcoWord2Vec(EXPECTED, min_count=1))

@@ -65,3 +65,15 @@ def test_killing_a_worker_changes_nothing(client, corpus, table_bytes):
     survivor = EcoWord2Vec(corpus_file=corpus, client=client, progress=kill, **options)
     assert not victims
     assert table_bytes(survivor) == table_bytes(EcoWord2Vec(corpus_file=corpus, **options))
+
+
+def test_losing_every_worker_is_an_error(client, corpus, monkeypatch):
+    """It empties the cluster, so it comes last."""
+    monkeypatch.setattr("gensim_eco.distributed.PATIENCE_SECONDS", 1)
+    with pytest.raises(RuntimeError, match="no workers"):
+        EcoWord2Vec(
+            corpus_file=corpus,
+            client=client,
+            progress=lambda _: client.cluster.scale(0),
+            **SMALL | {"epochs": 10**5},
+        )

@@ -219,3 +219,24 @@ def test_estimate_memory_counts_padding():
     report = EcoWord2Vec(vector_size=100, window=5, preset="paper").estimate_memory(1000)
     assert report["vectors"] == report["syn1neg"] == 1000 * 10 * 16 * 4
     assert report["total"] == sum(value for key, value in report.items() if key != "total")
+
+
+def test_a_dry_run_changes_nothing(sentences, table_bytes):
+    model = EcoWord2Vec(sentences, **SMALL)
+    before = table_bytes(model)
+    model.build_vocab(NEWS, dry_run=True)
+    assert (table_bytes(model), model.corpus_count) == (before, 300)
+
+
+def test_epochs_set_by_hand_stay(sentences):
+    model = EcoWord2Vec()
+    model.epochs = 5
+    model.build_vocab(sentences)
+    assert model.epochs == 5
+
+
+def test_one_lock_for_all_leaves_new_words_free(sentences):
+    model = EcoWord2Vec(sentences, **SMALL)
+    model.wv.vectors_lockf = np.zeros(1)
+    model.build_vocab(NEWS, update=True)
+    assert model.wv.vectors_lockf.tolist() == [0] * (len(model.wv) - 2) + [1, 1]

@@ -61,7 +61,8 @@ def test_tables_are_mapped_and_decoded_on_demand(small_wv, tmp_path, dtype):
     values = wv._table().values
     assert (values.dtype, values.flags.owndata, values.flags.writeable) == (dtype, False, False)
     assert wv._decoded is None
-    assert wv.most_similar("sydney")[0][0] == small_wv.most_similar("sydney")[0][0]
+    cosines = [each.most_similar("sydney", topn=None) for each in (wv, small_wv)]
+    np.testing.assert_allclose(*cosines, atol=0.01)
     assert safetensors.numpy.load_file(tables_file(tmp_path))["vectors"].dtype == dtype
 
     wv.save(tmp_path / "pickled")
@@ -76,7 +77,10 @@ def test_fingerprint_and_snapshot_follow_the_content(sentences, tmp_path):
     snapshot, before = model.wv.snapshot(), model.wv.encode(PHRASES)
     model.wv.export(tmp_path)
     assert snapshot.fingerprint == model.wv.fingerprint == load_vectors(tmp_path).fingerprint
-    assert snapshot.snapshot() is snapshot
+    second = snapshot.snapshot()
+    assert np.shares_memory(second.vectors, snapshot.vectors)
+    second["orca"] = second["the"]
+    assert "orca" not in snapshot and second.fingerprint != snapshot.fingerprint
     model.train(sentences, total_examples=300, epochs=1)
     assert model.wv.fingerprint != snapshot.fingerprint
     assert np.array_equal(snapshot.encode(PHRASES), before)

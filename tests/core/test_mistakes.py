@@ -30,6 +30,11 @@ class Once:
         ({"sentences": ["killer shark"] * 9}, TypeError, "split"),
         ({"sentences": [*TEXT, "killer shark"]}, TypeError, "split"),
         ({"sentences": [*TEXT, None]}, TypeError, "list of tokens"),
+        ({"sentences": [TEXT]}, TypeError, "join their sentences"),
+        ({"progress": True}, TypeError, "function"),
+        ({"client": "address"}, TypeError, "distributed.Client"),
+        ({"callbacks": CallbackAny2Vec()}, TypeError, "list"),
+        ({"callbacks": [CallbackAny2Vec]}, TypeError, "instance"),
         ({"sentences": "corpus.txt"}, TypeError, "corpus_file="),
         ({"sentences": None, "corpus_file": TEXT}, TypeError, "first argument"),
         ({"sentences": None, "corpus_file": "absent.txt"}, FileNotFoundError, "absent.txt"),
@@ -177,3 +182,21 @@ def test_nan_is_never_saved(tmp_path):
         with pytest.raises(ValueError, match="NaN"):
             save(tmp_path / "model")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_diverged_model_is_not_saved_even_if_finite(sentences, tmp_path):
+    model = EcoWord2Vec(sentences, **SMALL)
+    with pytest.raises(FloatingPointError):
+        model.train(sentences, total_examples=300, epochs=1, start_alpha=5)
+    model.wv.vectors[:] = model.syn1neg[:] = 1e9
+    for save in (model.save, model.wv.save, model.wv.export):
+        with pytest.raises(ValueError, match="diverged"):
+            save(tmp_path / "model")
+
+
+@pytest.mark.parametrize("kind", [list, lambda doc: doc])
+def test_spacy_tokens_are_refused(kind):
+    import spacy
+
+    with pytest.raises(TypeError, match=r"t\.text"):
+        EcoWord2Vec([kind(spacy.blank("xx")("killer shark"))], min_count=1)

@@ -215,3 +215,61 @@ def test_a_finished_model_is_not_a_checkpoint(model, sentences, tmp_path):
     model.save(tmp_path / "model")
     with pytest.raises(ValueError, match=r"train\(\)"):
         EcoWord2Vec.resume(tmp_path / "model", sentences)
+
+
+class Saver(CallbackAny2Vec):
+    def __init__(self, path):
+        self.path = path
+
+    def on_epoch_end(self, model):
+        model.save(self.path)
+
+
+def test_a_model_saved_by_a_callback_warns_and_can_be_finished(
+    model, sentences, tmp_path, table_bytes, caplog
+):
+    EcoWord2Vec(sentences, callbacks=[Saver(tmp_path / "epoch")], **SMALL)
+    assert not caplog.text
+    loaded = EcoWord2Vec.load(tmp_path / "epoch")
+    loaded.wv.export(tmp_path / "early")
+    assert caplog.text.count("align_tables()") == 2
+    loaded.align_tables()
+    loaded.wv.export(tmp_path / "late")
+    assert caplog.text.count("align_tables()") == 2
+    assert table_bytes(loaded) == table_bytes(model)
+
+
+def test_a_callback_may_finish_the_vectors_to_look_at_them(model, sentences):
+    class Peek(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            model.align_tables()
+            assert model.wv.phrase_vector("ministerial").any()
+
+    peeked = EcoWord2Vec(sentences, callbacks=[Peek()], **SMALL)
+    np.testing.assert_allclose(peeked.wv.vectors, model.wv.vectors, atol=0.02)
+
+
+def test_locked_rows_survive_a_save_by_a_callback(sentences, tmp_path):
+    model = EcoWord2Vec(sentences, **SMALL)
+    model.wv.vectors_lockf = np.arange(len(model.wv)) >= 50
+    locked = model.wv.vectors[:50].copy()
+    model.train(sentences, total_examples=300, epochs=1, callbacks=[Saver(tmp_path / "epoch")])
+    loaded = EcoWord2Vec.load(tmp_path / "epoch")
+    loaded.train(sentences, total_examples=300, epochs=1)
+    assert np.array_equal(loaded.wv.vectors[:50], locked)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_paths_may_start_at_home_or_be_links(model, other, tmp_path, monkeypatch, way):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "runs").mkdir()
+    WAYS[way][0](model, "~/runs/model")
+    (tmp_path / "latest").symlink_to("runs/model")
+    WAYS[way][0](other, "~/latest")
+    for path in ("~/latest", tmp_path / "runs" / "model"):
+        assert np.array_equal(reopen(way, path), other.wv.vectors)
+
+
+def test_loaded_vectors_are_saved_once(small_wv, tmp_path):
+    small_wv.save(tmp_path / "wv", sep_limit=10)
+    assert (tmp_path / "wv").stat().st_size < small_wv.vectors.nbytes / 2

@@ -93,3 +93,8 @@ def test_a_language_without_spaces_asks_for_tokens(make_vectors):
     assert wv.coverage(["我", "喜欢", "鲨鱼"]) == wv.coverage("鲨鱼") == wv.coverage("我 喜欢") == 1
     with pytest.raises(ValueError, match="list of tokens"):
         wv.phrase_vector("我喜欢鲨鱼")
+
+
+@pytest.mark.parametrize("stray", ["<unk>", "[PAD]", "c++", "$"])
+def test_a_stray_key_is_not_punctuation(make_vectors, stray):
+    assert make_vectors([*LETTERS_ONLY, stray]).tokenize("Well, do.") == ["well", "do"]
