@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,7 +41,11 @@ class Comparison:
         from gensim_eco import EcoWord2Vec
 
         trained = self.cache.trained(EcoWord2Vec, size, vector_size=300, **settings)
-        return self._entry({name: trained.wv}, len(trained.wv.to_bytes()), trained)
+        encoders = {name: trained.wv}
+        if not settings:
+            encoders[f"{name}, order-blind `mean`"] = blind = copy.copy(trained.wv)
+            blind.composition = "mean"
+        return self._entry(encoders, len(trained.wv.to_bytes()), trained)
 
     def gensim(self, name: str, size: str) -> Entry:
         trained = self.cache.baseline(name, size)
