@@ -13,7 +13,7 @@ from spacy_eco.siamese.dataset import Paraphrases, usable, with_negatives
     [
         ("residual", {"hidden": 16}, None),
         ("residual", {"depth": 0}, None),
-        ("residual", {"hidden": 16}, "contrastive"),
+        ("residual", {"hidden": 16, "strength": 1}, "contrastive"),
         ("paper_lstm", {"hidden": 16, "outputs": 16}, None),
         ("paper_mlp", {"hidden": 32, "outputs": 16}, None),
     ],
