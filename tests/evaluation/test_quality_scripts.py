@@ -38,13 +38,14 @@ def test_quality(run, script, monkeypatch, tmp_path):
     monkeypatch.setitem(script("cache").BASELINE_EPOCHS, "1m", 1)
     monkeypatch.setattr(script("quality"), "RESAMPLES", 100)
     rows = run("quality", "--size", "1m")
-    ours, *others = rows[1:12]
+    ours, blind, *others = rows[1:13]
+    assert float(blind[2]) == pytest.approx(float(blind[6]) / 2, abs=0.1)
     assert [row[0] for row in others[:2]] == ["ECO, paper preset", "skip-gram, mean"]
     for row in others:
         assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:6]]), abs=0.1)
         assert float(row[8].split()[0]) == pytest.approx(float(ours[7]) - float(row[7]), abs=0.15)
     gensim, skip_gram = (np.array([r[1:8] for r in others[1:end]], float) for end in (10, 4))
-    margins = [float(row[1].split()[0]) for row in rows[25:29]]
+    margins = [float(row[1].split()[0]) for row in rows[27:31]]
     ours = np.array(ours[1:8], float)
     assert margins == pytest.approx(
         [
