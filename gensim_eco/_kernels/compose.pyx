@@ -3,8 +3,10 @@
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.dict cimport PyDict_GetItemWithError
-from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
+from cpython.list cimport PyList_GET_ITEM
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc, PyMem_Realloc
 from cpython.object cimport PyObject
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.math cimport sqrt
 from libc.stdint cimport int8_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
@@ -17,6 +19,17 @@ cdef extern from "rows.h" nogil:
     void eco_decode_int8(float *out, const int8_t *row, float scale, size_t size)
     void eco_decode_half(float *out, const uint16_t *row, size_t size)
     void eco_prefetch(const void *start, size_t size)
+
+
+cdef extern from "recent.h" nogil:
+    enum:
+        ECO_RECENT_BITS
+
+    ctypedef struct eco_recent:
+        pass
+
+    Py_ssize_t eco_recent_find(const eco_recent *table, const uint8_t *text, Py_ssize_t size)
+    void eco_recent_keep(eco_recent *table, const uint8_t *text, Py_ssize_t size, Py_ssize_t row)
 
 
 # Stored models depend on the n-gram lengths and on the hash below.
@@ -160,13 +173,17 @@ cdef inline bint is_apostrophe(Py_UCS4 letter) noexcept:
     return letter == 0x27 or letter == 0x2019
 
 
-cdef inline bint may_join(token) noexcept:
-    """True of every token that the matcher might glue to another, and of few others."""
-    if not isinstance(token, str):
-        return False
+cdef bint needs_neighbours(token) noexcept:
+    """True of every token that the matcher might glue to another, drop or take apart."""
+    if type(token) is not str or not len(<str>token):
+        return True
     cdef str text = <str>token
     cdef Py_ssize_t size = len(text)
-    return size > 0 and (
+    cdef Py_UCS4 letter
+    for letter in text:
+        if letter.isspace():
+            return True
+    return (
         is_apostrophe(text[0])
         or is_apostrophe(text[size - 1])
         or (size == 1 and text[0] == u"-")
@@ -174,15 +191,19 @@ cdef inline bint may_join(token) noexcept:
     )
 
 
-cdef bint needs_neighbours(token) noexcept:
-    """Also true of tokens that vanish or come apart, and so may bring others together."""
-    if type(token) is not str or may_join(token) or not len(<str>token):
-        return True
-    cdef Py_UCS4 letter
-    for letter in <str>token:
-        if letter.isspace():
-            return True
-    return False
+cdef inline bint is_latin(token) noexcept:
+    return type(token) is str and PyUnicode_KIND(token) == 1
+
+
+cdef inline const uint8_t *letters(token) noexcept:
+    return <const uint8_t *>PyUnicode_DATA(token)
+
+
+cdef inline void prefetch_tokens(phrase) noexcept:
+    cdef Py_ssize_t i
+    if type(phrase) is list:
+        for i in range(min(len(<list>phrase), 8)):
+            eco_prefetch(PyList_GET_ITEM(phrase, i), 56)
 
 
 cdef float *address(array) except? NULL:
@@ -211,6 +232,15 @@ cdef class Composer:
     cdef object match
     cdef bint spaces
     cdef Py_ssize_t window, width
+    cdef eco_recent *recent  # only of tokens that mean one row, whatever their neighbours
+
+    def __cinit__(self):
+        self.recent = <eco_recent *>PyMem_Calloc(1 << ECO_RECENT_BITS, sizeof(eco_recent))
+        if not self.recent:
+            raise MemoryError()
+
+    def __dealloc__(self):
+        PyMem_Free(self.recent)
 
     def __init__(self, Rows words not None, Grams grams, layout, matcher):
         if words.width != layout.size or (grams is not None and grams.rows.width != layout.size):
@@ -239,6 +269,8 @@ cdef class Composer:
                 places.size = starts[0] = 0
                 places.unknown.clear()
                 for i in range(count):
+                    prefetch_tokens(phrases[first + i])
+                for i in range(count):
                     self.look_up(phrases[first + i], places)
                     starts[i + 1] = starts[i + 2] = places.size
                 for i in range(count):
@@ -261,35 +293,62 @@ cdef class Composer:
         if type(phrase) is list:
             tokens = phrase
         elif type(phrase) is str and self.spaces and phrase not in self.keys:
+            if self.add_recent_words(<str>phrase, places):
+                return 0
             tokens = (<str>phrase).split()
         else:
             return self.add_matched(self.match(phrase), places)
-        cdef Py_ssize_t at = 0, end, previous = places.size, here
+        cdef Py_ssize_t at = 0, end, previous = places.size, here, row
         while at < len(tokens):
             token, here, end = tokens[at], places.size, at + 1
-            if may_join(token) or not self.add_key(token, places):
-                if needs_neighbours(token):
-                    # Match the run that may be one word, starting over at the token before.
-                    while end < len(tokens) and (
-                        needs_neighbours(tokens[end - 1]) or needs_neighbours(tokens[end])
-                    ):
-                        end += 1
-                    at, places.size = max(at - 1, 0), previous
+            row = -1
+            if is_latin(token):
+                row = eco_recent_find(self.recent, letters(token), len(<str>token))
+            if row >= 0:
+                places.add(row)
+            elif needs_neighbours(token):
+                # Match the run that may be one word, starting over at the token before.
+                while end < len(tokens) and (
+                    needs_neighbours(tokens[end - 1]) or needs_neighbours(tokens[end])
+                ):
+                    end += 1
+                at, places.size = max(at - 1, 0), previous
                 self.add_matched(self.match_run(tuple(tokens[at:end])), places)
+            else:
+                if not self.add_key(token, places):
+                    self.add_matched(self.match_run((token,)), places)
+                if places.size == here + 1 and places.rows[here] >= 0 and is_latin(token):
+                    eco_recent_keep(self.recent, letters(token), len(<str>token), places.rows[here])
             at, previous = end, here
         return 0
+
+    cdef bint add_recent_words(self, str phrase, Places places) except -1:
+        """Add a string of recent words with single spaces between, or else nothing."""
+        if not is_latin(phrase):
+            return False
+        cdef const uint8_t *text = letters(phrase)
+        cdef Py_ssize_t size = len(phrase), first = places.size, start = 0, end, row
+        for end in range(size + 1):
+            if end == size or text[end] == 0x20:
+                row = eco_recent_find(self.recent, text + start, end - start)
+                if row < 0:
+                    places.size = first
+                    return False
+                places.add(row)
+                start = end + 1
+        return True
 
     cdef list match_run(self, tuple run):
         tokens = self.matched.get(run)
         if tokens is None:
             tokens = self.match(run)
-            if all([type(token) is str for token in run]):  # never keep a user's objects alive
+            if all([type(token) is str for token in run]):  # never keep other objects alive
                 remember(self.matched, run, tokens)
         return tokens
 
     cdef bytes spell(self, word, float *scratch):
         """The vector of a word's n-grams; empty if it has none."""
-        vector = self.spelt.get(word)
+        vector = b"" if self.grams is None else self.spelt.get(word)
         if vector is None:
             found = self.grams.build(word, scratch, scratch + self.words.width)
             vector = (<char *>scratch)[:found * self.words.width * sizeof(float)]
@@ -321,32 +380,29 @@ cdef class Composer:
         cdef Py_ssize_t before, after, positional = 2 * c * k if ordered else 0
         cdef Py_ssize_t slots = 0 if not ordered else 1 if edges_only else c
         cdef const float *word
-        cdef float share
         cdef bytes spelt
+        for at in range(start, stop):
+            row = places.rows[at]
+            known += row >= 0 or len(self.spell(places.unknown[~row], scratch)) > 0
         for at in range(start, stop):
             row = places.rows[at]
             if row >= 0:
                 word = self.words.read(row, scratch)
             else:
-                spelt = b"" if self.grams is None else self.spell(places.unknown[~row], scratch)
+                spelt = self.spell(places.unknown[~row], scratch)
                 if not spelt:
                     continue
                 word = <const float *><const char *>spelt
-            known += 1
             before, after = at - start, stop - 1 - at
             for slot in range(slots):
                 eco_add(
                     out + (slots - 1 - slot) * k, word + (c - 1 - min(before + slot, c - 1)) * k,
-                    inner if before else 1, k,
+                    (inner if before else 1) / known, k,
                 )
                 eco_add(
                     out + (slots + slot) * k, word + (c + min(after + slot, c - 1)) * k,
-                    inner if after else 1, k,
+                    (inner if after else 1) / known, k,
                 )
             if not edges_only:
-                eco_add(out + positional, word + positional, 1, size - positional)
-        if known > 1:
-            share = 1.0 / known
-            for at in range(size):
-                out[at] *= share
+                eco_add(out + positional, word + positional, 1.0 / known, size - positional)
         return 0

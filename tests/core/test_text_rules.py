@@ -65,7 +65,11 @@ def test_tokenize(make_vectors, query, expected):
 def test_compiled_lookup_agrees_with_tokenize(make_vectors, keys, tokens):
     wv = make_vectors(keys)
     # A tuple always goes through the Python matcher.
-    assert np.array_equal(wv.phrase_vector(tokens), wv.phrase_vector(tuple(tokens)))
+    text = " ".join(map(str, tokens))
+    words = (text,) if text in wv else tuple(text.split())
+    for _ in ("met first", "remembered"):
+        assert np.array_equal(wv.phrase_vector(tokens), wv.phrase_vector(tuple(tokens)))
+        assert np.array_equal(wv.phrase_vector(text), wv.phrase_vector(words))
     known = [wv[token] for token in wv.tokenize(tokens) if token in wv.key_to_index]
     expected = np.mean(known, axis=0) if known else 0
     np.testing.assert_allclose(wv.phrase_vector(tokens, "mean"), expected, atol=1e-6)
@@ -98,3 +102,10 @@ def test_a_language_without_spaces_asks_for_tokens(make_vectors):
 @pytest.mark.parametrize("stray", ["<unk>", "[PAD]", "c++", "$"])
 def test_a_stray_key_is_not_punctuation(make_vectors, stray):
     assert make_vectors([*LETTERS_ONLY, stray]).tokenize("Well, do.") == ["well", "do"]
+
+
+def test_remembered_words_are_never_mistaken_for_each_other(make_vectors):
+    keys = [f"{'ÿ' * (n % 11)}{n}{'x' * (n % 3)}" for n in range(100_000)] + ["a", "\0a", "a\0"]
+    wv = make_vectors(keys, window=1, width=1, topic_size=0)
+    for _ in range(2):
+        assert np.array_equal(wv.encode([[key] for key in keys]), wv.vectors)
