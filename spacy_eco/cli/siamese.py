@@ -43,6 +43,12 @@ def siamese(
         str, typer.Option(help="residual, paper_lstm or paper_mlp.")
     ] = "residual",
     hidden: Annotated[int | None, typer.Option(help="The width of the inner layers.")] = None,
+    strength: Annotated[
+        float | None, typer.Option(help="How much of residual's correction applies, up to 1.")
+    ] = None,
+    drift_weight: Annotated[
+        float | None, typer.Option(min=0, help="How firmly residual is held near its base.")
+    ] = None,
     dev: Annotated[
         Path | None, typer.Option(help="Pairs for stopping and the threshold; else 5% of PAIRS.")
     ] = None,
@@ -113,7 +119,8 @@ def siamese(
         **layout,
     )
     dev_reader = read_pairs(dev, **layout) if dev else None
-    sizes = {} if hidden is None else {"hidden": hidden}
+    given = {"hidden": hidden, "strength": strength}
+    sizes = {name: value for name, value in given.items() if value is not None}
     encoder = SiameseEncoder(base, architecture, seed=seed, **sizes)
     untrained = encoder.fingerprint
     try:
@@ -130,6 +137,7 @@ def siamese(
                 patience=patience,
                 batch_size=batch_size,
                 learn_rate=learn_rate,
+                drift_weight=drift_weight,
                 progress=show,
             )
     finally:

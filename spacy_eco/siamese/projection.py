@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +32,9 @@ def build_network(architecture: str, settings: dict[str, Any]) -> Model:
         raise ValueError(
             f"There is no architecture {architecture!r}. Choose from {', '.join(ARCHITECTURES)}."
         )
+    known = inspect.signature(ARCHITECTURES[architecture]).parameters
+    if unknown := sorted(settings.keys() - known):
+        raise ValueError(f"{architecture} has no setting {unknown[0]}. It has {', '.join(known)}.")
     return ARCHITECTURES[architecture](**settings)
 
 

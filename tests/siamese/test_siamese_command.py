@@ -18,9 +18,9 @@ def command(small_wv, pairs_file, tmp_path):
 
 def test_it_trains_what_the_library_trains_and_other_commands_read_it(command, fit, capsys):
     options = ["--hidden=8", "--epochs=2", "--batch-size=16", "--learn-rate=0.01", "--seed=3"]
-    assert main(command + options) == 0
+    assert main([*command, *options, "--strength=1", "--drift-weight=0.5"]) == 0
     out, err = capsys.readouterr()
-    expected = fit(seed=3)
+    expected = fit(seed=3, strength=1, drift_weight=0.5)
     assert SiameseEncoder.load(command[3]).fingerprint == expected.fingerprint
     assert f"{expected.history[2]['dev_auc']:.4f}" in out
     assert "Read 150 pairs" in err

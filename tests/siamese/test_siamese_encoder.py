@@ -143,6 +143,10 @@ def test_bad_bases_and_architectures(tmp_path):
         SiameseEncoder(TABLE)
     with pytest.raises(ValueError, match="Choose from residual"):
         SiameseEncoder(keyed_vectors(), "lstm")
+    with pytest.raises(ValueError, match="no setting strength"):
+        SiameseEncoder(keyed_vectors(), "paper_lstm", strength=1)
+    with pytest.raises(ValueError, match="strength must"):
+        SiameseEncoder(keyed_vectors(), strength=0)
     with pytest.warns(UserWarning, match="whole words"):
         SiameseEncoder(FastText([["a", "b"]], vector_size=2, min_count=1, bucket=4).wv)
 
