@@ -26,11 +26,12 @@ from gensim_eco.evaluation.suite import PHRASE_SCORE, PHRASE_SCORE_TASKS
 from spacy_eco import SiameseEncoder
 from spacy_eco.siamese.dataset import TokenPair
 from spacy_eco.siamese.scoring import choose_threshold
+from spacy_eco.siamese.training import RECIPES
 
 SEEDS = (0, 1, 2)
 WORD_PHRASE, PPDB = ("word-phrase",), tuple(FILES)
 SHARES = (1 / 16, 1 / 4, 1)
-PAPER_EPOCHS, RESIDUAL_EPOCHS = 5, 1
+PAPER_EPOCHS, RESIDUAL_EPOCHS = RECIPES["paper_lstm"].epochs, RECIPES["residual"].epochs
 ACCURACIES = ("word-phrase", "word-phrase, unseen", "SemEval", "SemEval, unseen")
 TASKS = (*PHRASE_SCORE_TASKS, PHRASE_SCORE)
 

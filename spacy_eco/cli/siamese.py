@@ -52,6 +52,9 @@ def siamese(
     dev: Annotated[
         Path | None, typer.Option(help="Pairs for stopping and the threshold; else 5% of PAIRS.")
     ] = None,
+    dev_min_score: Annotated[
+        float | None, typer.Option(help="As --min-score, for --dev. Other filters leave it whole.")
+    ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help=_BY_ARCHITECTURE)] = None,
     batch_size: Annotated[int | None, typer.Option(min=2, help=_BY_ARCHITECTURE)] = None,
     learn_rate: Annotated[float | None, typer.Option(help=_BY_ARCHITECTURE)] = None,
@@ -103,6 +106,8 @@ def siamese(
     from ..siamese.projection import KIND
 
     check_output_folder(output, KIND, force)
+    if dev_min_score is not None and dev is None:
+        raise ValueError("--dev-min-score filters the pairs of --dev. Give both, or neither.")
     layout: dict[str, Any] = {
         "format": format,
         "header": header,
@@ -118,7 +123,7 @@ def siamese(
         word_phrase=word_phrase,
         **layout,
     )
-    dev_reader = read_pairs(dev, **layout) if dev else None
+    dev_reader = read_pairs(dev, min_score=dev_min_score, **layout) if dev else None
     given = {"hidden": hidden, "strength": strength}
     sizes = {name: value for name, value in given.items() if value is not None}
     encoder = SiameseEncoder(base, architecture, seed=seed, **sizes)
@@ -133,7 +138,7 @@ def siamese(
             encoder.fit(
                 _read(encoder, reader, limit),
                 epochs,
-                dev=dev_reader and _read(encoder, dev_reader, None),
+                dev=dev_reader and _read_dev(encoder, dev_reader),
                 patience=patience,
                 batch_size=batch_size,
                 learn_rate=learn_rate,
@@ -157,6 +162,13 @@ def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Any
         f"Read {counts['pairs']:,} pairs; {counts['filtered']:,} more were filtered out, and "
         f"{counts['nonterminal']:,} had nonterminals."
     )
+
+
+def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Any:
+    try:
+        yield from _read(encoder, reader, None)
+    except ValueError as error:
+        raise ValueError(str(error).replace("`min_score`", "--dev-min-score")) from None
 
 
 def _print_history(encoder: SiameseEncoder) -> None:

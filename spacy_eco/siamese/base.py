@@ -100,7 +100,7 @@ def _open(name: str | os.PathLike[str]) -> Any:
         return plain_vectors.from_file(path)
     if (path / "config.cfg").is_file():
         return spacy.load(path)
-    if isinstance(name, str) and name.isidentifier() and spacy.util.is_package(name):
+    if name in spacy.util.get_installed_models():
         return spacy.load(name)
     raise FileNotFoundError(
         f"There are no word vectors at {name}. Give a folder written by `spacy-eco train`, en, a "

@@ -53,7 +53,9 @@ def select_columns(
         elif chosen is None:
             by_name = any(isinstance(column, str) for column in columns or ())
             if header or (header is None and (by_name or _is_header(cells))):
-                chosen, width = _named(cells, columns, line), len(cells)
+                chosen = _named(cells, columns, line)
+                # A last column with no name may be the label, so it must stay empty.
+                width = len(cells) if columns else _width(cells)
                 continue
             width = _width(cells)
             chosen = _unnamed(width, columns, bars, line)
@@ -84,8 +86,8 @@ def _check_width(cells: list[Any], chosen: list[Any], width: int | None, line: i
     if width is not None and _width(cells) > width:
         raise RowError(
             line,
-            f"it has {_width(cells)} fields, and the first row has {width}. Give every row the "
-            "same fields, and quote a phrase that holds the separator",
+            f"it has {_width(cells)} fields, and the first row has {width}. Give every row, a "
+            "header too, the same fields, and quote a phrase that holds the separator",
         )
 
 

@@ -134,7 +134,7 @@ def with_negatives(
             negatives.append((a, b, False))
     if {pair[2] for pair in pairs + negatives} != {True, False}:
         raise ValueError(
-            "Choosing a threshold takes similar and dissimilar dev pairs, and these give only one "
-            "kind or none. Give at least two similar pairs that are unrelated to each other."
+            "Test pairs and dev pairs must be of both kinds, similar and dissimilar, and these "
+            "give one or none. Give at least two similar pairs that are unrelated to each other."
         )
     return pairs + negatives

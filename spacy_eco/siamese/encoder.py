@@ -62,6 +62,7 @@ class SiameseEncoder:
         there. A second call continues from those weights. None takes the architecture's default.
 
         Args:
+            epochs: 5 for the paper's networks. "residual" takes 1, or up to 20 on few pairs.
             dev: by default 5% of the pairs, and at most 2,000.
             patience: stop after this many epochs below the best. None never stops early.
             loss: "in_batch" or "contrastive".
@@ -195,5 +196,8 @@ class SiameseEncoder:
 
     def _require_threshold(self) -> float:
         if self.threshold is None:
-            raise ValueError("This encoder has no threshold yet. `fit` chooses one.")
+            raise ValueError(
+                "This encoder has no threshold yet. `fit` chooses one, and so does `nlp.evaluate` "
+                "on dev pairs."
+            )
         return self.threshold

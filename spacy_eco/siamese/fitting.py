@@ -11,7 +11,7 @@ import numpy as np
 
 from .dataset import Paraphrases, TokenPair, hold_out, with_negatives, without
 from .optimizer import adamax
-from .projection import Projection
+from .projection import Projection, check_weights
 from .training import Recipe, accumulate_gradients
 
 logger = logging.getLogger(__name__)
@@ -56,8 +56,9 @@ def fit_epochs(
 
     best, best_epoch = validate(0), 0
     batches = -(-len(pairs) // recipe.batch_size)
-    steps = batches * recipe.epochs
-    for epoch in range(1, recipe.epochs + 1):
+    epochs = recipe.epochs_for(batches)
+    steps = batches * epochs
+    for epoch in range(1, epochs + 1):
         total = 0.0
         for done, rows in enumerate(np.array_split(rng.permutation(len(pairs)), batches), 1):
             step = (epoch - 1) * batches + done
@@ -67,7 +68,8 @@ def fit_epochs(
             total += accumulate_gradients(network, base, batch, known, recipe, rng)
             network.finish_update(optimizer)
             if progress is not None:
-                progress(Progress(epoch, recipe.epochs, step / steps, total / done))
+                progress(Progress(epoch, epochs, step / steps, total / done))
+        check_weights(network)
         latest = validate(epoch, loss=total / batches)
         if epoch == 1 or history[epoch]["dev_auc"] >= history[best_epoch]["dev_auc"]:
             best, best_epoch = latest, epoch

@@ -52,7 +52,7 @@ def read_pairs(
     round: for such files set `zero_is_similar`.
 
     Args:
-        min_score: keep pairs with at least this PPDB 2.0 score, or this value in their last column.
+        min_score: keep pairs with at least this PPDB 2.0 score, or this in their score column.
         max_cost: keep PPDB rules whose -log p(a|b) - log p(b|a) is at most this.
         entailment: keep PPDB 2.0 rules with one of these relations, such as "Equivalence".
         word_phrase: keep pairs of one word and several, and put the word first.
@@ -170,6 +170,11 @@ class PairReader:
                 label, score = ABSENT, label
             if score is ABSENT:
                 raise ValueError("the row has no score. Leave `min_score` out")
+            if label is ABSENT and self.zero_is_similar:
+                raise ValueError(
+                    "`min_score` reads the last column as a score, and `zero_is_similar` as a "
+                    "label. Leave one of them out"
+                )
             if math.isnan(_number(score)):
                 raise ValueError(f"the score {score!r} is not a number. Correct or delete the row")
             if _number(score) < self.min_score:

@@ -77,7 +77,7 @@ class EcoSiamese(TrainablePipe):
         self.cfg: dict[str, Any] = {key: value for key, value in cfg.items() if value is not None}
         self._recipe = choose_recipe(model.name, **self.cfg)
         self._model_id: ModelId[Projection] | None = None
-        self._has_gradients = self._threshold_is_stale = False
+        self._has_gradients = False
         self._known = Paraphrases()
         for container in (Doc, Span, Token):
             container.set_extension("eco_projection", getter=projection_of, force=True)
@@ -162,8 +162,8 @@ class EcoSiamese(TrainablePipe):
     def finish_update(self, sgd: Optimizer) -> None:
         if self._has_gradients:
             self.model.finish_update(sgd)
-            self._has_gradients, self._threshold_is_stale = False, True
-            self._publish()
+            self._has_gradients = False
+            self._publish(threshold=None)  # it was chosen for other weights
 
     def create_optimizer(self) -> Optimizer:
         return adamax(self._recipe.learn_rate)
@@ -182,12 +182,8 @@ class EcoSiamese(TrainablePipe):
             return {"siamese_accuracy": None, "siamese_auc": None}
         self._known.add(pairs)
         balanced = with_negatives(pairs, self._known, np.random.default_rng(0))
-        projection = self._registered().model
-        if self._threshold_is_stale:
-            projection = replace(projection, threshold=None)
-        projection, scores = projection.judged(balanced)
+        projection, scores = self._registered().model.judged(balanced)
         self._register(projection)
-        self._threshold_is_stale = False
         return {f"siamese_{name}": value for name, value in scores.items()}
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
@@ -219,7 +215,7 @@ class EcoSiamese(TrainablePipe):
             projection.network.name, **{"loss": projection.loss, **self.cfg}
         )
         self.model = projection.network.copy()
-        self._has_gradients = self._threshold_is_stale = False
+        self._has_gradients = False
         self._known = Paraphrases()
         self._register(projection)
         return self
@@ -236,10 +232,10 @@ class EcoSiamese(TrainablePipe):
             )
         return self._model_id
 
-    def _publish(self) -> None:
+    def _publish(self, **changes: Any) -> None:
         """Register the weights as they are now. Later, it might happen only in a worker process."""
         if self._model_id is not None:
-            last = self._model_id.model
+            last = replace(self._model_id.model, **changes)
             self._register(replace(last, network=self.model.copy(), loss=self._recipe.loss))
 
 

@@ -51,6 +51,15 @@ def initialize(network: Model, width: int, seed: int) -> Model:
     return network
 
 
+def check_weights(network: Model) -> None:
+    """The loss shows divergence a step late, so it misses the last one."""
+    weights = (to_numpy(layer.get_param(name)) for _, layer, name in parameters(network))
+    if not all(np.isfinite(table).all() for table in weights):
+        raise FloatingPointError(
+            "The network holds NaN or infinity. Train with a lower learn_rate."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Projection:
     """Training makes new ones, so that Docs and indexes may keep this one."""
@@ -99,9 +108,8 @@ class Projection:
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The network and its base in one store, so that a save replaces both or neither."""
+        check_weights(self.network)
         meta, tables = self._own_parts()
-        if not all(np.isfinite(table).all() for table in tables.values()):
-            raise ValueError("The network holds NaN or infinity. Train with a lower learn_rate.")
         base_meta, base_tables = self.base.stored()
         return {**meta, "base": base_meta}, {**tables, **base_tables}
 

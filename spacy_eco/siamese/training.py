@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 LOSSES = ("contrastive", "in_batch")
 _COSINE_SCALE = 12.0
+_MOST_EPOCHS = 20
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Recipe:
     batch_size: int
     learn_rate: float
     decay: bool = False  # of the rate, in a line to zero
+    least_updates: int = 0  # a small set of pairs gets more epochs, to make so many
     dropout: float = 0.0
     order_weight: float = 0.0
     drift_weight: float = 0.0
@@ -46,17 +48,21 @@ class Recipe:
             if not 0 <= getattr(self, name) < math.inf:
                 raise ValueError(f"{name} must be 0 or more, not {getattr(self, name)!r}.")
 
+    def epochs_for(self, batches: int) -> int:
+        return max(self.epochs, min(math.ceil(self.least_updates / batches), _MOST_EPOCHS))
 
-_PAPER = Recipe("contrastive", epochs=10, batch_size=64, learn_rate=0.002)
+
+_PAPER = Recipe("contrastive", epochs=5, batch_size=64, learn_rate=0.002)
 RECIPES = {
     "paper_lstm": _PAPER,
     "paper_mlp": _PAPER,
     "residual": Recipe(
         "in_batch",
-        epochs=3,
+        epochs=1,
         batch_size=256,
         learn_rate=0.002,
         decay=True,
+        least_updates=100,
         order_weight=3,
         drift_weight=1,
     ),
@@ -66,6 +72,8 @@ RECIPES = {
 def choose_recipe(architecture: str, **given: Any) -> Recipe:
     """The architecture's recipe, with the settings that are not None in place of its own."""
     recipe = replace(RECIPES[architecture], **{k: v for k, v in given.items() if v is not None})
+    if given.get("epochs") is not None:
+        recipe = replace(recipe, least_updates=0)
     if recipe.drift_weight and architecture != "residual":
         raise ValueError(f"{architecture} is not in its base's space. Leave drift_weight out.")
     return recipe

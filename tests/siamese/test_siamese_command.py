@@ -43,6 +43,17 @@ def test_ppdb_filters_and_a_dev_file(command, pairs, pairs_file, tmp_path, capsy
     assert SiameseEncoder.load(command[3]).architecture == "paper_mlp"
 
 
+def test_a_dev_file_with_scores(command, pairs, tmp_path, capsys):
+    dev = tmp_path / "dev.tsv"
+    dev.write_text("".join(f"{a}\t{b}\t{at}.5\n" for at, (a, b) in enumerate(pairs[:9])))
+    assert main([*command, f"--dev={dev}"]) == 1
+    assert "set --dev-min-score" in capsys.readouterr().err
+    assert main([*command, "--dev-min-score=3"]) == 1
+    assert "Give both" in capsys.readouterr().err
+    assert main([*command, f"--dev={dev}", "--dev-min-score=3", "--epochs=1"]) == 0
+    assert "Read 6 pairs; 3 more were filtered out" in capsys.readouterr().err
+
+
 def test_earlier_output_needs_force(command, capsys):
     assert main([*command, "--limit=40"]) == 0
     first = SiameseEncoder.load(command[3]).fingerprint
@@ -80,5 +91,6 @@ def test_the_printed_config_has_the_librarys_defaults(capsys):
         residual().attrs["settings"].items() <= config["components"]["eco_siamese"]["model"].items()
     )
     training = config["training"]
-    assert (training["max_epochs"], training["dropout"]) == (recipe.epochs, recipe.dropout)
+    assert training["dropout"] == recipe.dropout
+    assert training["optimizer"]["learn_rate"] == recipe.learn_rate
     assert training["batcher"]["size"] == recipe.batch_size

@@ -137,8 +137,9 @@ def test_bad_bases_and_architectures(tmp_path):
     )
     with pytest.raises(ValueError, match="floret"):
         SiameseEncoder(nlp)
-    with pytest.raises(FileNotFoundError, match="no word vectors at"):
-        SiameseEncoder(tmp_path / "absent")
+    for no_pipeline in (tmp_path / "absent", "numpy"):
+        with pytest.raises(FileNotFoundError, match="no word vectors at"):
+            SiameseEncoder(no_pipeline)
     with pytest.raises(TypeError, match="`wv`"):
         SiameseEncoder(TABLE)
     with pytest.raises(ValueError, match="Choose from residual"):

@@ -82,6 +82,7 @@ def test_options_settle_what_the_first_line_can_not(reader):
     assert list(reader("word\tphrase\n", header=False)) == [("word", "phrase", True)]
     assert list(reader("word\tterm\t1\n")) == [("word", "term", True)]
     assert list(reader("wort,wendung\nx,y\n", header=True)) == [("x", "y", True)]
+    assert list(reader("a,b,\nx,y,0\n", columns=["a", "b", 2])) == [("x", "y", False)]
     assert list(reader("7,y,x,0\n", columns=[2, 1, 3])) == [("x", "y", False)]
     assert list(reader("x|||y\tz\n", format="tsv")) == [("x|||y", "z", True)]
     assert list(reader("café,x\n".encode("cp1252"), encoding="cp1252")) == [("café", "x", True)]
@@ -128,6 +129,8 @@ def test_a_phrase_tables_weights_are_reported(reader, caplog):
     [
         ("x\ty\n\nlonely\n", {}, 3, "2 fields are needed"),
         ("x,y\nx,y,z\n", {}, 2, "3 fields"),
+        ("word,phrase,\nx,y,\nx,z,0\n", {}, 3, "3 fields"),
+        ("x,y,1\n", {"min_score": 1, "zero_is_similar": True}, 1, "Leave one of them out"),
         ("x|||y\nx|||y|||0\n", {}, 2, "3 fields"),
         ("x,y,1\nx,y\n", {}, 2, "3 fields are needed"),
         ("x,y,1\nx,y,\n", {}, 2, "not a label"),

@@ -226,6 +226,17 @@ def test_updates_overfit_and_only_they_move_the_threshold(pipeline, small_wv, pa
     assert pipe.encoder.threshold == threshold
 
 
+def test_a_threshold_is_not_saved_with_later_weights(pipeline, siamese, pairs):
+    nlp = pipeline(siamese)
+    examples = [pair_example(nlp, *pair) for pair in pairs[:30]]
+    nlp.update(examples)
+    restored = pipeline().from_bytes(nlp.to_bytes())
+    with pytest.raises(ValueError, match="no threshold"):
+        restored.get_pipe(NAME).encoder.predict(pairs)
+    restored.evaluate(examples)
+    assert restored.get_pipe(NAME).encoder.threshold not in (None, siamese.threshold)
+
+
 def test_averaged_weights_apply_only_inside_use_params(pipeline, siamese, pairs):
     nlp, optimizer = pipeline(siamese), Adam(0.1, use_averages=True)
     for _ in range(3):
@@ -243,10 +254,8 @@ def test_spacy_train_with_the_shipped_config(small_wv, pairs, pairs_file, tmp_pa
         "paths.dev": pairs_file,
         "paths.base": tmp_path / "base",
         "nlp.lang": "xx",
-        "training.max_epochs": 12,
-        "training.batcher.size": 30,
         "training.optimizer.learn_rate": 0.02,
-        "training.eval_frequency": 25,
+        "training.max_steps": 60,
     }
     arguments = [str(part) for key, value in settings.items() for part in (f"--{key}", value)]
     config = str(files("spacy_eco.siamese") / "config.cfg")

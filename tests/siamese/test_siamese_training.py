@@ -84,6 +84,27 @@ def test_progress_and_an_interrupt_that_keeps_the_finished_epoch(small_wv, pairs
     assert encoder.threshold is not None
 
 
+@pytest.mark.parametrize(
+    ("architecture", "options", "epochs"),
+    [
+        ("residual", {"batch_size": 2}, 2),  # 70 batches
+        ("residual", {"batch_size": 14}, 10),
+        ("residual", {}, 20),
+        ("residual", {"epochs": 1}, 1),
+        ("paper_lstm", {}, 5),
+        ("paper_mlp", {}, 5),
+    ],
+)
+def test_only_few_pairs_get_more_epochs(small_wv, pairs, architecture, options, epochs):
+    encoder, reports = SiameseEncoder(small_wv, architecture, hidden=2), []
+    encoder.fit(pairs[10:], dev=pairs[:10], patience=None, progress=reports.append, **options)
+    assert reports[-1][:3] == (epochs, epochs, 1)
+
+
+def test_the_default_is_the_one_epoch_that_was_measured():
+    assert training.RECIPES["residual"].epochs_for(226_317 // 256) == 1
+
+
 def test_dev_pairs_are_not_trained_on(fit, pairs, monkeypatch):
     batches = []
     monkeypatch.setattr(fitting, "accumulate_gradients", lambda *a: batches.append(a[2]) or 0.0)
@@ -219,6 +240,8 @@ def test_bad_input_is_refused_and_changes_nothing(siamese, pairs, change, error,
 def test_divergence_is_an_error(fit):
     with pytest.raises(FloatingPointError, match="learn_rate"):
         fit(learn_rate=1e38, loss="contrastive")
+    with pytest.raises(FloatingPointError, match="learn_rate"):
+        fit(learn_rate=1e38, epochs=1, batch_size=256)  # in the last update
 
 
 def test_too_many_pairs_are_refused_while_reading(siamese, monkeypatch):
