@@ -118,7 +118,7 @@ def read_manifest(folder: PathLike, kind: str | None = None) -> dict[str, Any]:
     if not path.is_file():
         raise FileNotFoundError(
             f"{folder} is not an exported model: {path} does not exist. "
-            "Give a folder written by `export` or `spacy-eco train`."
+            "Give a folder written by `export` or by a spacy-eco command."
         )
     return _parse_manifest(path.read_bytes(), kind, str(path))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -24,8 +25,11 @@ def check_output_folder(folder: Path, kind: str, force: bool) -> None:
     """Refuse a folder that can't take an export of this kind, or has one unless `force` is set."""
     from gensim_eco.storage import MANIFEST, read_manifest
 
-    if folder.exists() and not folder.is_dir():
-        raise FileExistsError(f"{folder} is a file. Give a folder to write into.")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise FileExistsError(f"{nearest} is a file. Give a folder to write into.")
+    if not os.access(nearest, os.W_OK):
+        raise PermissionError(f"{nearest} can't be written to. Give another folder.")
     if not (folder / MANIFEST).exists():
         return
     try:
