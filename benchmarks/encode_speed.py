@@ -1,4 +1,4 @@
-"""Encoding speed against a loop over gensim's get_mean_vector, and the time to open a 1 GB model."""
+"""Encoding against a loop over gensim's get_mean_vector, and the time to open a 1 GB model."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import itertools
 import subprocess
 import sys
 import tempfile
+from functools import partial
+from typing import Any
 
 import numpy as np
 from cache import Cache, argument_parser
@@ -35,6 +37,11 @@ def corpus_phrases(cache: Cache) -> list[list[str]]:
     return phrases
 
 
+def encode_all(wv: EcoKeyedVectors, phrases: list[Any], batch: int) -> None:
+    for start in range(0, len(phrases), batch):
+        wv.encode(phrases[start : start + batch])
+
+
 def time_opening(like: EcoKeyedVectors, repeats: int) -> None:
     """Open a 1 GB float32 export in fresh processes."""
     words = 10**9 // (4 * like.vector_size) + 1
@@ -60,19 +67,21 @@ def main() -> None:
     plain.add_vectors(wv.index_to_key, wv.vectors)
     lists = corpus_phrases(cache)
     strings = [" ".join(phrase) for phrase in lists]
-    t = median_seconds(
-        {
-            "token lists": lambda: wv.encode(lists),
-            "gensim, token lists": lambda: [plain.get_mean_vector(p) for p in lists],
-            "strings": lambda: wv.encode(strings),
-            "gensim, strings": lambda: [plain.get_mean_vector(p.split()) for p in strings],
-        },
-        arguments.repeats,
-    )
-    print("| input | `encode`, µs a phrase | `get_mean_vector` | ratio |\n|---|--:|--:|--:|")
-    for kind in ("token lists", "strings"):
-        ours, theirs = (1e6 * t[name] / len(lists) for name in (kind, f"gensim, {kind}"))
-        print(f"| {kind} | {ours:.2f} | {theirs:.1f} | {theirs / ours:.0f}× |")
+    contenders = {
+        "token lists": lambda: [plain.get_mean_vector(phrase) for phrase in lists],
+        "strings": lambda: [plain.get_mean_vector(phrase.split()) for phrase in strings],
+    }
+    # One large call also pays the system for 60 MB of fresh pages, at a price that varies a lot.
+    rows = list(itertools.product(contenders, (1000, PHRASES)))
+    for kind, batch in rows:
+        phrases = lists if kind == "token lists" else strings
+        contenders[f"{kind} {batch}"] = partial(encode_all, wv, phrases, batch)
+    t = median_seconds(contenders, arguments.repeats)
+    print("| input | phrases a call | `encode`, µs a phrase | `get_mean_vector` | ratio |")
+    print("|---|--:|--:|--:|--:|")
+    for kind, batch in rows:
+        ours, theirs = (1e6 * t[name] / len(lists) for name in (f"{kind} {batch}", kind))
+        print(f"| {kind} | {batch:,} | {ours:.2f} | {theirs:.1f} | {theirs / ours:.0f}× |")
     time_opening(wv, 3)
 
 

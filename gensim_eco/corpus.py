@@ -132,6 +132,12 @@ class FileCorpus:
         while data := self._spool.read(4 * CHUNK):
             yield renumbering.take(np.frombuffer(data, np.int32))
 
+    def release(self) -> None:
+        """Give up the kept ids and words. Another pass would read the text again."""
+        if self._spool is not None:
+            self._spool.close()
+        self._spool, self._spooled_words = None, []
+
     def checksum(self, key_to_index: dict[Any, int]) -> int:
         """A number that tells this text from another, as far as training can."""
         checksum = 0

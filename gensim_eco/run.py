@@ -84,6 +84,8 @@ class Run:
                 self._call("on_epoch_end")
                 if self.around.checkpoint:
                     model.save(self.around.checkpoint)
+            if isinstance(self.corpus, FileCorpus):
+                self.corpus.release()  # the steps below need the memory
             if model.align and not model.train_count and model._locks() is None:
                 model._align()
             # Locked rows stay where they are, so the others must stay in the same space.

@@ -21,6 +21,7 @@ RIDGE = 1.0
 ITERATIONS = 6  # of conjugate gradients; more gain nothing
 HALF_TRUSTED_COUNT = 20  # a word seen this often has half the weight of a frequent one
 COLUMNS_AT_A_TIME = 20
+COLUMNS_FOR_A_THREAD = 150  # which keeps the threads' scratch near half of one table
 
 
 @dataclass(frozen=True)
@@ -51,35 +52,38 @@ def fit_subwords(
 ) -> Subwords:
     """N-gram rows whose sum over a word, by the root of their number, nears its scaled vector."""
     hashes, design = _design_matrix(keys, rows or most_rows(len(keys)))
-    trust = (counts / (counts + HALF_TRUSTED_COUNT)).astype(np.float32)
-    weighted = sparse.csr_array(design.T.multiply(trust))
-    diagonal = weighted.multiply(design.T).sum(axis=1).astype(np.float32).reshape(-1, 1) + RIDGE
+    trust = (counts / (counts + HALF_TRUSTED_COUNT)).astype(np.float32)[:, np.newaxis]
+    diagonal = design.power(2).T @ trust + np.float32(RIDGE)
     table = np.zeros((len(hashes), vectors.shape[1]), np.float32)
     cancelled = threading.Event()
 
+    def to_grams(by_word: np.ndarray) -> np.ndarray:
+        by_word *= trust
+        return design.T @ by_word
+
     def fit(start: int) -> None:
+        """Conjugate gradients on some columns, mostly in place: this is the peak of memory."""
         columns = slice(start, start + COLUMNS_AT_A_TIME)
-        residual = weighted @ ((vectors[:, columns] - centre[columns]) * scale[columns])
+        residual = to_grams((vectors[:, columns] - centre[columns]) * scale[columns])
         direction = residual / diagonal
         size = np.einsum("ij,ij->", residual, direction)
-        solution = np.zeros_like(residual)
         for _ in range(ITERATIONS):
             if size < 1e-20 or cancelled.is_set():
                 break
-            image = weighted @ (design @ direction)
-            image += RIDGE * direction
-            step = size / np.einsum("ij,ij->", direction, image)
-            solution += step * direction
-            image *= step
-            residual -= image
-            np.divide(residual, diagonal, out=image)
-            size, previous = np.einsum("ij,ij->", residual, image), size
+            scratch = to_grams(design @ direction)
+            scratch += RIDGE * direction
+            step = size / np.einsum("ij,ij->", direction, scratch)
+            residual -= np.multiply(scratch, step, out=scratch)
+            table[:, columns] += np.multiply(direction, step, out=scratch)
+            np.divide(residual, diagonal, out=scratch)
+            size, previous = np.einsum("ij,ij->", residual, scratch), size
             direction *= size / previous
-            direction += image
-        table[:, columns] = solution
+            direction += scratch
+            del scratch
 
     # Columns are separate problems in fixed groups, so the thread count changes no byte.
-    with ThreadPoolExecutor(min(workers, 4), "eco-subwords") as threads:
+    workers = min(workers, max(vectors.shape[1] // COLUMNS_FOR_A_THREAD, 1))
+    with ThreadPoolExecutor(workers, "eco-subwords") as threads:
         try:
             list(threads.map(fit, range(0, vectors.shape[1], COLUMNS_AT_A_TIME)))
         finally:
@@ -105,5 +109,7 @@ def _design_matrix(keys: list[Any], rows: int) -> tuple[np.ndarray, sparse.csr_a
     starts = np.concatenate([[0], np.cumsum(known)])[starts]
     lengths = np.diff(starts)
     values = np.repeat(np.maximum(lengths, 1) ** -0.5, lengths).astype(np.float32)
+    starts = starts.astype(np.int32) if len(values) < 2**31 else starts
     design = sparse.csr_array((values, column[known], starts), shape=(len(keys), len(hashes)))
+    design.sum_duplicates()
     return hashes, design
