@@ -160,17 +160,21 @@ def _changed(tables: dict[str, np.ndarray], blocks: list[Block], seed: int) -> P
 def _corpus_on_worker(
     files: list[tuple[Path, int]], encoding: str | None, spool: bool
 ) -> Iterator[FileCorpus]:
+    worker = f"Dask worker {get_worker().name} at {get_worker().address}"
     try:
         for file, size in files:
+            file.open("rb").close()
             if file.stat().st_size != size:
                 raise OSError(f"its {file} differs from the client's")
-        yield FileCorpus([file for file, _ in files], encoding, spool)
     except OSError as error:
-        worker = get_worker()
         raise OSError(
-            f"Dask worker {worker.name} at {worker.address} can't read the corpus: {error}. "
+            f"{worker} can't read the corpus: {error}. "
             "Put it on storage that every worker sees under the same path."
         ) from None
+    try:
+        yield FileCorpus([file for file, _ in files], encoding, spool)
+    except OSError as error:
+        raise OSError(f"{worker} failed: {error}") from error
 
 
 def _count(files: list[tuple[Path, int]], encoding: str | None) -> Counts:
