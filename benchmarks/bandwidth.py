@@ -35,7 +35,7 @@ with nogil, cython.boundscheck(False), cython.wraparound(False):
 def main() -> None:
     arguments = argument_parser(__doc__).parse_args()
     path = Cache(arguments.data, arguments.cache).corpus("10m")
-    print("| one thread's tables | kernel, s | traffic alone, s | GB/s | share of the bound |")
+    print("| one thread's tables | kernel, s | traffic alone, s | GB/s | replay / kernel |")
     print("|---|--:|--:|--:|--:|")
     for name, settings in {
         "`paper`, d=100": {"preset": "paper", "window": 5, "vector_size": 100},

@@ -70,18 +70,22 @@ def main() -> None:
     contenders = {
         "token lists": lambda: [plain.get_mean_vector(phrase) for phrase in lists],
         "strings": lambda: [plain.get_mean_vector(phrase.split()) for phrase in strings],
+        # By default gensim scales each word to unit length first, which `encode` does not.
+        "token lists raw": lambda: [plain.get_mean_vector(p, None, False) for p in lists],
+        "strings raw": lambda: [plain.get_mean_vector(p.split(), None, False) for p in strings],
     }
     # One large call also pays the system for 60 MB of fresh pages, at a price that varies a lot.
-    rows = list(itertools.product(contenders, (1000, PHRASES)))
+    rows = list(itertools.product(("token lists", "strings"), (1000, PHRASES)))
     for kind, batch in rows:
         phrases = lists if kind == "token lists" else strings
         contenders[f"{kind} {batch}"] = partial(encode_all, wv, phrases, batch)
     t = median_seconds(contenders, arguments.repeats)
-    print("| input | phrases a call | `encode`, µs a phrase | `get_mean_vector` | ratio |")
-    print("|---|--:|--:|--:|--:|")
+    print("| input | a call | `encode`, µs | gensim, µs | ratio | and without `pre_normalize` |")
+    print("|---|--:|--:|--:|--:|--:|")
     for kind, batch in rows:
         ours, theirs = (1e6 * t[name] / len(lists) for name in (f"{kind} {batch}", kind))
-        print(f"| {kind} | {batch:,} | {ours:.2f} | {theirs:.1f} | {theirs / ours:.0f}× |")
+        ratios = f"{theirs / ours:.1f}× | {t[f'{kind} raw'] / t[f'{kind} {batch}']:.1f}×"
+        print(f"| {kind} | {batch:,} | {ours:.2f} | {theirs:.1f} | {ratios} |")
     time_opening(wv, 3)
 
 
