@@ -86,11 +86,12 @@ class Run:
                     model.save(self.around.checkpoint)
             if isinstance(self.corpus, FileCorpus):
                 self.corpus.release()  # the steps below need the memory
-            if model.align and not model.train_count and model._locks() is None:
+            locked = model._locks() is not None
+            if model.align and not model.train_count and not locked:
                 model._align()
             # Locked rows stay where they are, so the others must stay in the same space.
-            if state.earlier is None or model._locks() is None:
-                model._refinish(keep_rows=model._locks() is not None)
+            if state.earlier is None or not locked:
+                model._refinish(keep_rows=locked)
             model.train_count += 1
             model.wv._unfinished = False
         except FloatingPointError:
@@ -129,7 +130,7 @@ class Run:
     def _train(self, epochs: range) -> None:
         """Some epochs in a row. A callback may have changed anything since the last ones."""
         model, state = self.model, self.state
-        tables, sampling = model._trainable_tables(), model._sampling()
+        tables = model._trainable_tables()
         state.schedule = replace(state.schedule, start_alpha=model.alpha, end_alpha=model.min_alpha)
         model.wv.norms = None
         if self.around.client is not None:
@@ -145,7 +146,7 @@ class Run:
         else:
             owners = share_tables(model.wv.layout, model.workers)
             threads = share_threads(owners, model.workers)
-            crew = Crew(owners, threads, sampling, state.schedule, model.compute_loss)
+            crew = Crew(owners, threads, model._sampling(), state.schedule, model.compute_loss)
             with self._hidden_tables(), lent(tables, [b for blocks in owners for b in blocks]):
                 for epoch in epochs:
                     ids = self.corpus.ids(model.wv.key_to_index)

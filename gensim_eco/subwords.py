@@ -18,7 +18,7 @@ from ._kernels.compose import Grams, gram_hashes
 from .tables import Table
 
 RIDGE = 1.0
-ITERATIONS = 6  # of conjugate gradients; more gain nothing
+ITERATIONS = 6  # of conjugate gradients; 3 scored lower
 HALF_TRUSTED_COUNT = 20  # a word seen this often has half the weight of a frequent one
 COLUMNS_AT_A_TIME = 20
 COLUMNS_FOR_A_THREAD = 150  # which keeps the threads' scratch near half of one table
