@@ -15,10 +15,10 @@ from timing import median_seconds
 
 from gensim_eco import EcoWord2Vec
 from gensim_eco._kernels.train import Trainer
-from gensim_eco.blocks import share_tables
-from gensim_eco.corpus import FileCorpus
-from gensim_eco.sampling import noise_weights
-from gensim_eco.training import simd_path
+from gensim_eco.training.blocks import share_tables
+from gensim_eco.training.corpus import FileCorpus
+from gensim_eco.training.sampling import noise_weights
+from gensim_eco.training.threads import simd_path
 
 REPLAY = """
 cimport cython

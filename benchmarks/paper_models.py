@@ -10,9 +10,9 @@ from cache import Cache, argument_parser
 from gensim.models import Word2Vec
 
 from gensim_eco import EcoWord2Vec
-from gensim_eco.alignment import aligned_copy
 from gensim_eco.evaluation import AveragedVectors
 from gensim_eco.evaluation.encoders import composed
+from gensim_eco.training.alignment import aligned_copy
 
 SKIP_GRAM, ECO, ALIGNED, SLOTS = "skip-gram", "ECO", "ECO, aligned", "ECO, aligned, slots"
 

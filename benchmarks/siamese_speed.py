@@ -18,7 +18,7 @@ from thinc.api import Model
 from threadpoolctl import threadpool_limits
 
 from spacy_eco import read_pairs
-from spacy_eco.siamese.architectures import Phrases, paper_lstm
+from spacy_eco.siamese.layers.architectures import Phrases, paper_lstm
 from spacy_eco.siamese.projection import initialize
 from spacy_eco.siamese.training import RECIPES
 

@@ -12,7 +12,7 @@ from gensim.models import Word2Vec
 from timing import median_seconds
 
 from gensim_eco import EcoWord2Vec
-from gensim_eco.settings import epochs_for
+from gensim_eco.training.settings import epochs_for
 
 SHARED = {"window": 5, "negative": 5, "sample": 1e-3, "epochs": 1, "workers": WORKERS}
 Row = tuple[str, float, float]

@@ -1,8 +1,15 @@
 """Order-sensitive vectors for any phrase, from a drop-in subclass of gensim's Word2Vec."""
 
-from .index import PhraseIndex
+import sys
+
+from .index import PhraseIndex, results
 from .model import EcoWord2Vec
 from .text_rules import TextRules
+from .training import finishing, run
 from .vectors import EcoKeyedVectors, load_vectors
 
 __all__ = ["EcoKeyedVectors", "EcoWord2Vec", "PhraseIndex", "TextRules", "load_vectors"]
+
+# Pickles of format 1 name these modules, and pickle imports them before any migration can run.
+_MOVED = {"finishing": finishing, "run": run, "index_results": results}
+sys.modules.update({f"{__name__}.{name}": module for name, module in _MOVED.items()})

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .io.storage import Store, pack_json, unpack_json
 from .layout import Layout
-from .storage import Store, pack_json, unpack_json
 from .subwords import Subwords
 from .tables import Table
 from .text_rules import TextRules

@@ -13,19 +13,19 @@ from typing import Any
 import numpy as np
 from gensim.models import Word2Vec
 
-from . import alignment, prediction, sampling, settings, vocabulary, weights
 from ._kernels.train import alias_table
-from .blocks import padded
-from .corpus import Corpus, FileCorpus, IterableCorpus, open_corpus
-from .finishing import Finish, fit_finish
-from .interrupts import uninterrupted
-from .run import Run, RunState, Surroundings, settle
-from .saving import SafeSaveLoad, remove_saved
+from .io.pickles import SafeSaveLoad, remove_saved
+from .io.text import PathLike
 from .subwords import Subwords, most_rows
 from .tables import check_finite, row_ranges
 from .text_rules import TextRules
-from .textfile import PathLike
-from .training import Progress, Schedule
+from .training import alignment, prediction, sampling, settings, vocabulary, weights
+from .training.blocks import padded
+from .training.corpus import Corpus, FileCorpus, IterableCorpus, open_corpus
+from .training.finishing import Finish, fit_finish
+from .training.interrupts import uninterrupted
+from .training.run import Run, RunState, Surroundings, settle
+from .training.threads import Progress, Schedule
 from .vectors import EcoKeyedVectors
 
 logger = logging.getLogger(__name__)
@@ -379,7 +379,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         corpus = self._open(corpus_iterable, corpus_file, 1, client)
         prune = vocabulary.pruner(self.max_vocab_size, trim_rule)
         if client is not None and isinstance(corpus, FileCorpus) and prune is None:
-            from .distributed import count_on_cluster
+            from .training.distributed import count_on_cluster
 
             counts = count_on_cluster(client, corpus)
         else:

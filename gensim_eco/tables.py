@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ._kernels.compose import Rows
-from .storage import Store
+from .io.storage import Store
 
 DTYPES = ("float32", "float16", "int8")
 _ROWS_AT_A_TIME = 4096

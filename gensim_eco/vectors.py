@@ -12,16 +12,17 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from . import export_format, storage
+from . import export_format
 from ._kernels.compose import Composer
-from .atomic import replacing
 from .composition import recipe
+from .io import storage
+from .io.atomic import replacing
+from .io.pickles import SafeSaveLoad
+from .io.text import PathLike, as_path
 from .layout import Layout
-from .saving import SafeSaveLoad
 from .subwords import Subwords
 from .tables import Table
 from .text_rules import Matcher, TextRules
-from .textfile import PathLike, as_path
 
 logger = logging.getLogger(__name__)
 

@@ -12,9 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .extensions import set_extensions
-from .hooks import set_hooks
-from .phrase_model import (
+from .pipeline.extensions import set_extensions
+from .pipeline.hooks import set_hooks
+from .pipeline.phrase_model import (
     BUNDLED,
     FACTORY,
     INDEX_FOLDER,
@@ -23,7 +23,7 @@ from .phrase_model import (
     bundled_model,
     has_index,
 )
-from .registry import ModelId
+from .pipeline.registry import ModelId
 
 if TYPE_CHECKING:
     from gensim_eco import EcoKeyedVectors, PhraseIndex

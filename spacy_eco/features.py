@@ -9,7 +9,7 @@ from spacy.util import registry
 from thinc.api import Linear, Model
 from thinc.types import Floats2d
 
-from .phrase_model import FACTORY, MODELS
+from .pipeline.phrase_model import FACTORY, MODELS
 
 EmbedT = Model[list[Doc], list[Floats2d]]
 

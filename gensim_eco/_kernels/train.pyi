@@ -1,7 +1,7 @@
 import numpy as np
 
-from ..blocks import Block
-from ..sampling import Sampling
+from ..training.blocks import Block
+from ..training.sampling import Sampling
 
 LANES: int
 

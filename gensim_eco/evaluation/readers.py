@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence, Sized
 
 import numpy as np
 
-from ..textfile import PathLike
+from ..io.text import PathLike
 from .table import Row, read_rows
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..textfile import PathLike, list_files
+from ..io.text import PathLike, list_files
 from . import encoders
 from .encoders import Encoder
 from .readers import Columns, dataset_of_rows, read_dataset

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..textfile import PathLike, list_files
+from ..io.text import PathLike, list_files
 from .encoders import Encoder
 from .readers import read_dataset
 from .scoring import Score, mean_score, score_tasks

@@ -11,7 +11,7 @@ import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..textfile import PathLike, open_text
+from ..io.text import PathLike, open_text
 
 logger = logging.getLogger(__name__)
 

@@ -42,7 +42,7 @@ def encode(
 
     Every line gets a row, in order. A blank line, or one with no vector, gets zeros.
     """
-    from gensim_eco.atomic import replacing
+    from gensim_eco.io.atomic import replacing
 
     if output:
         if output.suffix.lower() not in (".npy", ".jsonl", ".ndjson"):

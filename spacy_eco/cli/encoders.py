@@ -30,7 +30,7 @@ IndexFolder = Annotated[
 def load_encoder(model: str | Path, verify: bool = False) -> Any:
     """ECO vectors or a Siamese encoder, whichever the folder holds."""
     from gensim_eco import load_vectors
-    from gensim_eco.storage import read_manifest
+    from gensim_eco.io.storage import read_manifest
 
     if model != BUNDLED and read_manifest(model)["kind"] == "siamese":
         from ..siamese import SiameseEncoder
@@ -51,7 +51,7 @@ def model_meta(encoder: Any) -> dict[str, Any]:
 
 def own_index_folder(model: str) -> Path | None:
     """The index that a model's folder holds, if it holds one."""
-    from ..phrase_model import INDEX_FOLDER, has_index
+    from ..pipeline.phrase_model import INDEX_FOLDER, has_index
 
     return Path(model, INDEX_FOLDER) if model != BUNDLED and has_index(Path(model)) else None
 
@@ -79,7 +79,7 @@ def as_phrase(encoder: Any, text: str) -> str | list[str]:
 
 def read_phrases(path: Path | None, encoding: str | None = None) -> Iterator[str]:
     """Every line of a file, or of stdin for None or "-", without the spaces around it."""
-    from gensim_eco.textfile import open_text
+    from gensim_eco.io.text import open_text
 
     if path is not None and str(path) != "-":
         if path.is_dir() or not path.exists():

@@ -55,7 +55,7 @@ def evaluate(
     Each figure is times 100 and stands beside the order-blind mean of the same word vectors.
     """
     from gensim_eco import evaluation
-    from gensim_eco.textfile import list_files
+    from gensim_eco.io.text import list_files
 
     if not data and text is None:
         raise ValueError("Give a file of scored or labelled pairs, or held-out text with --text.")
@@ -113,7 +113,7 @@ def _load(model: str, cleanup: ExitStack) -> Any:
 def _passages(
     encoder: Any, path: Path, format: str | None, field: str | None, encoding: str | None
 ) -> Iterator[str | list[str]]:
-    from gensim_eco.textfile import list_files
+    from gensim_eco.io.text import list_files
 
     from ..corpus.readers import TextOptions, read_passages
 

@@ -53,7 +53,7 @@ def index(
     from ..corpus.readers import TextOptions
     from ..corpus.tokenizing import language_code
     from ..corpus.workers import available_cores
-    from ..phrase_model import INDEX_FOLDER
+    from ..pipeline.phrase_model import INDEX_FOLDER
     from . import stages
 
     if output is None and model == BUNDLED:

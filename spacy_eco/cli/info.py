@@ -20,7 +20,7 @@ def info(
 ) -> None:
     """Describe a model and its index, or an index alone."""
     from gensim_eco.index import KIND, PhraseIndex
-    from gensim_eco.storage import read_manifest, read_store
+    from gensim_eco.io.storage import read_manifest, read_store
 
     if model != BUNDLED and read_manifest(model)["kind"] == KIND:
         read_store(model, KIND, verify)
@@ -60,7 +60,7 @@ def _model_facts(encoder: Any) -> dict[str, Any]:
 
 
 def _index_facts(folder: Path) -> dict[str, Any]:
-    from gensim_eco.storage import read_manifest
+    from gensim_eco.io.storage import read_manifest
 
     meta = read_manifest(folder)["meta"]
     search = "approximate" if meta["approximate"] else "exact"
@@ -69,7 +69,7 @@ def _index_facts(folder: Path) -> dict[str, Any]:
 
 
 def _file_facts(folder: Path) -> dict[str, Any]:
-    from gensim_eco.storage import read_manifest
+    from gensim_eco.io.storage import read_manifest
 
     manifest = read_manifest(folder)
     size = (folder / manifest["file"]).stat().st_size

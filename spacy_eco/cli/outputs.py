@@ -23,7 +23,7 @@ def check_output_file(path: Path, force: bool) -> None:
 
 def check_output_folder(folder: Path, kind: str, force: bool) -> None:
     """Refuse a folder that can't take an export of this kind, or has one unless `force` is set."""
-    from gensim_eco.storage import MANIFEST, read_manifest
+    from gensim_eco.io.storage import MANIFEST, read_manifest
 
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():

@@ -49,7 +49,7 @@ def package(
     """
     from packaging.version import InvalidVersion, Version
 
-    from gensim_eco.atomic import replacing
+    from gensim_eco.io.atomic import replacing
 
     if not _NAME.fullmatch(name):
         raise ValueError(f"{name!r} can't name a package. Use a to z, digits and single _.")

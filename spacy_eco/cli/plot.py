@@ -15,7 +15,7 @@ from .terminal import note
 if TYPE_CHECKING:
     from gensim_eco.index import PhraseIndex
 
-    from .figures import Neighbourhood
+    from ..plots.figures import Neighbourhood
 
 MAX_LABELS = 150
 
@@ -35,7 +35,7 @@ def plot(
     force: Force = False,
 ) -> None:
     """Draw a map of phrases and their neighbours, or the loss curve."""
-    from gensim_eco.atomic import replacing
+    from gensim_eco.io.atomic import replacing
 
     if bool(phrases) == loss:
         raise ValueError("Give either phrases to map, each in quotes, or --loss.")
@@ -49,7 +49,7 @@ def plot(
         raise ValueError(f"Can't tell the format of {output}. End it in .png or .svg.")
     check_output_file(output, force)
     try:
-        from . import figures
+        from ..plots import figures
     except ImportError:
         raise ImportError("Plots need matplotlib: pip install 'spacy-eco[plot]'.") from None
 
@@ -80,7 +80,7 @@ def _losses(encoder: Any, model: str) -> list[float]:
 def _neighbourhoods(
     index: PhraseIndex, texts: list[str], topn: int, include: Include
 ) -> list[Neighbourhood]:
-    from .figures import Neighbourhood
+    from ..plots.figures import Neighbourhood
 
     phrases = [as_phrase(index.encoder, text) for text in texts]
     results = index.search(phrases, max(topn, 1), include=include.value)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gensim_eco.index import Phrase, PhraseIndex
-from gensim_eco.index_graph import usearch_index
+from gensim_eco.index.graph import usearch_index
 
 from ..corpus.parsing import load_pipeline, why_no_parse
 from ..corpus.phrases import collect_phrases

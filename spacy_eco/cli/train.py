@@ -82,12 +82,12 @@ def train(
     from gensim_eco import load_vectors
     from gensim_eco.export_format import KIND
     from gensim_eco.index import KIND as INDEX_KIND
-    from gensim_eco.textfile import list_files
+    from gensim_eco.io.text import list_files
 
     from ..corpus.readers import TextOptions
     from ..corpus.tokenizing import language_code
     from ..corpus.workers import available_cores
-    from ..phrase_model import INDEX_FOLDER, remove_index
+    from ..pipeline.phrase_model import INDEX_FOLDER, remove_index
     from . import stages
     from .training_run import TrainingRun, dask_client
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoWord2Vec
-from gensim_eco.atomic import replacing
-from gensim_eco.training import Progress
+from gensim_eco.io.atomic import replacing
+from gensim_eco.training.threads import Progress
 
 from ..corpus.readers import TextOptions
 from ..corpus.tokenizing import TokenizedCorpus

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from spacy.attrs import IS_PUNCT, IS_STOP
 
-from ..chunks import MAX_NGRAM_LENGTH
+from ..pipeline.chunks import MAX_NGRAM_LENGTH
 from .places import pack_places
 from .tokenizing import TokenizedCorpus, blank_pipeline
 from .workers import batched

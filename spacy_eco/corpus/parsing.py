@@ -10,7 +10,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..chunks import why_no_noun_chunks
+from ..pipeline.chunks import why_no_noun_chunks
 from .places import MAX_LENGTH, pack_places
 from .tokenizing import TokenizedCorpus
 from .workers import batched, map_in_order

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from gensim_eco.textfile import open_text
+from gensim_eco.io.text import open_text
 
 from .lines import PIECE_LENGTH, read_pieces, split_text, unwrapped
 from .records import csv_texts, json_texts, whole_lines

@@ -16,7 +16,7 @@ from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from gensim_eco.textfile import list_files, open_text
+from gensim_eco.io.text import list_files, open_text
 
 from .lines import read_pieces
 from .readers import Passage, TextOptions, Tokens, is_plain_text, read_passages

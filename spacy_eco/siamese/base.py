@@ -15,12 +15,13 @@ import spacy
 from gensim.models import KeyedVectors
 from thinc.api import Ops
 
-from gensim_eco import EcoKeyedVectors, export_format, load_vectors, storage
+from gensim_eco import EcoKeyedVectors, export_format, load_vectors
+from gensim_eco.io import storage
 
 from . import plain_vectors
-from .architectures import Phrases
 from .dataset import TokenPair, Tokens
-from .losses import unit_rows
+from .layers.architectures import Phrases
+from .layers.losses import unit_rows
 from .plain_vectors import PlainVectors
 
 # The size of a typical entry of a word vector, whatever the base: about that of GloVe's.

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_eco import storage
-from gensim_eco.textfile import PathLike
+from gensim_eco.io import storage
+from gensim_eco.io.text import PathLike
 
 from .base import Base
 from .dataset import Paraphrases, tokenized, usable, with_negatives
 from .fitting import Progress, fit_epochs
-from .losses import unit_rows
+from .layers.losses import unit_rows
 from .projection import KIND, Projection, build_network, initialize
 from .training import RECIPES, choose_recipe
 

@@ -5,7 +5,7 @@ from typing import Any
 from thinc.api import Optimizer, get_array_module
 from thinc.optimizers import FloatOrSeq
 
-from .dense import Array
+from .layers.dense import Array
 
 
 class Adamax(Optimizer):

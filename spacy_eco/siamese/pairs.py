@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gensim_eco.textfile import PathLike, list_files, open_text
+from gensim_eco.io.text import PathLike, list_files, open_text
 
 from . import ppdb
 from .columns import ABSENT, Column, Row, select_columns

@@ -14,8 +14,8 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from ..extensions import words
-from ..registry import ModelId, ModelRegistry
+from ..pipeline.extensions import words
+from ..pipeline.registry import ModelId, ModelRegistry
 from .corpus import example_pair
 from .dataset import Paraphrases, TokenPair, tokenized, usable, with_negatives
 from .optimizer import adamax

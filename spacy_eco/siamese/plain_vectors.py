@@ -16,9 +16,9 @@ import scipy.sparse
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_eco import storage
+from gensim_eco.io import storage
+from gensim_eco.io.text import open_text
 from gensim_eco.text_rules import Matcher, TextRules
-from gensim_eco.textfile import open_text
 
 _HEADER = re.compile(r"(\d+) (\d+)\s*")
 

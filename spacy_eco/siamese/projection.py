@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from thinc.api import Model, to_numpy
 
-from gensim_eco import storage
+from gensim_eco.io import storage
 
 from . import scoring
-from .architectures import ARCHITECTURES, freeze_inputs, parameters
 from .base import Base
 from .dataset import TokenPair, Tokens
+from .layers.architectures import ARCHITECTURES, freeze_inputs, parameters
 from .training import LOSSES
 
 KIND = "siamese"

@@ -6,7 +6,7 @@ import numpy as np
 
 from gensim_eco.evaluation.metrics import area_under_curve, best_threshold
 
-from .losses import unit_rows
+from .layers.losses import unit_rows
 
 
 def distances(left: np.ndarray, right: np.ndarray, loss: str) -> np.ndarray:

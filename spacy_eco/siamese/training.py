@@ -11,7 +11,7 @@ import numpy as np
 from thinc.api import Model
 
 from .dataset import Paraphrases, TokenPair, Tokens
-from .losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
+from .layers.losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
 
 if TYPE_CHECKING:
     from .base import Base

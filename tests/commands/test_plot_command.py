@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from gensim_eco import PhraseIndex, load_vectors
-from spacy_eco.cli.map_layout import flatten, place_labels
+from spacy_eco.plots.map_layout import flatten, place_labels
 
 pytest.importorskip("matplotlib")
 
@@ -33,7 +33,7 @@ def test_a_lone_phrase_makes_a_png(run, refused, trained, tmp_path):
 
 
 def test_the_loss_curve_draws_the_recorded_losses(run, trained, tmp_path):
-    from spacy_eco.cli.figures import loss_curve
+    from spacy_eco.plots.figures import loss_curve
 
     assert run("plot", trained, "--loss", "-o", tmp_path / "loss.svg").status == 0
     assert "epoch" in texts(tmp_path / "loss.svg")
@@ -48,8 +48,8 @@ def test_plot_mistakes(refused, trained, small_wv, tmp_path, monkeypatch):
     assert "nothing to draw" in refused("plot", trained, "okapi", *output)
     small_wv.export(tmp_path / "bare")
     assert "no record of its loss" in refused("plot", tmp_path / "bare", "--loss", *output)
-    monkeypatch.delattr("spacy_eco.cli.figures")
-    monkeypatch.delitem(sys.modules, "spacy_eco.cli.figures")
+    monkeypatch.delattr("spacy_eco.plots.figures")
+    monkeypatch.delitem(sys.modules, "spacy_eco.plots.figures")
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "spacy-eco[plot]" in refused("plot", trained, "fire", *output)
     assert not (tmp_path / "a.png").exists()

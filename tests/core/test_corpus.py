@@ -16,8 +16,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gensim_eco import EcoWord2Vec, corpus
-from gensim_eco.corpus import SENTENCE_END, FileCorpus
+from gensim_eco import EcoWord2Vec
+from gensim_eco.training import corpus
+from gensim_eco.training.corpus import SENTENCE_END, FileCorpus
 
 TEXT = "the café is open\nthe 鮫 swims\n"
 EXPECTED = [["the", "café", "is", "open"], ["the", "鮫", "swims"]]

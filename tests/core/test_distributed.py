@@ -69,7 +69,7 @@ def test_killing_a_worker_changes_nothing(client, corpus, table_bytes):
 
 def test_losing_every_worker_is_an_error(client, corpus, monkeypatch):
     """It empties the cluster, so it comes last."""
-    monkeypatch.setattr("gensim_eco.distributed.PATIENCE_SECONDS", 1)
+    monkeypatch.setattr("gensim_eco.training.distributed.PATIENCE_SECONDS", 1)
     with pytest.raises(RuntimeError, match="no workers"):
         EcoWord2Vec(
             corpus_file=corpus,

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from reference_kernel import END, train_table
 
-from gensim_eco import training
 from gensim_eco._kernels.train import Trainer, alias_table, simd_paths
-from gensim_eco.blocks import Block, lent, share_tables
 from gensim_eco.layout import Layout
-from gensim_eco.sampling import Sampling, as_uint32, huffman_paths
-from gensim_eco.vocabulary import huffman_codes
+from gensim_eco.training import threads
+from gensim_eco.training.blocks import Block, lent, share_tables
+from gensim_eco.training.sampling import Sampling, as_uint32, huffman_paths
+from gensim_eco.training.vocabulary import huffman_codes
 
 WORDS = 40
 
@@ -85,10 +85,10 @@ def test_batch_edges_lose_no_pair(monkeypatch, offsets, size):
     ids, sampling, whole = problem(offsets, 8)
     ids[ids == END] = 0
     trainer(whole, sampling).train(ids, 0, len(ids), 0, 5, 0.05, 0.05)
-    monkeypatch.setattr(training, "BATCH", size)
+    monkeypatch.setattr(threads, "BATCH", size)
     cut = problem(offsets, 8)[2]
     kernel = trainer(cut, sampling)
-    for batch in training.batches(np.array_split(ids, 9), sampling.reach):
+    for batch in threads.batches(np.array_split(ids, 9), sampling.reach):
         kernel.train(batch.ids, batch.start, batch.stop, batch.position, 5, 0.05, 0.05)
     assert np.array_equal(cut.arrays["inputs"], whole.arrays["inputs"])
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_eco import EcoWord2Vec, training
+from gensim_eco import EcoWord2Vec
+from gensim_eco.training import threads
 
 TEXT = [["killer", "shark", "swims"]] * 10
 SMALL = {"vector_size": 24, "min_count": 2, "epochs": 2}
@@ -109,12 +110,12 @@ def test_a_mapped_model_refuses_to_train(tmp_path):
 def test_a_failure_reaches_the_caller_and_leaves_a_usable_model(
     monkeypatch, sentences, where, trained_before
 ):
-    monkeypatch.setattr(training, "BATCH", 500)
+    monkeypatch.setattr(threads, "BATCH", 500)
     model = EcoWord2Vec(**SMALL)
     model.build_vocab(sentences)
     if trained_before:
         model.train(sentences, total_examples=300, epochs=1)
-    before, threads = model.wv.vectors.copy(), threading.active_count()
+    before, running = model.wv.vectors.copy(), threading.active_count()
 
     def fail(*_):
         signal.raise_signal(signal.SIGINT) if where == "ctrl-c" else 1 / 0
@@ -129,7 +130,7 @@ def test_a_failure_reaches_the_caller_and_leaves_a_usable_model(
 
     with monkeypatch.context() as patch, pytest.raises((ZeroDivisionError, KeyboardInterrupt)):
         if where == "worker":
-            patch.setattr(training, "check_converging", fail)
+            patch.setattr(threads, "check_converging", fail)
         model.train(
             Endless() if where in ("iterator", "ctrl-c") else sentences,
             total_examples=300,
@@ -139,7 +140,7 @@ def test_a_failure_reaches_the_caller_and_leaves_a_usable_model(
             callbacks=[Failing()] * (where == "callback"),
             progress=fail if where == "progress" else None,
         )
-    assert threading.active_count() == threads
+    assert threading.active_count() == running
     np.testing.assert_allclose(model.wv.vectors, before, atol=1e-4)
     assert model.wv.phrase_vector("ministerial").any() == trained_before
     model.train(sentences, total_examples=300, epochs=1, start_alpha=0.05)

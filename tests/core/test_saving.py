@@ -10,7 +10,8 @@ import pytest
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors, saving
+from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
+from gensim_eco.io import pickles
 
 SMALL = {"vector_size": 24, "min_count": 2, "epochs": 3}
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and resource limits")
@@ -87,7 +88,7 @@ def test_truncated_and_missing_files(model, tmp_path, victim, mmap):
 
 def test_a_newer_format_is_refused(model, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(saving, "PICKLE_VERSION", 2)
+        patch.setattr(pickles, "PICKLE_VERSION", 2)
         model.save(tmp_path / "model")
     with pytest.raises(ValueError, match="Upgrade spacy-eco"):
         EcoWord2Vec.load(tmp_path / "model")

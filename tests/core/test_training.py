@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_eco import EcoWord2Vec, training
-from gensim_eco.alignment import aligned_copy
+from gensim_eco import EcoWord2Vec
+from gensim_eco.training import threads
+from gensim_eco.training.alignment import aligned_copy
 
 SMALL = {"vector_size": 24, "min_count": 2, "epochs": 2}
 
@@ -47,7 +48,7 @@ def test_no_pair_crosses_a_sentence_end():
 
 @pytest.mark.parametrize("options", [{}, {"preset": "paper", "window": 3}, {"hs": 1}])
 def test_same_bytes_for_any_worker_count(monkeypatch, sentences, table_bytes, options):
-    monkeypatch.setattr(training, "BATCH", 1500)
+    monkeypatch.setattr(threads, "BATCH", 1500)
     first = EcoWord2Vec(sentences, workers=1, compute_loss=True, **SMALL, **options)
     for workers in range(2, len(first.wv.layout.tables) + 1):
         other = EcoWord2Vec(sentences, workers=workers, compute_loss=True, **SMALL, **options)
@@ -71,7 +72,7 @@ def test_same_bytes_for_any_hash_seed():
 
 
 def test_file_and_iterable_give_the_same_model(monkeypatch, tmp_path, sentences, table_bytes):
-    monkeypatch.setattr(training, "BATCH", 1500)
+    monkeypatch.setattr(threads, "BATCH", 1500)
     path = tmp_path / "corpus.txt"
     path.write_text("\n\n".join(map(" ".join, sentences)), "utf-8")
     expected = table_bytes(EcoWord2Vec(sentences, **SMALL))
@@ -88,7 +89,7 @@ def test_callbacks_and_loss_change_no_byte(sentences, table_bytes):
 
 
 def test_extra_workers_race_and_say_so(monkeypatch, sentences, caplog):
-    monkeypatch.setattr(training, "BATCH", 500)
+    monkeypatch.setattr(threads, "BATCH", 500)
     options = SMALL | {"epochs": 5, "compute_loss": True}
     alone = EcoWord2Vec(sentences, **options)
     assert "race" not in caplog.text
@@ -162,7 +163,7 @@ def test_paper_preset_has_no_extras(sentences):
 
 
 def test_progress_runs_to_the_end(monkeypatch, sentences):
-    monkeypatch.setattr(training, "BATCH", 2000)
+    monkeypatch.setattr(threads, "BATCH", 2000)
     seen = []
     model = EcoWord2Vec(sentences, progress=seen.append, compute_loss=True, **SMALL)
     assert [p.fraction for p in seen] == sorted(p.fraction for p in seen)

@@ -1,7 +1,7 @@
 import pytest
 from spacy.tokens import Doc
 
-from spacy_eco.chunks import ngram_spans
+from spacy_eco.pipeline.chunks import ngram_spans
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from spacy.tokens import Doc
 
 from gensim_eco import EcoWord2Vec
-from spacy_eco.chunks import ngram_spans
+from spacy_eco.pipeline.chunks import ngram_spans
 
 TEXT = "The prime minister said police were in Sydney."
 
@@ -181,7 +181,7 @@ def test_a_language_without_spaces():
 
 @pytest.mark.parametrize("count", [1, 60], ids=["sparse", "dense"])
 def test_many_spans_match_one_by_one(nlp, count, monkeypatch):
-    monkeypatch.setattr("spacy_eco.span_words._REMEMBERED", 3)
+    monkeypatch.setattr("spacy_eco.pipeline.span_words._REMEMBERED", 3)
     texts = [f"{TEXT} Well-known \n men don't say {'x' * 99}. " * 3, TEXT, TEXT, "police"]
     for doc in nlp.pipe(texts):
         spans = [doc[start : start + 1 + start % 5] for start in range(min(count, len(doc)))]

@@ -19,7 +19,7 @@ from spacy.cli import app, package
 from typer.testing import CliRunner
 
 from gensim_eco import PhraseIndex, load_vectors
-from spacy_eco.phrase_model import bundled_model
+from spacy_eco.pipeline.phrase_model import bundled_model
 
 NAME = "eco_phrase_vectors"
 TEXT = "The Foreign Minister"

@@ -7,11 +7,11 @@ import spacy
 from gensim.test.utils import datapath
 from spacy.tokens import Doc
 
-from spacy_eco.chunks import ngram_spans
 from spacy_eco.corpus import counting, ngrams
 from spacy_eco.corpus.phrases import collect_phrases
 from spacy_eco.corpus.readers import TextOptions
 from spacy_eco.corpus.tokenizing import tokenize_corpus
+from spacy_eco.pipeline.chunks import ngram_spans
 
 
 @pytest.fixture

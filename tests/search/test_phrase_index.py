@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import spacy
 
-from gensim_eco import index_table
 from gensim_eco.index import Phrase, PhraseIndex
 
 FROZEN = Path(__file__).parent.parent / "frozen" / "index"
@@ -71,7 +70,7 @@ def index():
     ("include", "entries"), [("words", WORDS), ("phrases", PHRASES), ("both", WORDS + PHRASES)]
 )
 def test_search_agrees_with_brute_force(index, query, include, entries, monkeypatch):
-    monkeypatch.setattr(index_table, "_ROWS_AT_ONCE", 128)
+    monkeypatch.setattr("gensim_eco.index.entries._ROWS_AT_ONCE", 128)
     found = index.most_similar(query, 7, include=include)
     assert found == brute_force(index.encoder, entries, query, 7)
 

@@ -6,7 +6,7 @@ from thinc.api import Config
 from spacy_eco import SiameseEncoder
 from spacy_eco.cli import main
 from spacy_eco.siamese import fitting
-from spacy_eco.siamese.architectures import residual
+from spacy_eco.siamese.layers.architectures import residual
 from spacy_eco.siamese.training import RECIPES
 
 

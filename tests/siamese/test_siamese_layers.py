@@ -4,7 +4,7 @@ from scipy.special import expit
 from spacy import registry
 from thinc.api import fix_random_seed
 
-from spacy_eco.siamese.architectures import ARCHITECTURES, Phrases, freeze_inputs, parameters
+from spacy_eco.siamese.layers.architectures import ARCHITECTURES, Phrases, freeze_inputs, parameters
 
 WIDTH = 3
 NETWORKS = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from thinc.api import Optimizer, registry
 
-from spacy_eco.siamese.losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
+from spacy_eco.siamese.layers.losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
 
 
 def test_contrastive_loss_by_hand():

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from spacy_eco import SiameseEncoder
 from spacy_eco.siamese import dataset, fitting, training
-from spacy_eco.siamese.architectures import parameters
 from spacy_eco.siamese.dataset import Paraphrases, usable, with_negatives
+from spacy_eco.siamese.layers.architectures import parameters
 
 
 @pytest.mark.parametrize(

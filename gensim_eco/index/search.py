@@ -1,4 +1,4 @@
-"""Nearest words and phrases for any query, over any encoder."""
+"""`PhraseIndex`: building, searching and storing."""
 
 from __future__ import annotations
 
@@ -9,7 +9,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .index_encoding import (
+from ..io.storage import (
+    Store,
+    fingerprint,
+    read_store,
+    store_from_bytes,
+    store_to_bytes,
+    write_store,
+)
+from ..io.text import PathLike
+from .encoding import (
     Query,
     check_same_encoder,
     checked_phrase,
@@ -20,13 +29,9 @@ from .index_encoding import (
     unit_vectors,
     vocabulary,
 )
-from .index_graph import usearch_index
-from .index_results import Match, Phrase, SearchResult
-from .index_table import EntryTable
-from .storage import Store, fingerprint, read_store, store_from_bytes, store_to_bytes, write_store
-from .textfile import PathLike
-
-__all__ = ["Match", "Phrase", "PhraseIndex", "SearchResult"]
+from .entries import EntryTable
+from .graph import usearch_index
+from .results import Match, Phrase, SearchResult
 
 logger = logging.getLogger(__name__)
 

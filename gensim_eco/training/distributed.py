@@ -22,11 +22,11 @@ from .blocks import Block, share_tables
 from .corpus import Counts, FileCorpus
 from .interrupts import uninterrupted
 from .sampling import Sampling
-from .training import Crew, Schedule, Tally
+from .threads import Crew, Schedule, Tally
 from .weights import fill_initial
 
 if TYPE_CHECKING:
-    from .model import EcoWord2Vec
+    from ..model import EcoWord2Vec
 
 _POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 600  # for a lost worker to be replaced

@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .layout import Layout
-from .textfile import as_path
+from ..io.text import as_path
+from ..layout import Layout
 
 if TYPE_CHECKING:
-    from .model import EcoWord2Vec
+    from ..model import EcoWord2Vec
     from .run import Surroundings
 
 logger = logging.getLogger(__name__)

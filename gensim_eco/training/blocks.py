@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ._kernels.move import move_columns
-from ._kernels.train import LANES
+from .._kernels.move import move_columns
+from .._kernels.train import LANES
+from ..layout import Layout
 from .interrupts import uninterrupted
-from .layout import Layout
 
 CACHE_LINE = 16  # floats
 # The work of the topic table, column for column, against an offset's: it has more pairs a word.

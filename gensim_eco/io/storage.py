@@ -20,7 +20,7 @@ import safetensors
 import safetensors.numpy
 
 from .atomic import replacing
-from .textfile import PathLike, as_path
+from .text import PathLike, as_path
 
 FORMAT = "spacy-eco"
 FORMAT_VERSION = 1

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..io.text import PathLike
+from ..subwords import Subwords
 from .blocks import lent, share_tables, share_threads
 from .corpus import Corpus, FileCorpus
 from .finishing import Finish
 from .interrupts import uninterrupted
-from .subwords import Subwords
-from .textfile import PathLike
-from .training import Crew, Progress, Schedule, Tally, check_converging
+from .threads import Crew, Progress, Schedule, Tally, check_converging
 
 if TYPE_CHECKING:
-    from .model import EcoWord2Vec
+    from ..model import EcoWord2Vec
 
 logger = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .subwords import Subwords, fit_subwords
-from .tables import row_ranges
+from ..subwords import Subwords, fit_subwords
+from ..tables import row_ranges
 
 if TYPE_CHECKING:
-    from .vectors import EcoKeyedVectors
+    from ..vectors import EcoKeyedVectors
 
 CENTRING = 0.5  # the share of the mean that is removed
 TOPIC_WEIGHT = 1.6  # the topic part's length against the ordered part's

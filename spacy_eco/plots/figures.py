@@ -16,8 +16,8 @@ from matplotlib.ticker import MaxNLocator
 
 from gensim_eco.index import Match
 
+from ..cli.terminal import note, printable
 from .map_layout import flatten, place_labels
-from .terminal import note, printable
 
 # Dark enough to read as text on white.
 _COLOURS = ["#1f5fa8", "#c2500a", "#1b7a3d", "#b0233f", "#6b46a8", "#7a5230", "#0b7c88", "#555555"]

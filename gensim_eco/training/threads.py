@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ._kernels.train import Trainer, simd_paths
+from .._kernels.train import Trainer, simd_paths
 from .blocks import Block
 from .corpus import SENTENCE_END
 from .sampling import Sampling

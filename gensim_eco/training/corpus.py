@@ -16,8 +16,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from ._kernels.scan import Scanner, look_up
-from .textfile import list_files, open_text
+from .._kernels.scan import Scanner, look_up
+from ..io.text import list_files, open_text
 
 UNKNOWN = -1
 SENTENCE_END = -2

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .index_results import Phrase
-from .index_table import NO_COUNT, EntryTable
-from .storage import Store, pack_json, unpack_json
+from ..io.storage import Store, pack_json, unpack_json
+from .entries import NO_COUNT, EntryTable
+from .results import Phrase
 
 Query = str | Sequence[str]
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ..layout import Layout
+from ..tables import row_ranges
 from .interrupts import uninterrupted
-from .layout import Layout
-from .tables import row_ranges
 
 if TYPE_CHECKING:
-    from .vectors import EcoKeyedVectors
+    from ..vectors import EcoKeyedVectors
 
 FREQUENT_WORDS = 5000  # rarer words' rows are mostly noise
 

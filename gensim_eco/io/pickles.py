@@ -19,7 +19,7 @@ from typing import Any
 from gensim import utils
 
 from .atomic import replacing
-from .textfile import PathLike, as_path
+from .text import PathLike, as_path
 
 PICKLE_VERSION = 1
 

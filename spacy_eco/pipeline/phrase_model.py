@@ -91,7 +91,7 @@ def has_index(folder: Path) -> bool:
 def remove_index(folder: Path) -> None:
     """Delete an earlier model's index, which the next load would pick up, and nothing else."""
     from gensim_eco.index import KIND
-    from gensim_eco.storage import MANIFEST, read_manifest
+    from gensim_eco.io.storage import MANIFEST, read_manifest
 
     if (folder / INDEX_FOLDER / MANIFEST).exists():
         read_manifest(folder / INDEX_FOLDER, KIND)  # refuses another program's manifest
@@ -100,7 +100,7 @@ def remove_index(folder: Path) -> None:
 
 
 def _index_files(folder: Path) -> list[Path]:
-    from gensim_eco.storage import MANIFEST
+    from gensim_eco.io.storage import MANIFEST
 
     patterns = (MANIFEST, f"tables-{'[0-9a-f]' * 16}.safetensors")
     return [path for pattern in patterns for path in (folder / INDEX_FOLDER).glob(pattern)]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import log_expit, softmax
 
-from .layout import Layout
+from ..layout import Layout
 from .sampling import Paths
 
 InputRows = Callable[[np.ndarray], np.ndarray]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .layout import Layout
-from .tables import row_ranges
+from ..layout import Layout
+from ..tables import row_ranges
 
 # The kernel's name for each table, and gensim's.
 TABLE_NAMES = {"inputs": "wv.vectors", "outputs": "syn1neg", "nodes": "syn1"}

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .index_graph import Graph, build_graph
-from .storage import Store
+from ..io.storage import Store
+from .graph import Graph, build_graph
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,107 @@
+"""The `._.eco_*` attributes. Each is computed when it is read, by the model of its own Doc."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+from spacy.lexeme import Lexeme
+from spacy.tokens import Doc, Span, Token
+
+from .chunks import ngram_spans, why_no_noun_chunks
+from .phrase_model import MODELS
+from .span_words import span_words
+
+Phrase = Doc | Span | Token
+
+
+def set_extensions() -> None:
+    """Register the attributes. The getters hold no state, so doing it again changes nothing."""
+    for container in (Doc, Span, Token):
+        container.set_extension("eco_vector", getter=vector, force=True)
+        container.set_extension("eco_coverage", getter=coverage, force=True)
+        container.set_extension("eco_similarity", method=similarity, force=True)
+        container.set_extension("eco_most_similar", method=most_similar, force=True)
+    Doc.set_extension("eco_span_vectors", method=span_vectors, force=True)
+    Doc.set_extension("eco_chunks", getter=chunks, force=True)
+    Doc.set_extension("eco_chunk_vectors", getter=chunk_vectors, force=True)
+
+
+def words(phrase: Phrase | Lexeme) -> list[str]:
+    """The text of each token."""
+    if isinstance(phrase, (Span, Doc)):
+        return [token.text for token in phrase]
+    return [phrase.text]
+
+
+def vector(phrase: Phrase) -> np.ndarray:
+    """The phrase's vector; zeros if it is empty or wholly unknown."""
+    return MODELS.model_of(phrase.doc).wv.phrase_vector(words(phrase))
+
+
+def coverage(phrase: Phrase) -> float:
+    """The share of the phrase's words that the model knows."""
+    return MODELS.model_of(phrase.doc).wv.coverage(words(phrase))
+
+
+def similarity(phrase: Phrase, other: Phrase | Lexeme | str) -> float:
+    """The cosine with a Doc, Span, Token or string; 0.0 if either has no vector."""
+    model = MODELS.model_of(phrase.doc)
+    if isinstance(other, str):
+        return model.wv.phrase_similarity(words(phrase), other)
+    if not isinstance(other, (Doc, Span, Token, Lexeme)):
+        raise TypeError(f"Can't compare with a {type(other).__name__}. Give a Span or a string.")
+    if not isinstance(other, Lexeme) and (
+        MODELS.model_of(other.doc).wv_fingerprint != model.wv_fingerprint
+    ):
+        raise ValueError(
+            "These phrases come from pipelines with different ECO models, whose vectors can't be "
+            "compared. Process both with one pipeline, or pass `other.text`."
+        )
+    return model.wv.phrase_similarity(words(phrase), words(other))
+
+
+def most_similar(phrase: Phrase, topn: int = 10, include: str = "both") -> list[tuple[str, float]]:
+    """The nearest "words", "phrases" or "both" with their cosines. Phrases need an index."""
+    model = MODELS.model_of(phrase.doc)
+    if include == "phrases" and model.index is None:
+        raise ValueError(
+            "This model has no index of phrases. Build one with `spacy-eco index` or "
+            "`PhraseIndex.build`, and give it to the component: `.load(model, index=...)`."
+        )
+    return model.search_index.most_similar(words(phrase), topn=topn, include=include)
+
+
+def span_vectors(doc: Doc, spans: Iterable[Span]) -> np.ndarray:
+    """One row for each of these spans of the Doc, such as `doc.ents` or a span group."""
+    wv = MODELS.model_of(doc).wv
+    spans = list(spans)
+    for span in spans:
+        if not isinstance(span, Span):
+            raise TypeError(
+                f"Expected Spans, such as `doc.ents` or `doc.spans[key]`, but one item is a "
+                f"{type(span).__name__}."
+            )
+        if span.doc is not doc:
+            raise ValueError(
+                f"The span {span.text!r} belongs to another Doc. Call `eco_span_vectors` on each "
+                "Doc, and stack the results."
+            )
+    return wv.encode(span_words(doc, spans))
+
+
+def chunks(doc: Doc) -> list[Span]:
+    """The noun chunks, or n-grams if the Doc can have none."""
+    model = MODELS.model_of(doc)
+    if not len(doc):
+        return []
+    reason = why_no_noun_chunks(doc)
+    if reason is None:
+        return list(doc.noun_chunks)
+    model.warn_of_ngrams(reason)
+    return ngram_spans(doc)
+
+
+def chunk_vectors(doc: Doc) -> np.ndarray:
+    """One row for each of `doc._.eco_chunks`."""
+    return span_vectors(doc, chunks(doc))

@@ -1,0 +1,34 @@
+"""Making spaCy's own `.vector` and `.similarity` answer with ECO."""
+
+from __future__ import annotations
+
+import multiprocessing
+
+from spacy.tokens import Doc
+
+from .extensions import Phrase, similarity, vector
+
+
+def set_hooks(doc: Doc) -> None:
+    """Hook Docs and Tokens along with Spans, or `doc.similarity(span)` would mix two spaces."""
+    if _in_pipe_worker():
+        raise ValueError(
+            "`override_vectors` does not work with `n_process`: spaCy drops a Doc's hooks on the "
+            "way back from a worker, so `.vector` would not be ECO's. Turn the option off and "
+            "read `span._.eco_vector`, or use n_process=1."
+        )
+    # No "vector_norm" hook: spaCy's is broken for Spans, and its default follows `.vector`.
+    for hooks in (doc.user_hooks, doc.user_span_hooks, doc.user_token_hooks):
+        hooks.update(vector=vector, has_vector=has_vector, similarity=similarity)
+    # A Doc caches its norm, which may be that of the vector it had before.
+    doc.vector_norm = None  # type: ignore[assignment]
+
+
+def has_vector(phrase: Phrase) -> bool:
+    return bool(vector(phrase).any())
+
+
+def _in_pipe_worker() -> bool:
+    """spaCy tells a component nothing of `n_process`, and a server's own workers are fine."""
+    target = getattr(multiprocessing.current_process(), "_target", None)
+    return getattr(target, "__module__", None) == "spacy.language"

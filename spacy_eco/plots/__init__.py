@@ -1,0 +1,1 @@
+"""The pictures of `spacy-eco plot`. They need matplotlib."""
