@@ -17,7 +17,7 @@ from gensim_eco import EcoWord2Vec
 from gensim_eco._kernels.train import Trainer
 from gensim_eco.training.blocks import share_tables
 from gensim_eco.training.corpus import FileCorpus
-from gensim_eco.training.sampling import noise_weights
+from gensim_eco.training.sampling import Sampling, noise_weights
 from gensim_eco.training.threads import simd_path
 
 REPLAY = """
@@ -52,7 +52,7 @@ def main() -> None:
 def measure(model: EcoWord2Vec, path: Path) -> tuple[float, float, int]:
     """The kernel's seconds, the replay's seconds, and the bytes of rows that both visit."""
     model.build_vocab(corpus_file=path)
-    random, words, sampling = np.random.default_rng(0), len(model.wv), model._sampling()
+    random, words, sampling = np.random.default_rng(0), len(model.wv), Sampling.of(model)
     ids = np.concatenate(list(FileCorpus([path]).ids(model.wv.key_to_index)))
     (block,) = share_tables(model.wv.layout, 2)[0]
     block.allocate("inputs", words)[:] = random.uniform(-0.03, 0.03, (words, block.row_size))

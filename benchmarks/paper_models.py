@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import copy
 from collections.abc import Sequence
-from typing import Any
 
+import numpy as np
 from cache import Cache, argument_parser
 from gensim.models import Word2Vec
 
-from gensim_eco import EcoWord2Vec
+from gensim_eco import EcoKeyedVectors, EcoWord2Vec
+from gensim_eco.encoder import Adapter
 from gensim_eco.evaluation import AveragedVectors
-from gensim_eco.evaluation.encoders import composed
-from gensim_eco.training.alignment import aligned_copy
+from gensim_eco.training.alignment import align
 
 SKIP_GRAM, ECO, ALIGNED, SLOTS = "skip-gram", "ECO", "ECO, aligned", "ECO, aligned, slots"
 
@@ -24,14 +25,22 @@ def paper_parser(description: str | None, sizes: Sequence[int]) -> argparse.Argu
     return parser
 
 
-def paper_encoders(cache: Cache, d: int, c: int, slots: bool = False) -> dict[str, Any]:
+def aligned_copy(wv: EcoKeyedVectors) -> EcoKeyedVectors:
+    """What `align=True` would have made of vectors trained with `preset="paper"`."""
+    aligned = copy.copy(wv)
+    aligned.vectors = np.array(wv.vectors)
+    align(wv.layout, aligned.vectors, [], wv.counts())
+    return aligned
+
+
+def paper_encoders(cache: Cache, d: int, c: int, slots: bool = False) -> dict[str, Adapter]:
     """The aligned rows come from the same trained model, so alignment is all that differs."""
     gensim = cache.trained(Word2Vec, "full", vector_size=d, window=c, sg=1, epochs=1).wv
     eco = cache.trained(EcoWord2Vec, "full", preset="paper", vector_size=d, window=c, epochs=1).wv
     aligned = aligned_copy(eco)
     encoders = {
-        SKIP_GRAM: AveragedVectors(gensim),
-        ECO: composed(eco, "edges"),
-        ALIGNED: composed(aligned, "edges"),
+        SKIP_GRAM: Adapter(AveragedVectors(gensim)),
+        ECO: Adapter(eco, "edges"),
+        ALIGNED: Adapter(aligned, "edges"),
     }
-    return {**encoders, SLOTS: composed(aligned, "slots")} if slots else encoders
+    return {**encoders, SLOTS: Adapter(aligned, "slots")} if slots else encoders

@@ -45,7 +45,7 @@ def rows(cache: Cache, sizes: Sequence[int], windows: Sequence[int]) -> Iterator
         encoders = paper_encoders(cache, d, c)
         # Unknown words, whose cosine is 0, decide much of Rare-Word, so it is also shown without.
         known = encoders[SKIP_GRAM].coverage
-        seen = replace(rare, rows=[row for row in rare.rows if known(row[0]) == known(row[1]) == 1])
+        seen = replace(rare, rows=[row for row in rare.rows if known(row[:2]) == 1])
         for name, encoder in encoders.items():
             *ours, on_seen = score_tasks(encoder, [*tasks, *seen.tasks("")], resamples=0)
             theirs = PAPER.get((name, d, c), [None] * len(SETS))

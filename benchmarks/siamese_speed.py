@@ -18,14 +18,14 @@ from thinc.api import Model
 from threadpoolctl import threadpool_limits
 
 from spacy_eco import read_pairs
-from spacy_eco.siamese.layers.architectures import Phrases, paper_lstm
+from spacy_eco.siamese.layers.architectures import NetworkInput, paper_lstm
 from spacy_eco.siamese.projection import initialize
 from spacy_eco.siamese.training import RECIPES
 
 STEPS = 5
 
 
-def make_batches(path: Path, count: int, width: int) -> list[tuple[Phrases, torch.Tensor]]:
+def make_batches(path: Path, count: int, width: int) -> list[tuple[NetworkInput, torch.Tensor]]:
     """Random word vectors in the real phrases' lengths, as each library takes them."""
     rng, pairs = np.random.default_rng(0), list(read_pairs(path))
     order, size = rng.permutation(len(pairs))[:count], RECIPES["paper_lstm"].batch_size
@@ -36,7 +36,7 @@ def make_batches(path: Path, count: int, width: int) -> list[tuple[Phrases, torc
         words = rng.standard_normal((lengths.sum(), width), np.float32) / 2
         block = np.zeros((len(lengths), STEPS, width), np.float32)
         block[np.arange(STEPS) < lengths[:, None]] = words
-        ours = Phrases(words, lengths, np.zeros((len(lengths), width), np.float32))
+        ours = NetworkInput(words, lengths, np.zeros((len(lengths), width), np.float32))
         batches.append((ours, torch.from_numpy(block.swapaxes(0, 1).copy())))
     return batches
 
@@ -58,7 +58,7 @@ def torch_twin(network: Model) -> torch.nn.ModuleList:
     return twin
 
 
-def our_step(network: Model, batch: Phrases) -> None:
+def our_step(network: Model, batch: NetworkInput) -> None:
     outputs, backprop = network.begin_update(batch)
     backprop(outputs)
 

@@ -2,14 +2,15 @@
 
 import sys
 
+from .encoder import Encoder
 from .index import PhraseIndex, results
 from .model import EcoWord2Vec
 from .text_rules import TextRules
-from .training import finishing, run
+from .training import finishing, lifecycle
 from .vectors import EcoKeyedVectors, load_vectors
 
-__all__ = ["EcoKeyedVectors", "EcoWord2Vec", "PhraseIndex", "TextRules", "load_vectors"]
+__all__ = ["EcoKeyedVectors", "EcoWord2Vec", "Encoder", "PhraseIndex", "TextRules", "load_vectors"]
 
 # Pickles of format 1 name these modules, and pickle imports them before any migration can run.
-_MOVED = {"finishing": finishing, "run": run, "index_results": results}
+_MOVED = {"finishing": finishing, "run": lifecycle, "index_results": results}
 sys.modules.update({f"{__name__}.{name}": module for name, module in _MOVED.items()})

@@ -2,84 +2,76 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
+from .composition import composition_named
 from .io.storage import Store, pack_json, unpack_json
 from .layout import Layout
 from .subwords import Subwords
 from .tables import Table
 from .text_rules import TextRules
 
-if TYPE_CHECKING:
-    from .vectors import EcoKeyedVectors
-
 KIND = "vectors"
 
 
-def describe(wv: EcoKeyedVectors) -> dict[str, Any]:
-    """The manifest's account of the vectors."""
-    return {
-        "words": len(wv),
-        "layout": asdict(wv.layout),
-        "composition": wv.composition,
-        "text_rules": asdict(wv.text_rules),
-        "about": wv.meta,
-    }
+@dataclass(frozen=True)
+class Export:
+    """All that word vectors consist of."""
 
+    keys: list[Any]
+    counts: np.ndarray
+    words: Table
+    subwords: Subwords | None
+    layout: Layout
+    composition: str
+    text_rules: TextRules
+    about: dict[str, Any]
 
-def contents(
-    wv: EcoKeyedVectors, dtype: str | None
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The description and the named tables."""
-    words = wv._table()
-    if not len(wv) or words.values.shape != (len(wv), wv.layout.size):
-        raise ValueError(
-            f"There are {len(wv)} keys and {words.values.shape} vectors, so nothing was exported. "
-            "Train the model first."
-        )
-    tables = {
-        "keys": pack_json([_json_key(key) for key in wv.index_to_key]),
-        "counts": wv.counts(),
-        **words.astype(dtype).named("vectors"),
-    }
-    if wv.subwords is not None:
-        tables["subword_hashes"] = wv.subwords.hashes
-        tables |= wv.subwords.table.astype(dtype).named("subwords")
-    return describe(wv), tables
+    def description(self) -> dict[str, Any]:
+        """The manifest's account of the vectors."""
+        return {
+            "words": len(self.keys),
+            "layout": asdict(self.layout),
+            "composition": self.composition,
+            "text_rules": asdict(self.text_rules),
+            "about": self.about,
+        }
 
+    def stored(self, dtype: str | None = None) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The description and the named tables."""
+        if not self.keys or self.words.values.shape != (len(self.keys), self.layout.size):
+            raise ValueError(
+                f"There are {len(self.keys)} keys and {self.words.values.shape} vectors, so "
+                "nothing was exported. Train the model first."
+            )
+        tables = {"keys": pack_json([_json_key(key) for key in self.keys]), "counts": self.counts}
+        tables |= self.words.astype(dtype).named("vectors")
+        if self.subwords is not None:
+            tables["subword_hashes"] = self.subwords.hashes
+            tables |= self.subwords.table.astype(dtype).named("subwords")
+        return self.description(), tables
 
-def restore(cls: type[EcoKeyedVectors], store: Store) -> EcoKeyedVectors:
-    """Vectors over the store's own memory, after checking every shape."""
-    keys = unpack_json(store, "keys")
-    try:
-        layout = Layout(**store.meta["layout"])
-        rules = TextRules(**store.meta["text_rules"])
-        wv = cls(
-            layout.size, layout=layout, composition=store.meta["composition"], text_rules=rules
-        )
-        wv.meta = dict(store.meta["about"])
-        wv.index_to_key, wv.next_index = keys, len(keys)
-        wv.key_to_index = dict(zip(keys, range(len(keys)), strict=True))
-        whole = isinstance(keys, list) and len(wv.key_to_index) == len(keys) == store.meta["words"]
-    except (KeyError, TypeError, ValueError) as error:
-        raise store.damaged(f"its description makes no sense ({error})") from None
-    if not whole:
-        raise store.damaged("its keys are not the ones that its manifest counts")
-    wv.expandos["count"] = store.table("counts", "int64", len(keys)).copy()
-    words = Table.read(store, "vectors", len(keys), layout.size)
-    if words.values.dtype == np.float32:
-        wv.vectors = words.values
-    else:
-        del wv.vectors
-        wv._quantised = words
-    if "subword_hashes" in store.tables:
-        hashes = store.table("subword_hashes", "uint64", None)
-        wv.subwords = Subwords(hashes, Table.read(store, "subwords", len(hashes), layout.size))
-    wv._freeze(store.fingerprint)
-    return wv
+    @classmethod
+    def read(cls, store: Store) -> Export:
+        """Over the store's own memory, after checking every shape."""
+        keys, meta, subwords = unpack_json(store, "keys"), store.meta, None
+        try:
+            layout, rules = Layout(**meta["layout"]), TextRules(**meta["text_rules"])
+            composition_named(meta["composition"])
+            about = dict(meta["about"])
+            if not isinstance(keys, list) or not len(set(keys)) == len(keys) == meta["words"]:
+                raise ValueError("its keys are not the ones that it counts")
+        except (KeyError, TypeError, ValueError) as error:
+            raise store.damaged(f"its description makes no sense ({error})") from None
+        if "subword_hashes" in store.tables:
+            hashes = store.table("subword_hashes", "uint64", None)
+            subwords = Subwords(hashes, Table.read(store, "subwords", len(hashes), layout.size))
+        counts = store.table("counts", "int64", len(keys))
+        words = Table.read(store, "vectors", len(keys), layout.size)
+        return cls(keys, counts, words, subwords, layout, meta["composition"], rules, about)
 
 
 def _json_key(key: Any) -> str | int:

@@ -4,8 +4,6 @@ Training n-gram rows in the kernel, as fastText does, would cost some twenty row
 epoch. Fitting them afterwards costs a few passes over the vocabulary, whatever the corpus's size.
 """
 
-from __future__ import annotations
-
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -33,7 +31,7 @@ class Subwords:
 
     def grams(self) -> Grams:
         """The kernel's view."""
-        return Grams(self.hashes, self.table.rows())
+        return Grams(self.hashes, self.table.view())
 
 
 def most_rows(words: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._kernels.compose import Rows
+from ._kernels.compose import TableView
 from .io.storage import Store
 
 DTYPES = ("float32", "float16", "int8")
@@ -16,6 +16,12 @@ _ROWS_AT_A_TIME = 4096
 def row_ranges(count: int) -> list[slice]:
     """Pieces of a table, small enough that their temporary copies don't matter."""
     return [slice(start, start + _ROWS_AT_A_TIME) for start in range(0, count, _ROWS_AT_A_TIME)]
+
+
+def check_dtype(dtype: str | None) -> None:
+    """Refuse a precision that an export does not offer."""
+    if dtype not in (None, *DTYPES):
+        raise ValueError(f"dtype is {dtype!r}. Choose from {', '.join(DTYPES)}.")
 
 
 def check_finite(table: np.ndarray) -> None:
@@ -49,9 +55,9 @@ class Table:
         scales = {} if self.scales is None else {f"{name}.scales": self.scales}
         return {name: self.values, **scales}
 
-    def rows(self) -> Rows:
+    def view(self) -> TableView:
         """The kernel's view."""
-        return Rows(self.values, self.scales)
+        return TableView(self.values, self.scales)
 
     def decode(self, index: int | slice | np.ndarray = slice(None)) -> np.ndarray:
         """Some rows as float32."""
@@ -64,8 +70,7 @@ class Table:
         """The table at another precision, or itself if it has that one."""
         if dtype is None or dtype == self.values.dtype.name:
             return self
-        if dtype not in DTYPES:
-            raise ValueError(f"dtype is {dtype!r}. Choose from {', '.join(DTYPES)}.")
+        check_dtype(dtype)
         values = np.empty(self.values.shape, dtype)
         scales = np.empty(len(values), np.float32) if dtype == "int8" else None
         for piece in row_ranges(len(values)):

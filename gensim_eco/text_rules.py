@@ -10,6 +10,9 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+TextOrTokens = str | Iterable[Any]  # a phrase, as every encoder of ours takes it
+Tokens = tuple[Any, ...]  # gensim's tokens need not be strings
+
 _SAMPLE = 20_000  # keys looked at to infer the rules
 _MAX_ATOMS = 8  # in one key, such as the four of "u.s."
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -29,6 +32,9 @@ class TextRules:
     casing: "lower", "upper" or "mixed". Queries are folded to the first two.
     punctuation: whether it kept punctuation. If not, a query's takes no place either.
     spaces: whether the language puts spaces between words. If not, queries are token lists.
+
+    >>> TextRules.infer(["the", ",", "shark"])
+    TextRules(casing='lower', punctuation=True, spaces=True)
     """
 
     casing: str = "mixed"
@@ -66,7 +72,7 @@ class Matcher:
     def __init__(self, keys: Mapping[Any, int], rules: TextRules) -> None:
         self.keys, self.rules = keys, rules
 
-    def tokens(self, phrase: str | Iterable[Any]) -> list[Any]:
+    def tokens(self, phrase: TextOrTokens) -> list[Any]:
         """The phrase as keys and unknown words, in order."""
         if isinstance(phrase, str):
             if phrase in self.keys:
@@ -80,6 +86,10 @@ class Matcher:
         for group in _glued(words):
             tokens += self._match(group[0]) if len(group) == 1 else self._match_group(group)
         return tokens
+
+    def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
+        """The phrase's tokens that are not keys."""
+        return [token for token in self.tokens(phrase) if token not in self.keys]
 
     def _check_unspaced(self, words: list[str]) -> None:
         if len(words) == 1 and len(words[0]) > 1 and _UNSPACED.search(words[0]):
@@ -147,6 +157,11 @@ def _has_punctuation(words: list[str]) -> bool:
     """As tokens of its own, or left on many words. A stray <unk>, c++ or u.s. is no evidence."""
     alone = any(len(word) == 1 and unicodedata.category(word)[0] == "P" for word in words)
     return alone or sum(word.endswith((".", ",")) for word in words) > len(words) / 100
+
+
+def coverage(tokens: Sequence[Any], keys: Mapping[Any, int]) -> float:
+    """The share of the tokens that are keys; 0 if there are none."""
+    return sum(token in keys for token in tokens) / max(len(tokens), 1)
 
 
 def token_list(phrase: Any) -> list[Any]:

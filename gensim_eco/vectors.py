@@ -7,14 +7,15 @@ import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from gensim.models import KeyedVectors
+from numpy.typing import DTypeLike
 
-from . import export_format
 from ._kernels.compose import Composer
-from .composition import recipe
+from .composition import composition_named
+from .export_format import KIND, Export
 from .io import storage
 from .io.atomic import replacing
 from .io.pickles import SafeSaveLoad
@@ -22,11 +23,12 @@ from .io.text import PathLike, as_path
 from .layout import Layout
 from .subwords import Subwords
 from .tables import Table
-from .text_rules import Matcher, TextRules
+from .text_rules import Matcher, TextOrTokens, TextRules, coverage
 
 logger = logging.getLogger(__name__)
 
-Phrase = str | Iterable[Any]
+# "unfinished" is trained, with the steps after the last epoch still to come.
+Stage = Literal["ready", "unfinished", "in threads", "diverged"]
 BUNDLED = Path(__file__).parent / "models"
 
 
@@ -34,22 +36,33 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     """Word vectors that compose into phrases. Get them from a model's `wv` or `load_vectors`.
 
     A phrase is a string or a list of tokens. `wv[key]` and `in` are exact, as in gensim; the
-    phrase methods also match the casing and splitting of the training text.
+    phrase methods also match the casing and splitting of the training text. Where they take a
+    `composition`, it is "anchored", "slots", "edges" or "mean", and by default `wv.composition`.
+
+    Args:
+        vector_size, count, dtype, mapfile_path: as for gensim's `KeyedVectors`.
+        layout: which columns belong to which offset; by default, window 2 and no topic part.
+        composition: the default composition.
+        text_rules: how the training text was written; by default, inferred from the keys.
+
+    >>> wv = load_vectors("en")
+    >>> wv.encode(["killer shark", ["a", "token", "list"]]).shape == (2, wv.vector_size)
+    True
+    >>> wv.phrase_similarity("killer shark", "shark killer") < 0.99
+    True
     """
 
     # What is derived from the rest, and so is neither pickled nor copied.
-    _transient = ("_composer", "_decoded", "_in_training")
-    _composer: tuple[Any, Matcher, Composer] | None = None
+    _transient = ("_composer", "_decoded")
+    _composer: tuple[tuple[np.ndarray | None, int], Matcher, Composer] | None = None
     _decoded: np.ndarray | None = None
-    _in_training = False
-    _unfinished = False  # trained, but the steps after the last epoch are still to come
-    _diverged = False
+    stage: Stage = "ready"  # `training.lifecycle` alone changes it
 
     def __init__(
         self,
         vector_size: int,
         count: int = 0,
-        dtype: Any = np.float32,
+        dtype: DTypeLike = np.float32,
         mapfile_path: str | None = None,
         *,
         layout: Layout | None = None,
@@ -57,7 +70,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         text_rules: TextRules | None = None,
     ) -> None:
         super().__init__(vector_size, count, dtype, mapfile_path)
-        recipe(composition)
+        composition_named(composition)
         if not isinstance(text_rules, TextRules | None):
             raise TypeError("text_rules must be a gensim_eco.TextRules, or None to infer them.")
         self.layout = layout or Layout.plan(vector_size, 2, 0)
@@ -68,18 +81,22 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         self._quantised: Table | None = None
         self._frozen: tuple[str, str] | None = None  # a description, and the fingerprint with it
 
-    def encode(self, phrases: Iterable[Phrase], composition: str | None = None) -> np.ndarray:
+    def encode(self, phrases: Iterable[TextOrTokens], composition: str | None = None) -> np.ndarray:
         """A float32 matrix with one row a phrase: zeros for one with nothing known in it."""
         if isinstance(phrases, str | bytes):
             raise TypeError("encode takes a list of phrases. For one phrase, use phrase_vector.")
         phrases = phrases if type(phrases) is list else list(phrases)
-        return self._kernel()[1].encode(phrases, recipe(composition or self.composition))
+        return self._kernel()[1].encode(phrases, composition_named(composition or self.composition))
 
-    def phrase_vector(self, phrase: Phrase, composition: str | None = None) -> np.ndarray:
+    def phrase_vector(self, phrase: TextOrTokens, composition: str | None = None) -> np.ndarray:
         """The vector of one phrase, seen or not."""
-        return self._kernel()[1].encode([phrase], recipe(composition or self.composition))[0]
+        return self._kernel()[1].encode(
+            [phrase], composition_named(composition or self.composition)
+        )[0]
 
-    def phrase_similarity(self, a: Phrase, b: Phrase, composition: str | None = None) -> float:
+    def phrase_similarity(
+        self, a: TextOrTokens, b: TextOrTokens, composition: str | None = None
+    ) -> float:
         """The cosine of two phrases, or 0 if either has no vector."""
         first, second = self.encode([a, b], composition).astype(np.float64)
         lengths = np.linalg.norm(first) * np.linalg.norm(second)
@@ -89,18 +106,17 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         """The part of a word's vector that predicts the word `offset` places to its right."""
         return self.get_vector(word)[self.layout.columns(offset)]
 
-    def tokenize(self, phrase: Phrase) -> list[Any]:
+    def tokenize(self, phrase: TextOrTokens) -> list[Any]:
         """The phrase as the training text would have spelt and split it."""
         return self._kernel()[0].tokens(phrase)
 
-    def unknown_words(self, phrase: Phrase) -> list[Any]:
+    def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
         """The phrase's words that are not in the vocabulary, though subwords may cover them."""
-        return [token for token in self.tokenize(phrase) if token not in self.key_to_index]
+        return self._kernel()[0].unknown_words(phrase)
 
-    def coverage(self, phrase: Phrase) -> float:
+    def coverage(self, phrase: TextOrTokens) -> float:
         """The share of the phrase's words that are in the vocabulary; 0 for an empty phrase."""
-        tokens = self.tokenize(phrase)
-        return sum(token in self.key_to_index for token in tokens) / max(len(tokens), 1)
+        return coverage(self.tokenize(phrase), self.key_to_index)
 
     def counts(self) -> np.ndarray:
         """How often each word was seen; 0 for one added by hand."""
@@ -132,28 +148,49 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         self._composer = self._frozen = None
 
     def export(self, folder: PathLike, dtype: str | None = None) -> None:
-        """Write the vectors for `load_vectors`, as "float32", "float16" or "int8". No pickle."""
-        self._check_storable()
-        self._warn_if_unfinished()
-        storage.write_store(folder, export_format.KIND, *export_format.contents(self, dtype))
+        """Write the vectors into `folder`, for `load_vectors`. It uses no pickle.
+
+        `dtype` is "float32", "float16" or "int8"; by default, the precision that they have.
+        """
+        storage.write_store(folder, KIND, *self._checked_contents().stored(dtype))
 
     def to_bytes(self, dtype: str | None = None) -> bytes:
-        """An export in memory."""
-        self._check_storable()
-        self._warn_if_unfinished()
-        return storage.store_to_bytes(export_format.KIND, *export_format.contents(self, dtype))
+        """What `export` writes, as one blob."""
+        return storage.store_to_bytes(KIND, *self._checked_contents().stored(dtype))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> EcoKeyedVectors:
         """Read what `to_bytes` wrote."""
-        return export_format.restore(cls, storage.store_from_bytes(data, export_format.KIND))
+        return cls.from_store(storage.store_from_bytes(data, KIND))
+
+    def contents(self) -> Export:
+        """What an export holds, for a store that has more in it."""
+        tables = self.index_to_key, self.counts(), self._table(), self.subwords
+        return Export(*tables, self.layout, self.composition, self.text_rules, self.meta)
+
+    @classmethod
+    def from_store(cls, store: storage.Store) -> EcoKeyedVectors:
+        """Read-only vectors over the memory of a store that holds their `contents`."""
+        export = Export.read(store)
+        wv = cls(export.layout.size, layout=export.layout, text_rules=export.text_rules)
+        wv.composition, wv.meta, wv.subwords = export.composition, export.about, export.subwords
+        wv.index_to_key, wv.next_index = export.keys, len(export.keys)
+        wv.key_to_index = dict(zip(export.keys, range(len(export.keys)), strict=True))
+        wv.expandos["count"] = export.counts.copy()
+        if export.words.values.dtype == np.float32:
+            wv.vectors = export.words.values
+        else:
+            del wv.vectors
+            wv._quantised = export.words
+        wv._frozen = wv._description(), store.fingerprint
+        return wv
 
     @property
     def fingerprint(self) -> str:
         """A hash of what an export would hold. Only read-only vectors can remember it."""
         if self._frozen and self._is_frozen():
             return self._frozen[1]
-        return storage.fingerprint(export_format.KIND, *export_format.contents(self, None))
+        return storage.fingerprint(KIND, *self.contents().stored())
 
     def snapshot(self) -> EcoKeyedVectors:
         """A read-only copy, which further training does not change."""
@@ -175,11 +212,18 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     def most_similar(
         self, positive: Any = None, negative: Any = None, *args: Any, **kwargs: Any
     ) -> Any:
-        """As in gensim, but a string that is not a key is taken as a phrase."""
+        """The nearest words as (key, cosine), as in gensim. A string that is no key is a phrase.
+
+        Args:
+            positive: a key, phrase or vector, or a list of them, each perhaps with a weight.
+            negative: the same, to subtract.
+            topn: how many words to give, 10 by default. None gives every word's cosine.
+            clip_start, clip_end, restrict_vocab, indexer: narrow the search, as in gensim.
+        """
         return super().most_similar(self._terms(positive), self._terms(negative), *args, **kwargs)
 
     def similarity(self, w1: Any, w2: Any) -> Any:
-        """As in gensim, but a string that is not a key, or a token list, is taken as a phrase."""
+        """The cosine of `w1` and `w2`, each a key or a phrase. KeyError if one has no vector."""
         terms = [self._term(w1), self._term(w2)]
         if not any(isinstance(term, np.ndarray) for term in terms):
             return super().similarity(*terms)
@@ -199,14 +243,22 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
-        """As in gensim. The file holds word vectors only: `export` keeps what phrases need."""
+        """Write word vectors in word2vec's format. Only `export` keeps what phrases need.
+
+        Args:
+            fname: the file, which is replaced in one step.
+            fvocab: a file for the words' counts.
+            binary: write bytes in place of text.
+            total_vec, write_header, prefix, append: for adding to a file, as in gensim.
+            sort_attr: the attribute that orders the words, largest first.
+        """
         for key in self.index_to_key:
             if {" ", "\n"} & set(f"{prefix}{key}"):
                 raise ValueError(
                     f"The key {f'{prefix}{key}'!r} holds white space, which ends a key in the "
                     "word2vec format. Use export(), or train with _ in its place."
                 )
-        self._check_storable()
+        self.check_storable()
         options = (fvocab, binary, total_vec, write_header, prefix, append, sort_attr)
         if append or not self._is_local(fname):
             super().save_word2vec_format(fname, *options)
@@ -228,6 +280,9 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         return self._decoded
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        for flag in ("unfinished", "diverged"):  # format 1 had these in place of the stage
+            if state.pop(f"_{flag}", False):
+                state["stage"] = flag
         super().__setstate__(state)
         if self._frozen and "vectors" in state:
             self.vectors.flags.writeable = False
@@ -235,12 +290,14 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "vectors":
             self._frozen = None
+        elif name == "stage":
+            self._composer = None  # it would keep reading tables that are with the threads
         super().__setattr__(name, value)
 
     def _table(self) -> Table:
         if "vectors" in self.__dict__:
             return Table(self.vectors)
-        if self._in_training:
+        if self.stage == "in threads":
             raise RuntimeError(
                 "The vectors are with the training threads. Read them in a callback's "
                 "on_epoch_end, or after training."
@@ -249,14 +306,16 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
             raise AttributeError("These keyed vectors have no `vectors`.")
         return self._quantised
 
-    def _freeze(self, fingerprint: str) -> None:
-        self._frozen = (self._description(), fingerprint)
+    def _checked_contents(self) -> Export:
+        self.check_storable()
+        self.warn_if_unfinished()
+        return self.contents()
 
     def _is_frozen(self) -> bool:
         return self._frozen is not None and self._frozen[0] == self._description()
 
     def _description(self) -> str:
-        return json.dumps(export_format.describe(self), sort_keys=True)
+        return json.dumps(self.contents().description(), sort_keys=True)
 
     def _kernel(self) -> tuple[Matcher, Composer]:
         """The compiled view of the tables, made anew when gensim or a user has replaced them."""
@@ -267,20 +326,22 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
                 return matcher, composer
         matcher = Matcher(keys, self._given_rules or TextRules.infer(self.index_to_key))
         grams = self.subwords.grams() if self.subwords else None
-        composer = Composer(self._table().rows(), grams, self.layout, matcher)
+        composer = Composer(self._table().view(), grams, self.layout, matcher)
         if vectors is None or vectors.flags.c_contiguous:  # otherwise the kernel holds a copy
             self._composer = (vectors, len(keys)), matcher, composer
         return matcher, composer
 
-    def _check_storable(self) -> None:
-        if self._diverged:
+    def check_storable(self) -> None:
+        """Refuse to store vectors that diverged, or that hold NaN."""
+        if self.stage == "diverged":
             raise ValueError(
                 "Training diverged, so the model was not saved. Train a new one with a lower alpha."
             )
         self._table().named("vectors")
 
-    def _warn_if_unfinished(self) -> None:
-        if self._unfinished:
+    def warn_if_unfinished(self) -> None:
+        """Log a warning if training stopped before the steps after its last epoch."""
+        if self.stage == "unfinished":
             logger.warning(
                 "These vectors are from the middle of a training: their phrases are poor, "
                 "and unseen words get zeros. Call align_tables() on the model to finish them."
@@ -303,7 +364,9 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         tokens = self.tokenize(term)
         if len(tokens) == 1 and tokens[0] in self.key_to_index:
             return tokens[0]
-        vector = self.phrase_vector(term, "slots" if recipe(self.composition).edges_only else None)
+        vector = self.phrase_vector(
+            term, "slots" if composition_named(self.composition).edges_only else None
+        )
         if not vector.any():
             raise KeyError(f"Key '{term}' not present, and no part of it is known")
         return vector / np.linalg.norm(vector)
@@ -323,12 +386,15 @@ def _is_weighted(term: Any) -> bool:
     )
 
 
+def is_bundled(name: object) -> bool:
+    """Whether this names a model that ships with the package. A `Path` never does."""
+    return name == "en"
+
+
 def load_vectors(folder: PathLike, verify: bool = False) -> EcoKeyedVectors:
     """Open an export, or "en" for the bundled English model. It runs no code from the files.
 
     The tables are memory-mapped and read-only. `verify` also checks their hashes, which reads them.
     """
-    if folder == "en":
-        folder = BUNDLED / "en"
-    store = storage.read_store(folder, export_format.KIND, verify)
-    return export_format.restore(EcoKeyedVectors, store)
+    folder = BUNDLED / str(folder) if is_bundled(folder) else folder
+    return EcoKeyedVectors.from_store(storage.read_store(folder, KIND, verify))

@@ -14,15 +14,7 @@ from spacy.training import Example
 
 from .pipeline.extensions import set_extensions
 from .pipeline.hooks import set_hooks
-from .pipeline.phrase_model import (
-    BUNDLED,
-    FACTORY,
-    INDEX_FOLDER,
-    MODELS,
-    PhraseModel,
-    bundled_model,
-    has_index,
-)
+from .pipeline.phrase_model import BUNDLED, FACTORY, MODELS, PhraseModel, bundled_model
 from .pipeline.registry import ModelId
 
 if TYPE_CHECKING:
@@ -51,8 +43,18 @@ def make_phrase_vectors(nlp: Language, name: str, override_vectors: bool) -> "Ec
 class EcoPhraseVectors:
     """Gives every Doc, Span and Token an ECO vector, computed when it is read.
 
-    Without a call to `load`, an English pipeline uses the bundled model. With `override_vectors`,
-    spaCy's own `.vector` and `.similarity` answer with ECO too.
+    Without a call to `load`, an English pipeline uses the bundled model.
+
+    Args:
+        lang: the pipeline's language.
+        name: the component's name in the pipeline.
+        override_vectors: make spaCy's own `.vector` and `.similarity` answer with ECO too.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> eco = nlp.add_pipe("eco_phrase_vectors").load("en")
+    >>> nlp("A killer shark.")[1:3]._.eco_vector.shape == (eco.wv.vector_size,)
+    True
     """
 
     def __init__(self, lang: str, name: str = FACTORY, *, override_vectors: bool = False) -> None:
@@ -90,12 +92,13 @@ class EcoPhraseVectors:
         """
         from gensim_eco import EcoKeyedVectors, load_vectors
 
+        from .loading import own_index
+
         if isinstance(model, EcoKeyedVectors):
             wv = copy.copy(model.snapshot())  # shares the tables, but not later settings
         elif isinstance(model, (str, os.PathLike)):
             wv = load_vectors(model)
-            if index is None and model != BUNDLED and has_index(Path(model)):
-                index = Path(model) / INDEX_FOLDER
+            index = own_index(model) if index is None else index
         else:
             raise TypeError(
                 f"Can't load a {type(model).__name__}. Give the `wv` of an EcoWord2Vec, or a "
@@ -106,7 +109,7 @@ class EcoPhraseVectors:
         if lang != self.lang and not {lang, self.lang} & {None, "xx"}:
             warnings.warn(
                 f"This ECO model was trained for the language {lang!r}, but the pipeline is for "
-                f"{self.lang!r}. Train one with `spacy-eco train --lang {self.lang}`.",
+                f"{self.lang!r}. Train one with `lang={self.lang!r}`.",
                 stacklevel=2,
             )
         self._model_id = loaded.register()
@@ -128,21 +131,24 @@ class EcoPhraseVectors:
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         """Save the whole model, the bundled one too: a later release may bundle another."""
-        self._require_model().model.to_disk(Path(path))
+        from .loading import INDEX_FOLDER, remove_index
+
+        self.wv.export(path)
+        if self.index is None:
+            remove_index(Path(path))
+        else:
+            self.index.export(Path(path, INDEX_FOLDER))
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
-        from gensim_eco import load_vectors
-
-        folder = Path(path).absolute()  # a folder named "en" is not the bundled model
-        wv = load_vectors(folder)
-        index = _open_index(folder / INDEX_FOLDER, wv) if has_index(folder) else None
-        self._model_id = PhraseModel(wv, index).register()
-        return self
+        """Open what `to_disk` wrote."""
+        return self.load(Path(path))  # as a Path, a folder named "en" is not the bundled model
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The vectors and the index as one blob. `exclude` has no effect."""
         return self._require_model().model.to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
+        """Read what `to_bytes` wrote."""
         self._model_id = PhraseModel.from_bytes(data).register()
         return self
 
@@ -164,8 +170,8 @@ class EcoPhraseVectors:
             if self.lang != BUNDLED:
                 raise ValueError(
                     f"{self.name} has no model, and the bundled one is for English, not "
-                    f"{self.lang!r}. Train one with `spacy-eco train CORPUS OUT --lang "
-                    f"{self.lang}`, then call {load}."
+                    f"{self.lang!r}. Train one with `spacy_eco.train_model(CORPUS, OUT, "
+                    f"lang={self.lang!r})`, then call {load}."
                 )
             self._model_id = bundled_model()
             logger.warning(
@@ -182,6 +188,7 @@ def _open_index(
 ) -> "PhraseIndex | None":
     """The index, tied to these very vectors. Another encoder's is refused."""
     from gensim_eco import PhraseIndex
+    from gensim_eco.encoder import Abilities
 
     if index is None or index is False:
         return None
@@ -192,7 +199,7 @@ def _open_index(
             f"`index` can't be a {type(index).__name__}. Give a PhraseIndex, such as "
             "`PhraseIndex.build(wv, phrases)`, or its folder."
         )
-    if getattr(index.encoder, "fingerprint", None) != wv.fingerprint:
+    if Abilities(index.encoder).fingerprint != wv.fingerprint:
         raise ValueError(
             "This index was built over another encoder, or before these vectors last changed. "
             "Build it again with `PhraseIndex.build(wv, phrases)`."

@@ -1,10 +1,12 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
 from gensim_eco import EcoWord2Vec
+from spacy_eco import SiameseEncoder
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +20,76 @@ def lee_sentences():
 @pytest.fixture(scope="session")
 def small_wv(lee_sentences):
     return EcoWord2Vec(lee_sentences, vector_size=48, min_count=2, epochs=10).wv.snapshot()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="pairs.tsv", separator="\t"):
+        if not isinstance(content, str | bytes):
+            content = "".join(separator.join(map(str, row)) + "\n" for row in content)
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def random_pairs():
+    """Different pairs of two-word phrases."""
+
+    def random_pairs(count, seed=0):
+        words = [a + b for a in "bcdfghjk" for b in "aeiou"]
+        draws = np.random.default_rng(seed).permuted(np.tile(words, (count, 1)), axis=1)
+        return [(f"{a} {b}", f"{c} {d}") for a, b, c, d in draws[:, :4]]
+
+    return random_pairs
+
+
+@pytest.fixture
+def benchmark_folder(write, random_pairs):
+    """Made-up rows in the layout of each public benchmark."""
+    rng = np.random.default_rng(1)
+
+    def scored(seed):
+        return [(a, b, round(rng.uniform(1, 5), 1)) for a, b in random_pairs(40, seed)]
+
+    def labelled(seed):
+        return [(a, b, row % 2) for row, (a, b) in enumerate(random_pairs(40, seed))]
+
+    header = ["pair", "term1", "term2", "term2: kind", "source", "relation", "relatedness score"]
+    bird = [(f"({a}, {b})", a, b, "bigram", "wiki", "None", s) for a, b, s in scored(1)]
+    turney = [(a, b.split()[0], *a.split(), "w", "x", "y", "z") for a, b in random_pairs(40, 2)]
+    write([header, *bird], "benchmarks/bird.tsv")
+    write(turney, "benchmarks/turney.txt", " | ")
+    write(scored(3), "benchmarks/annotated-ppdb.dev.txt", "|||")
+    write(scored(4), "benchmarks/annotated-ppdb.test.txt", "|||")
+    write(
+        [(s, "[NP]", a, b, "1.0,2.0") for a, b, s in scored(5)], "benchmarks/ppdb-human-scores.tsv"
+    )
+    write(labelled(6), "benchmarks/semeval2013-5a.train.tsv")
+    return write(labelled(7), "benchmarks/semeval2013-5a.test.tsv").parent
+
+
+@pytest.fixture(scope="session")
+def pairs(small_wv):
+    """Made-up synonyms that the base can't know: each word, and two others in several frames."""
+    words = [word for word in small_wv.index_to_key[100:400] if word.isalpha()]
+    frames = ["{} {}", "the {} {}", "a {} {}", "{} of {}", "{} {} here"]
+    return [
+        (words[at], frame.format(words[at + 30], words[at + 60]))
+        for frame in frames
+        for at in range(30)
+    ]
+
+
+@pytest.fixture(scope="session")
+def fit(small_wv, pairs):
+    def fit(seed=0, strength=0.6, **options):
+        options = {"epochs": 2, "batch_size": 16, "learn_rate": 0.01, **options}
+        return SiameseEncoder(small_wv, hidden=8, seed=seed, strength=strength).fit(
+            pairs, **options
+        )
+
+    return fit

@@ -1,1 +1,1 @@
-"""Compiled loops. They take arrays, never a model."""
+"""Cython loops over arrays. They import nothing of ours, so their stubs say `object` for it."""

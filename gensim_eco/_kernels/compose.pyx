@@ -75,7 +75,7 @@ def gram_hashes(list words):
 
 
 @cython.final
-cdef class Rows:
+cdef class TableView:
     """A table of float32, float16, or int8 with a scale for each row, read as float32."""
 
     cdef const uint8_t[:, ::1] data
@@ -110,9 +110,9 @@ cdef class Grams:
     """Rows for character n-grams, found by their sorted hashes."""
 
     cdef const uint64_t[::1] hashes
-    cdef Rows rows
+    cdef TableView rows
 
-    def __init__(self, hashes, Rows rows not None):
+    def __init__(self, hashes, TableView rows not None):
         if hashes.shape != (rows.count,):
             raise ValueError("The subword table needs one hash for each row.")
         self.hashes, self.rows = hashes, rows
@@ -226,7 +226,7 @@ cdef int remember(dict cache, key, value) except -1:
 cdef class Composer:
     """Encodes phrases. Plain tokens are looked up here; the rest go to the matcher."""
 
-    cdef Rows words
+    cdef TableView words
     cdef Grams grams
     cdef dict keys, matched, spelt
     cdef object match
@@ -242,7 +242,7 @@ cdef class Composer:
     def __dealloc__(self):
         PyMem_Free(self.recent)
 
-    def __init__(self, Rows words not None, Grams grams, layout, matcher):
+    def __init__(self, TableView words not None, Grams grams, layout, matcher):
         if words.width != layout.size or (grams is not None and grams.rows.width != layout.size):
             raise ValueError(f"The tables are not {layout.size} wide, as the model's layout says.")
         self.words, self.grams = words, grams
@@ -250,10 +250,10 @@ cdef class Composer:
         self.keys, self.match, self.spaces = matcher.keys, matcher.tokens, matcher.rules.spaces
         self.matched, self.spelt = {}, {}
 
-    def encode(self, list phrases not None, recipe):
-        """One row a phrase. See `gensim_eco.composition.Recipe`."""
-        cdef bint ordered = recipe.ordered, edges_only = recipe.edges_only
-        cdef float inner = recipe.inner_weight
+    def encode(self, list phrases not None, composition):
+        """One row a phrase. See `gensim_eco.composition.Composition`."""
+        cdef bint ordered = composition.ordered, edges_only = composition.edges_only
+        cdef float inner = composition.inner_weight
         cdef Py_ssize_t size = 2 * self.width if edges_only else self.words.width
         cdef Py_ssize_t total = len(phrases), first = 0, count, i, at
         cdef Py_ssize_t[GROUP + 2] starts

@@ -1,8 +1,5 @@
 import numpy as np
 
-from ..training.blocks import Block
-from ..training.sampling import Sampling
-
 LANES: int
 
 def simd_paths() -> list[str]: ...
@@ -10,7 +7,7 @@ def alias_table(weights: np.ndarray) -> np.ndarray: ...
 
 class Trainer:
     def __init__(
-        self, block: Block, sampling: Sampling, simd: str, wants_loss: bool, cancelled: np.ndarray
+        self, block: object, sampling: object, simd: str, wants_loss: bool, cancelled: np.ndarray
     ) -> None: ...
     def train(
         self,

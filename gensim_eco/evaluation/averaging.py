@@ -1,14 +1,12 @@
 """The baseline: any gensim word vectors, averaged."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from scipy import sparse
+from gensim.models import KeyedVectors
 
-from ..text_rules import Matcher, TextRules
+from ..averaging import mean_vectors
+from ..text_rules import Matcher, TextRules, coverage
 
 # A word's weight is SIF / (SIF + its share of the text), after Arora, Liang and Ma (2017).
 SIF = 1e-3
@@ -17,21 +15,30 @@ SIF = 1e-3
 class AveragedVectors:
     """An encoder that averages the words of gensim's `KeyedVectors`, FastText's included.
 
-    Phrases are cased and split to match the vocabulary, by the rules that an ECO model uses, unless
-    `split` is given. A word without a vector is left out.
-    `centre` subtracts the vocabulary's mean vector from each word, and `sif` weights
-    frequent words down.
+    A word without a vector is left out.
+
+    Args:
+        wv: the word vectors.
+        split: turns a string into tokens. By default phrases are cased and split to match the
+            vocabulary, by the rules that an ECO model uses.
+        centre: subtract the vocabulary's mean vector from each word.
+        sif: weight frequent words down.
+
+    >>> wv = KeyedVectors(2)
+    >>> wv.add_vectors(["red", "wine"], [[1.0, 0.0], [0.0, 3.0]])
+    >>> AveragedVectors(wv).encode(["Red wine"]).tolist()
+    [[0.5, 1.5]]
     """
 
     def __init__(
         self,
-        wv: Any,
+        wv: KeyedVectors,
         split: Callable[[str], Sequence[str]] | None = None,
         *,
         centre: bool = False,
         sif: bool = False,
     ) -> None:
-        if not hasattr(wv, "key_to_index"):
+        if not isinstance(wv, KeyedVectors):
             raise TypeError(f"A {type(wv).__name__} is not KeyedVectors. Pass a model's `wv`.")
         if sif and "count" not in wv.expandos:
             raise ValueError("SIF weights need word counts, which these vectors lack. Omit `sif`.")
@@ -45,23 +52,18 @@ class AveragedVectors:
         """One float32 row for each phrase; zeros if none of its words has a vector."""
         if isinstance(phrases, str):
             raise TypeError("encode takes a list of phrases. For one phrase, pass [phrase].")
-        column_of: dict[str, int] = {}
-        columns: list[int] = []
-        starts = [0]
-        for phrase in phrases:
-            words = (word for word in self._split(phrase) if word in self.wv)
-            columns += sorted(column_of.setdefault(word, len(column_of)) for word in words)
-            starts.append(len(columns))
-        vectors = np.zeros((len(column_of), self.wv.vector_size), dtype=np.float32)
-        for word, column in column_of.items():
-            index = self.wv.key_to_index.get(word)
-            weight = 1.0 if index is None else self._weights[index]
-            vectors[column] = weight * (self.wv[word] - self._centre)
-        lengths = np.diff(starts)
-        shares = (1 / np.repeat(lengths, lengths)).astype(np.float32)
-        return sparse.csr_array((shares, columns, starts), (len(lengths), len(vectors))) @ vectors
+        known = ([word for word in self._split(phrase) if word in self.wv] for phrase in phrases)
+        return mean_vectors(known, self._weighted)
 
     def coverage(self, phrase: str) -> float:
         """The share of the phrase's words that were seen in training."""
-        words = self._split(phrase)
-        return sum(word in self.wv.key_to_index for word in words) / max(len(words), 1)
+        return coverage(self._split(phrase), self.wv.key_to_index)
+
+    def _weighted(self, words: list[str]) -> np.ndarray:
+        vectors = np.zeros((len(words), self.wv.vector_size), dtype=np.float32)
+        for row, word in enumerate(words):
+            index = self.wv.key_to_index.get(word)  # FastText has vectors for other words too
+            vectors[row] = (1.0 if index is None else self._weights[index]) * (
+                self.wv[word] - self._centre
+            )
+        return vectors

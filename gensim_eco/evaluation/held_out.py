@@ -8,17 +8,16 @@ so knowing which words are frequent earns nothing, and chance is 10%.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from ..encoder import Adapter, Encoder
+from ..text_rules import TextOrTokens, Tokens
 from . import encoders, metrics
-from .encoders import Encoder
 from .report import Result
 from .scoring import RESAMPLES, Score, bootstrap, check_resamples
-
-Tokens = tuple[Any, ...]
 
 CHOICES = 10
 PHRASE_LENGTHS = (2, 3, 4)
@@ -31,34 +30,36 @@ _SHRINKAGES = (0.01, 0.1, 1.0, 10.0)
 
 def check_held_out(
     encoder: Encoder,
-    sentences: Iterable[str | Sequence[str]],
+    sentences: Iterable[TextOrTokens],
     *,
     composition: str | None = None,
     resamples: int = RESAMPLES,
 ) -> list[Result]:
     """Results for the word before a phrase, the word after it, and both.
 
-    `sentences` is text that the encoder was not trained on, as strings or lists of tokens.
-    The first 10,000 different ones are read.
+    Args:
+        encoder: the encoder to check.
+        sentences: text that it was not trained on, as strings or lists of tokens. The first
+            10,000 different ones are read.
+        composition: one of the encoder's, in place of its default.
+        resamples: for the bootstrap intervals; 0 skips them.
     """
     if isinstance(sentences, (str, bytes, os.PathLike)):
         raise TypeError("Give the sentences themselves, such as an open file, not a name or text.")
     check_resamples(resamples)
+    adapter = Adapter(encoder, composition)
+    sample = _Sample(_passages(sentences, adapter))
     # Our own encoders split text by their rules and take the tokens back. Others get strings.
-    is_ours = hasattr(getattr(encoder, "wv", encoder), "text_rules")
-    tokenize = getattr(encoder, "tokenize", None) if is_ours else None
-    encoder = encoders.composed(encoder, composition)
-    sample = _Sample(_passages(sentences, tokenize))
-    as_input: Callable[[Tokens], Any] = list if tokenize else " ".join
+    as_input: Callable[[Tokens], TextOrTokens] = list if adapter.offers.text_rules else " ".join
     phrases = [as_input(phrase) for phrase in sample.phrases]
-    words = encoders.unit_vectors(encoder, [as_input((word,)) for word in sample.words])
+    words = adapter.unit_vectors([as_input((word,)) for word in sample.words], np.float64)
     neighbours = [_Whitener(words[side], sample.fit) for side in (sample.before, sample.after)]
     scores, means = (
-        sample.scores(encoders.unit_vectors(candidate, phrases), neighbours, resamples)
-        for candidate in (encoder, encoders.order_blind(encoder))
+        sample.scores(candidate.unit_vectors(phrases, np.float64), neighbours, resamples)
+        for candidate in (adapter, encoders.order_blind(adapter))
     )
     tested = [phrases[row] for row in sample.test]
-    coverage = encoders.coverage(encoder, tested)
+    coverage = adapter.coverage(tested)
     names = ("word before", "word after", "both sides")
     return [
         Result(name, f"1 of {CHOICES}", len(tested), coverage, *both)
@@ -66,11 +67,13 @@ def check_held_out(
     ]
 
 
-def _passages(sentences: Iterable[str | Sequence[str]], tokenize: Any) -> list[Tokens]:
+def _passages(sentences: Iterable[TextOrTokens], encoder: Adapter) -> list[Tokens]:
     """Different runs of tokens, each long enough for a phrase and a word on either side."""
     shortest = min(PHRASE_LENGTHS) + 2
     passages: dict[Tokens, None] = {}
-    for passage in _cut(sentences, tokenize):
+    texts = (tuple(encoder.tokenize(sentence)) for sentence in sentences)
+    cut = (t[at : at + PASSAGE_TOKENS] for t in texts for at in range(0, len(t), PASSAGE_TOKENS))
+    for passage in cut:
         if len(passage) >= shortest:
             passages[passage] = None
         if len(passages) == MAX_PASSAGES:
@@ -81,16 +84,6 @@ def _passages(sentences: Iterable[str | Sequence[str]], tokenize: Any) -> list[T
             f"more, and the check needs {MIN_PASSAGES}. A few thousand give a narrow interval."
         )
     return list(passages)
-
-
-def _cut(sentences: Iterable[str | Sequence[str]], tokenize: Any) -> Iterator[Tokens]:
-    for sentence in sentences:
-        if tokenize:
-            tokens = tuple(tokenize(sentence))
-        else:
-            tokens = tuple(sentence.split() if isinstance(sentence, str) else sentence)
-        for start in range(0, len(tokens), PASSAGE_TOKENS):
-            yield tokens[start : start + PASSAGE_TOKENS]
 
 
 class _Sample:

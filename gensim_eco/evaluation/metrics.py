@@ -4,8 +4,6 @@ Each function returns a `Statistic`, which takes how often each row counts. All 
 figure itself and a bootstrap resample is other counts, so nothing is sorted more than once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

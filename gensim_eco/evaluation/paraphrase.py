@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ..encoder import Adapter, Encoder
 from . import encoders, metrics
-from .encoders import Encoder
 from .ridge import BilinearRidge, Weights
 from .scoring import RESAMPLES, Score, bootstrap, check_resamples
-from .tasks import Pair
+from .tasks import TextPair
 
 Features = Sequence[Mapping[str, float]]
 
@@ -23,26 +23,41 @@ _TUNING_FOLDS = 5
 class ParaphraseScorer:
     """Ridge regression on the outer product of two phrases' unit vectors, and any other features.
 
-    `features` holds a mapping of names to numbers for each pair, such as PPDB's. They are
-    standardised, and one that a pair lacks is 0. `alpha` is the ridge penalty; by default it is
-    chosen on a fifth of the training pairs, and `fitted_alpha` tells which it was.
+    Args:
+        encoder: gives the phrases' vectors, at most 2,048 wide.
+        composition: one of the encoder's, in place of its default.
+        alpha: the ridge penalty. By default it is chosen on a fifth of the training pairs, and
+            `fitted_alpha` tells which it was.
+
+    >>> from gensim_eco import load_vectors
+    >>> pairs = [("car", "automobile"), ("car", "soup"), ("sea", "ocean"), ("sea", "tax")] * 3
+    >>> scorer = ParaphraseScorer(load_vectors("en"), alpha=0.01).fit(pairs, [5, 1, 5, 1] * 3)
+    >>> scorer.predict([("sea", "ocean"), ("car", "soup")]).round().tolist()
+    [5.0, 1.0]
     """
+
+    composition: str | None = None  # pickles of format 1 lack it
 
     def __init__(
         self, encoder: Encoder, *, composition: str | None = None, alpha: float | None = None
     ) -> None:
         if alpha is not None and not 0 < alpha < np.inf:
             raise ValueError(f"alpha is {alpha}. Give a positive number, or None to have it tuned.")
-        self.encoder = encoders.composed(encoder, composition)
+        Adapter(encoder, composition)  # refuses a wrong one now
+        self.encoder, self.composition = encoder, composition
         self.alpha = alpha
         self.fitted_alpha: float | None = None
         self._weights: Weights | None = None
         self._feature_names: list[str] = []
 
     def fit(
-        self, pairs: Iterable[Pair], scores: Iterable[float], features: Features | None = None
+        self, pairs: Iterable[TextPair], scores: Iterable[float], features: Features | None = None
     ) -> ParaphraseScorer:
-        """Learn to predict the scores."""
+        """Learn to predict `scores`, one number for each of 10 or more `pairs` of strings.
+
+        `features` holds a mapping of names to numbers for each pair, such as PPDB's. They are
+        standardised, and one that a pair lacks is 0. Returns the scorer itself.
+        """
         pairs = _checked_pairs(pairs)
         gold = _checked_scores(scores, len(pairs))
         names = _feature_names(features)
@@ -51,8 +66,8 @@ class ParaphraseScorer:
         self._feature_names = names
         return self
 
-    def predict(self, pairs: Iterable[Pair], features: Features | None = None) -> np.ndarray:
-        """A score for each pair, on the scale of the training scores."""
+    def predict(self, pairs: Iterable[TextPair], features: Features | None = None) -> np.ndarray:
+        """A score for each pair, on the training scores' scale. Give `features` if `fit` had."""
         if self._weights is None:
             raise ValueError("This scorer has not been trained. Call fit(pairs, scores) first.")
         pairs = _checked_pairs(pairs)
@@ -64,7 +79,7 @@ class ParaphraseScorer:
 
     def cross_validate(
         self,
-        pairs: Iterable[Pair],
+        pairs: Iterable[TextPair],
         scores: Iterable[float],
         features: Features | None = None,
         *,
@@ -74,6 +89,7 @@ class ParaphraseScorer:
         """Spearman's correlation on each fold, trained on the others, averaged over the folds.
 
         Copies of a pair, in either order, stay in one fold. The scorer itself is left as it was.
+        The first three arguments are those of `fit`. `resamples=0` skips the interval.
         """
         check_resamples(resamples)
         if folds < 2:
@@ -98,7 +114,7 @@ class ParaphraseScorer:
         return bootstrap(statistic, len(pairs), resamples)
 
     def _inputs(
-        self, pairs: list[Pair], features: Features | None, names: list[str]
+        self, pairs: list[TextPair], features: Features | None, names: list[str]
     ) -> list[np.ndarray]:
         if features is not None and len(features) != len(pairs):
             raise ValueError(f"There are {len(pairs)} pairs but features for {len(features)}.")
@@ -106,12 +122,13 @@ class ParaphraseScorer:
         extra = np.array(table, dtype=np.float64)
         if not np.isfinite(extra).all():
             raise ValueError("A feature is NaN or infinite. Leave it out of that pair's mapping.")
-        width = encoders.encode(self.encoder, pairs[0][:1]).shape[1]
+        encoder = Adapter(self.encoder, self.composition)
+        width = encoder.encode(pairs[0][:1]).shape[1]
         if width > MAX_WIDTH:
             raise ValueError(
                 f"Vectors {width} wide make {width**2:,} features. The limit is {MAX_WIDTH} wide."
             )
-        return [*encoders.pair_vectors(self.encoder, pairs), extra]
+        return [*encoders.pair_vectors(encoder, pairs), extra]
 
     def _solve(
         self, inputs: list[np.ndarray], gold: np.ndarray, groups: np.ndarray
@@ -140,7 +157,7 @@ def _rows(inputs: list[np.ndarray], chosen: np.ndarray) -> list[np.ndarray]:
     return [matrix[chosen] for matrix in inputs]
 
 
-def _groups(pairs: list[Pair]) -> np.ndarray:
+def _groups(pairs: list[TextPair]) -> np.ndarray:
     """A shuffled number for each pair, the same for its copies."""
     number_of: dict[frozenset[str], int] = {}
     numbers = [number_of.setdefault(frozenset(pair), len(number_of)) for pair in pairs]
@@ -155,7 +172,7 @@ def _feature_names(features: Features | None) -> list[str]:
     return sorted({name for row in features for name in row})
 
 
-def _checked_pairs(pairs: Iterable[Pair]) -> list[Pair]:
+def _checked_pairs(pairs: Iterable[TextPair]) -> list[TextPair]:
     pairs = list(pairs)
     for pair in pairs:
         if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(p, str) for p in pair):

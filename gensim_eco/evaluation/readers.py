@@ -1,73 +1,42 @@
-"""Telling which kind of evaluation file a table is, and which of its columns matter."""
-
-from __future__ import annotations
+"""Telling which kind of evaluation file this is, and checking its values."""
 
 import logging
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import islice
 
 import numpy as np
 
-from ..io.text import PathLike
-from .table import Row, read_rows
+from ..io.pairs import LABELS, Choice, Columns, PairFile, plain_name, value_of
+from ..io.rows import Row, RowReader
+from ..io.text import PathLike, open_text
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
 
 logger = logging.getLogger(__name__)
 
-Columns = Sequence[str | int]
-
-MIN_ROWS = 3
-_LABELS = {
-    **dict.fromkeys(["true", "yes", "similar"], 1.0),
-    **dict.fromkeys(["false", "no", "dissimilar"], 0.0),
-}
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+MIN_ROWS, MAX_ROWS = 3, 20_000_000
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-_SIDE = "(phrase|text|term|word|sentence|question)"
-# Only these may precede "score": a "confidence score" or a "model score" is something else.
-_WHOSE = "(gold|human|mean|average)?(similarity|relatedness)?"
-_COLUMN_NAMES = (
-    re.compile(f"{_SIDE}[1a]|a|left|first"),
-    re.compile(f"{_SIDE}[2b]|b|right|second"),
-    re.compile(f"{_WHOSE}(score|label|similarity|relatedness|rating)|gold|similar|isduplicate"),
-)
-_NAME_THE_COLUMNS = (
-    "Name the two phrases and the score with the `columns` option, by header or number from 1."
-)
 
 
 def read_dataset(
     path: PathLike, columns: Columns | None = None, encoding: str | None = None
 ) -> Dataset:
     """Read scored pairs, labelled pairs, Turney's questions or rankings, whichever it holds."""
-    rows = read_rows(path, encoding)
-    if len(rows[0].cells) < 3:
-        raise ValueError(
-            f"{path} has fewer than three columns. Give two phrases and a score or label a line. "
-            "Plain text without labels goes to the held-out check (`--text`)."
-        )
-    if columns is None and _most(rows, _is_turney):
-        complete = _select(path, rows, [0, 1, 4, 5, 6, 7])
-        return Choices([cells for _, cells in complete])
-    header = _header(path, rows)
-    rows = rows[1:] if header else rows
-    _check_length(path, len(rows))
     if columns is not None:
-        chosen = _given_columns(path, columns, header, len(rows[0].cells))
-    elif _is_ranking(header, rows):
-        return _rankings(path, rows)
-    else:
-        chosen = _found_columns(path, header, rows)
-    score_name = header[chosen[2]] if header else ""
-    if re.search("distance|dissimilar", score_name):
-        logger.warning("%s: a higher %r is taken to mean more alike", path, score_name)
-    for at in chosen[:2]:
-        if sum(_is_value(row.cells[at]) for row in rows) == len(rows):
-            logger.warning("%s: column %d is taken for phrases, but holds numbers", path, at + 1)
-    is_bird = score_name == "relatednessscore" and "term1" in header
-    return _pairs(path, _select(path, rows, chosen), linear=is_bird)
+        given = columns.split(",") if isinstance(columns, str) else columns
+        columns = [int(c) if re.fullmatch(r"\s*-?\d+\s*", str(c)) else c for c in given]
+        if len(columns) != 3:
+            raise ValueError(f"{columns} are not three `columns`: two phrases and their score.")
+    with open_text(path, encoding) as stream:
+        file = PairFile(RowReader(stream, path), columns, first_column=1)
+        if columns is None and 2 * sum(map(_is_turney, file.sample)) > len(file.sample):
+            return Choices([row.cells for row in _filled(file, [0, 1, 4, 5, 6, 7])])
+        file.take_header()
+        if columns is None and _is_ranking(file):
+            return Rankings(list(_rankings(file)))
+        return _pairs(path, file)
 
 
 def dataset_of_rows(rows: Iterable[tuple[str, str, float]]) -> Dataset:
@@ -83,166 +52,89 @@ def dataset_of_rows(rows: Iterable[tuple[str, str, float]]) -> Dataset:
         if not math.isfinite(row[2]):
             raise ValueError(f"The score of {row!r} is not finite. Leave that row out.")
         scored.append((row[0], row[1], float(row[2])))
-    _check_length("The list", len(scored))
-    return _scored_or_labelled("the list", scored, linear=False)
+    return _scored_or_labelled("The list", scored, linear=False)
 
 
-def _check_length(source: PathLike, rows: int) -> None:
-    if rows < MIN_ROWS:
-        raise ValueError(f"{source} has {rows} rows. A score needs at least {MIN_ROWS}.")
+def _is_turney(row: Row) -> bool:
+    cells = [cell.lower() for cell in row.cells]
+    return len(cells) >= 8 and cells[0].split() == cells[2:4]
 
 
-def _most(rows: Sequence[Row], test: Callable[[list[str]], object]) -> bool:
-    """A kind is told by most rows, so that a bad row gets that kind's own message."""
-    return 2 * sum(bool(test(row.cells)) for row in rows) > len(rows)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
-def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _LABELS
-
-
-def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(n) for n in range(start, start + len(cells))] for start in (0, 1))
-
-
-def _is_turney(cells: list[str]) -> bool:
-    return len(cells) == 8 and cells[0].lower().split() == [c.lower() for c in cells[2:4]]
-
-
-def _header(path: PathLike, rows: list[Row]) -> list[str]:
-    """The columns' names, or none if the first row is a pair."""
-    line, cells = rows[0]
-    names = [_plain(cell) for cell in cells]
-    if _counts_up([cell for cell in cells if cell]):  # pandas names columns 0, 1, 2
-        logger.warning("%s, line %d: took %.80r for a header", path, line, cells)
-        return [""] * len(cells)
-    unvalued = [name for name, cell in zip(names, cells, strict=True) if not _is_value(cell)]
-    if all(any(map(pattern.fullmatch, unvalued)) for pattern in _COLUMN_NAMES):
-        return names
-    # "similar" is a label where other pairs are "dissimilar", and otherwise heads a column.
-    spelt_out = any(cell.lower() == "dissimilar" for row in rows for cell in row.cells[2:])
-    if any(_is_value(cell) and (spelt_out or cell.lower() != "similar") for cell in cells):
-        return []
-    if names[-1] in ("", "na", "nan", "null", "none", "inf"):
-        raise _bad_value(path, line, cells[-1])
-    if not any(pattern.fullmatch(name) for name in names for pattern in _COLUMN_NAMES):
-        logger.warning("%s, line %d: took %.80r for a header", path, line, cells)
-    return names
-
-
-def _is_ranking(header: list[str], rows: list[Row]) -> bool:
-    if header:
-        return header[:4] == ["source", "target1", "target2", "label"]
+def _is_ranking(file: PairFile) -> bool:
+    if file.names:
+        return list(map(plain_name, file.names[:4])) == ["source", "target1", "target2", "label"]
     # Three texts and a 0, 1 or 2 might as well be a category, a pair and its grade.
-    return len(rows[0].cells) == 5 and _most(rows, lambda c: c[4] in ("lexical", "phrasal"))
+    return file.most(width=5, at=4, pattern="lexical|phrasal")
 
 
-def _rankings(path: PathLike, rows: list[Row]) -> Rankings:
-    rankings = []
-    for line, cells in _select(path, rows, range(min(5, len(rows[0].cells)))):
-        source, first, second, nearer, *kind = cells
+def _filled(file: PairFile, places: Sequence[int]) -> Iterator[Row]:
+    for row in file.select(places):
+        if not all(row.cells):
+            problem = f"column {places[row.cells.index('')] + 1} is empty"
+            raise file.reader.error(row.line, f"{problem}. Fill it in or delete the row")
+        yield row
+
+
+def _rankings(file: PairFile) -> Iterator[tuple[str, str, str, int, str]]:
+    width = 5 if any(any(row.cells[4:5]) for row in file.sample) else 4
+    for line, (source, first, second, nearer, *kind), _ in _filled(file, range(width)):
         if nearer not in ("0", "1", "2"):
-            raise ValueError(
-                f"{path}, line {line}: {nearer!r} names no target. Write 1, 2, or 0 for neither."
+            raise file.reader.error(
+                line, f"{nearer!r} names no target. Write 1, 2, or 0 for neither"
             )
-        rankings.append((source, first, second, int(nearer), "".join(kind)))
-    return Rankings(rankings)
+        yield source, first, second, int(nearer), "".join(kind)
 
 
-def _given_columns(path: PathLike, columns: Columns, header: list[str], width: int) -> list[int]:
-    columns = columns.split(",") if isinstance(columns, str) else columns
-    known = {name: at for at, name in enumerate(header) if name and header.count(name) == 1}
-    known |= {str(at + 1): at for at in range(width)}
-    chosen = [known.get(_plain(str(c)) if str(c)[:1] != "-" else "-", -1) for c in columns]
-    if len(chosen) != 3 or len(set(chosen) - {-1}) != 3:
+def _pairs(path: PathLike, file: PairFile) -> ScoredPairs | LabelledPairs:
+    valued = any(math.isfinite(value_of(cell)) for row in file.sample for cell in row.cells)
+    choice = file.choose() if valued else Choice(0, 1)
+    if (place := choice.score if choice.label is None else choice.label) is None:
+        list(file.pairs(choice) if valued else ())  # a row that does not fit tells more
         raise ValueError(
-            f"{list(columns)} are not three different columns of {path}, which has "
-            f"{', '.join(filter(None, header)) or width}. {_NAME_THE_COLUMNS}"
+            f"{path} has no column of scores or labels. Give two phrases a line, and a number or 1 "
+            "for similar and 0 for not. Plain `text` without labels goes to the held-out check."
         )
-    return chosen
-
-
-def _found_columns(path: PathLike, header: list[str], rows: list[Row]) -> list[int]:
-    named = [[at for at, n in enumerate(header) if names.fullmatch(n)] for names in _COLUMN_NAMES]
-    if all(len(matches) == 1 for matches in named):
-        return [matches[0] for matches in named]
-    width = len(rows[0].cells)
-    if width == 5 and _most(rows, lambda c: _is_value(c[0]) and re.fullmatch(r"\[.+\]", c[1])):
-        return [2, 3, 0]  # Pavlick et al.: mean score, category, two phrases, single scores
-    filled = {at: cells for at in range(width) if any(cells := [row.cells[at] for row in rows])}
-    first = min(filled)
-    is_index = header[first : first + 1] in ([""], ["id"], ["index"])
-    if _counts_up(filled[first]) or (is_index and all(map(str.isdigit, filled[first]))):
-        del filled[first]  # Row numbers are not scores.
-    values = [at for at, cells in filled.items() if 2 * sum(map(_is_value, cells)) > len(rows)]
-    if len(filled) == 3 and len(values) == 1:
-        return [at for at in filled if at not in values] + values
-    if not values:
-        raise ValueError(
-            f"{path} has no column of scores or labels. Give each pair a number, or 1 for similar "
-            "and 0 for not. Plain text without labels goes to the held-out check (`--text`)."
-        )
-    raise ValueError(f"Can't tell which columns of {path} to score. {_NAME_THE_COLUMNS}")
-
-
-def _select(path: PathLike, rows: list[Row], columns: Sequence[int]) -> list[Row]:
-    for line, cells in rows:
-        for at in columns:
-            if not cells[at]:
-                raise ValueError(
-                    f"{path}, line {line}: column {at + 1} is empty. Fill it in or delete the row."
-                )
-    return [Row(line, [cells[at] for at in columns]) for line, cells in rows]
-
-
-def _pairs(path: PathLike, rows: list[Row], linear: bool) -> ScoredPairs | LabelledPairs:
-    with_comma = [row for row in rows if "," in row.cells[2]]
-    if with_comma and all(_THOUSANDS.fullmatch(row.cells[2]) for row in with_comma):
-        line, cells = with_comma[0]
-        raise ValueError(
-            f"{path}, line {line}: the comma in {cells[2]!r} may mark decimals or thousands. "
-            "Write scores with a decimal point and no grouping."
-        )
-    scored = [(a, b, _value(path, line, value)) for line, (a, b, value) in rows]
-    worded = next((row for row in rows if row.cells[2].lower() in _LABELS), None)
-    if worded and any(value not in (0, 1) for *_, value in scored):
-        raise ValueError(
-            f"{path}, line {worded.line}: {worded.cells[2]!r} is a label, but other rows have "
-            "scores. Give every row a score, or every row a label."
-        )
-    return _scored_or_labelled(path, scored, linear)
+    name = plain_name(file.names[place]) if file.names else ""
+    if choice.label is not None and choice.score is not None:
+        logger.warning("%s: scoring against %r. Set `columns` for another", path, file.names[place])
+    if re.search("distance|dissimilar", name):
+        logger.warning("%s: a higher %r is taken to mean more alike", path, name)
+    rows = list(islice(_filled(file, [choice.a, choice.b, place]), MAX_ROWS + 1))
+    for side, at in enumerate((choice.a, choice.b)):
+        if all(math.isfinite(value_of(row.cells[side])) for row in rows):
+            logger.warning("%s: column %d is taken for phrases, but holds numbers", path, at + 1)
+    scored = [(a, b, value_of(value)) for _, (a, b, value), _ in rows]
+    has_scores = any(value not in (0, 1) for *_, value in scored if math.isfinite(value))
+    grouped = all(_THOUSANDS.fullmatch(row.cells[2]) for row in rows if "," in row.cells[2])
+    for (line, (*_, cell), _), (*_, value) in zip(rows, scored, strict=True):
+        if not math.isfinite(value):
+            cure = "Write a number, or one of 1/0, true/false, yes/no and similar/dissimilar"
+            raise file.reader.error(line, f"{cell!r} is not a score or a label. {cure}")
+        if grouped and "," in cell:
+            problem = f"the comma in {cell!r} may mark decimals or thousands"
+            raise file.reader.error(line, f"{problem}. Write a decimal point and no grouping")
+        if has_scores and cell.lower() in LABELS:
+            problem = f"{cell!r} is a label, but other rows have scores"
+            raise file.reader.error(
+                line, f"{problem}. Give every row a score, or every row a label"
+            )
+    is_bird = name == "relatednessscore" and "term1" in map(plain_name, file.names)
+    return _scored_or_labelled(path, scored, linear=is_bird)
 
 
 def _scored_or_labelled(
     source: PathLike, scored: list[tuple[str, str, float]], linear: bool
 ) -> ScoredPairs | LabelledPairs:
+    if len(scored) < MIN_ROWS:
+        raise ValueError(f"{source} has {len(scored)} rows. A score needs at least {MIN_ROWS}.")
+    if len(scored) > MAX_ROWS:
+        raise ValueError(f"{source} has over {MAX_ROWS:,} rows. Score a sample of them.")
     distinct = {row[2] for row in scored}
     if len(distinct) == 1:
         raise ValueError(
-            f"Every pair in {source} has the value {scored[0][2]:g}, so any encoder would do as "
+            f"{source} gives every pair the value {scored[0][2]:g}, so any encoder would do as "
             "well as another. Add pairs that are less alike."
         )
     if distinct in ({0, 1}, {-1, 1}):
         return LabelledPairs([(a, b, value == 1) for a, b, value in scored])
     return ScoredPairs(scored, linear)
-
-
-def _value(path: PathLike, line: int, cell: str) -> float:
-    if cell.lower() in _LABELS:
-        return _LABELS[cell.lower()]
-    if _NUMBER.fullmatch(cell):
-        value = float(cell.replace(",", ".").replace("−", "-"))
-        if math.isfinite(value):
-            return value
-    raise _bad_value(path, line, cell)
-
-
-def _bad_value(path: PathLike, line: int, cell: str) -> ValueError:
-    return ValueError(
-        f"{path}, line {line}: {cell!r} is not a score or a label. "
-        "Write a number, or one of 1/0, true/false, yes/no and similar/dissimilar."
-    )

@@ -1,35 +1,32 @@
 """Scoring an encoder on files of pairs, beside the order-blind mean of its words."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..encoder import Adapter, Encoder
 from ..io.text import PathLike, list_files
 from . import encoders
-from .encoders import Encoder
 from .readers import Columns, dataset_of_rows, read_dataset
 from .scoring import RESAMPLES, Score, check_resamples, mean_score, score_tasks
-from .suite import PHRASE_SCORE
+from .suite import PHRASE_SCORE, PHRASE_SCORE_TASKS
 from .tasks import Dataset, LabelledPairs, Task
-
-_PHRASE_SCORE_PARTS = [
-    ("bird", "Pearson"),
-    ("turney-10", "accuracy"),
-    ("annotated-ppdb.test", "Spearman"),
-    ("ppdb-human-scores", "Spearman"),
-    ("semeval2013-5a.test", "accuracy"),
-]
 
 
 @dataclass(frozen=True)
 class Result:
     """One figure for an encoder (`score`), and for the order-blind `mean` of its words.
 
+    `name` is the task's, `metric` says what the figure is, and `rows` how many it is over.
     `coverage` is the share of words that the encoder knows, or None if it can't tell.
+
+    >>> from gensim_eco import load_vectors
+    >>> rows = [("car", "automobile", 3), ("car", "road", 2), ("car", "soup", 1)]
+    >>> [result] = evaluate(load_vectors("en"), rows)
+    >>> result.metric, round(result.score.value), result.coverage
+    ('Spearman', 100, 1.0)
     """
 
     name: str
@@ -61,18 +58,24 @@ def evaluate(
     train: PathLike | None = None,
     columns: Columns | None = None,
     encoding: str | None = None,
-    split: Callable[[str], Any] | None = None,
+    split: encoders.Split | None = None,
     resamples: int = RESAMPLES,
 ) -> list[Result]:
     """Score an encoder on files, folders of files, or rows of (phrase, phrase, score or label).
 
-    `train` holds labelled pairs to choose the threshold for accuracy on; for `x.test.tsv` it is
-    `x.train.tsv` if that exists. `columns` names the two phrases and the score, by header or by
-    number from 1. `split` turns a phrase into tokens, for a language without spaces.
-    `resamples=0` skips the intervals.
+    Args:
+        encoder: the encoder to score.
+        data: a path, several paths, or the rows themselves.
+        composition: one of the encoder's, in place of its default.
+        train: labelled pairs to choose the threshold for accuracy on. For `x.test.tsv` it is
+            `x.train.tsv` if that exists.
+        columns: the two phrases and the score, by header or by number from 1.
+        encoding: of the files, if they are not UTF-8 and have no byte order mark.
+        split: turns a phrase into tokens, for a language without spaces.
+        resamples: for the bootstrap intervals; 0 skips them.
     """
     check_resamples(resamples)
-    encoder = encoders.composed(encoder, composition)
+    adapter = Adapter(encoder, composition)
     items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
     # Every file is read before any is scored, so that a bad one stops the run at once.
     if items and all(isinstance(item, (str, os.PathLike)) for item in items):
@@ -87,7 +90,7 @@ def evaluate(
     results = [
         result
         for name, dataset in datasets.items()
-        for result in _results(encoder, dataset.tasks(name), split, resamples)
+        for result in _results(adapter, dataset.tasks(name), split, resamples)
     ]
     return results + _phrase_score(results)
 
@@ -132,24 +135,23 @@ def _with_train(
 
 
 def _results(
-    encoder: Encoder, tasks: Sequence[Task], split: Callable[[str], Any] | None, resamples: int
-) -> list[Result]:
+    encoder: Adapter, tasks: Sequence[Task], split: encoders.Split | None, resamples: int
+) -> Iterator[Result]:
     scores, means = (
-        score_tasks(encoders.Splitting(one, split) if split else one, tasks, resamples)
+        score_tasks(one, tasks, resamples, split)
         for one in (encoder, encoders.order_blind(encoder))
     )
-    results = []
     for task, score, mean in zip(tasks, scores, means, strict=True):
-        coverage = encoders.coverage(encoder, map(split, task.phrases) if split else task.phrases)
-        results.append(Result(task.name, task.metric, task.rows, coverage, score, mean))
-    return results
+        coverage = encoder.coverage(map(split, task.phrases) if split else task.phrases)
+        yield Result(task.name, task.metric, task.rows, coverage, score, mean)
 
 
 def _phrase_score(results: list[Result]) -> list[Result]:
     by_name = {(result.name, result.metric): result for result in results}
-    if not all(part in by_name for part in _PHRASE_SCORE_PARTS):
+    parts = [(Path(p.file).stem + p.suffix, p.metric) for p in PHRASE_SCORE_TASKS.values()]
+    five = [by_name[part] for part in parts if part in by_name]
+    if len(five) < len(parts):
         return []
-    five = [by_name[part] for part in _PHRASE_SCORE_PARTS]
     shares = [result.coverage for result in five if result.coverage is not None]
     overall = Result(
         PHRASE_SCORE,

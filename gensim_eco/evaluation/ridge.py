@@ -4,8 +4,6 @@ Weighting the outer product of `left` and `right` is the bilinear form left·W·
 gradients need two thin matrix products a step, and memory for the vectors alone.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..encoder import Adapter
 from . import encoders
-from .encoders import Encoder
 from .metrics import Statistic
 from .tasks import Task
 
@@ -21,6 +21,10 @@ class Score:
     """A figure, times 100, and the same figure on each bootstrap resample of the rows.
 
     Every encoder gets the same resamples of a task, so `ours - theirs` is a paired comparison.
+
+    >>> ours, theirs = Score(55.0, np.array([54.0, 56.0])), Score(50.0, np.array([49.0, 51.0]))
+    >>> (ours - theirs).value, (ours - theirs).interval
+    (5.0, (5.0, 5.0))
     """
 
     value: float
@@ -53,19 +57,20 @@ def check_resamples(resamples: int) -> None:
 
 def bootstrap(statistic: Statistic, rows: int, resamples: int) -> Score:
     """The statistic on all the rows, and on resamples that depend only on their number."""
-    check_resamples(resamples)
     rng = np.random.default_rng(rows)
     draws = (np.bincount(rng.integers(rows, size=rows), minlength=rows) for _ in range(resamples))
     resampled = np.array([statistic(counts.astype(np.float64)) for counts in draws])
     return Score(100 * float(statistic(np.ones(rows))), 100 * resampled)
 
 
-def score_tasks(encoder: Encoder, tasks: Sequence[Task], resamples: int) -> list[Score]:
+def score_tasks(
+    encoder: Adapter, tasks: Sequence[Task], resamples: int, split: encoders.Split | None = None
+) -> list[Score]:
     """A score for each task. A pair that several of them hold is compared once."""
     check_resamples(resamples)
     place_of: dict[tuple[str, str], int] = {}
     places = [[place_of.setdefault(pair, len(place_of)) for pair in task.pairs] for task in tasks]
-    cosines = encoders.cosines(encoder, list(place_of))
+    cosines = encoders.cosines(encoder, list(place_of), split)
     return [
         bootstrap(task.judge(cosines[own]), task.rows, resamples)
         for task, own in zip(tasks, places, strict=True)

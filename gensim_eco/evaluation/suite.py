@@ -1,19 +1,33 @@
 """The phrase score: the mean of five public benchmarks, with rows set apart for tuning."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..encoder import Adapter, Encoder
 from ..io.text import PathLike, list_files
-from .encoders import Encoder
 from .readers import read_dataset
 from .scoring import Score, mean_score, score_tasks
-from .tasks import Task
+from .tasks import LabelledPairs, Task
+
+
+class Part(NamedTuple):
+    """One figure of the phrase score. Without a `dev` file, the even rows are for tuning."""
+
+    file: str
+    metric: str
+    dev: str | None = None
+    suffix: str = ""  # of the task's name, where a file holds several
+
 
 PHRASE_SCORE = "phrase score"
-PHRASE_SCORE_TASKS = ("BiRD", "Turney-10", "Annotated PPDB", "PPDB-human", "SemEval")
+PHRASE_SCORE_TASKS = {
+    "BiRD": Part("bird.tsv", "Pearson"),
+    "Turney-10": Part("turney.txt", "accuracy", suffix="-10"),
+    "Annotated PPDB": Part("annotated-ppdb.test.txt", "Spearman", "annotated-ppdb.dev.txt"),
+    "PPDB-human": Part("ppdb-human-scores.tsv", "Spearman"),
+    "SemEval": Part("semeval2013-5a.test.tsv", "accuracy", "semeval2013-5a.train.tsv"),
+}
 _ROWS = {"dev": slice(0, None, 2), "held-out": slice(1, None, 2), "all": slice(None)}
 
 
@@ -22,34 +36,31 @@ class PhraseBenchmarks:
 
     The split "dev" is for choosing settings: the dev and train files, and the even rows of the
     others, counting from 0. "held-out" is the test files and the odd rows. "all" is the test
-    files and every row.
+    files and every row. docs/quality.md lists the files that `folder` must hold.
+
+    >>> scores = PhraseBenchmarks(benchmark_folder, "dev").score(load_vectors("en"))
+    >>> list(scores)[-2:]
+    ['SemEval', 'phrase score']
     """
 
     def __init__(self, folder: PathLike, split: str = "all") -> None:
         if split not in _ROWS:
             raise ValueError(f"There is no split {split!r}. Choose from {', '.join(_ROWS)}.")
-
-        def read(name: str, rows: slice = _ROWS["all"]) -> Any:
-            dataset: Any = read_dataset(Path(folder) / name)
-            return replace(dataset, rows=dataset.rows[rows])
-
-        rows = _ROWS[split]
-        annotated = read(f"annotated-ppdb.{'dev' if split == 'dev' else 'test'}.txt")
-        semeval = read("semeval2013-5a.train.tsv")
-        if split != "dev":
-            semeval = replace(read("semeval2013-5a.test.tsv"), train=semeval.rows)
-        self.tasks: list[Task] = [
-            *read("bird.tsv", rows).tasks("BiRD"),
-            *read("turney.txt", rows).tasks("Turney"),
-            *annotated.tasks("Annotated PPDB"),
-            *read("ppdb-human-scores.tsv", rows).tasks("PPDB-human"),
-            semeval.tasks("SemEval")[0],
-        ]
+        self.tasks: list[Task] = []
+        for name, part in PHRASE_SCORE_TASKS.items():
+            file = part.dev if split == "dev" and part.dev else part.file
+            dataset: Any = read_dataset(Path(folder, file))
+            if part.dev is None:
+                dataset = replace(dataset, rows=dataset.rows[_ROWS[split]])
+            elif isinstance(dataset, LabelledPairs) and split != "dev":
+                dataset = replace(dataset, train=read_dataset(Path(folder, part.dev)).rows)  # type: ignore[arg-type]
+            tasks = dataset.tasks(name.removesuffix(part.suffix))
+            self.tasks += [task for task in tasks if task.metric != "AUC"]
 
     def score(self, encoder: Encoder, resamples: int = 0) -> dict[str, Score]:
-        """The five tasks, Turney-5 and the "phrase score", by name."""
+        """The five tasks, Turney-5 and the "phrase score", by name. `resamples` adds intervals."""
         names = (task.name for task in self.tasks)
-        scores = dict(zip(names, score_tasks(encoder, self.tasks, resamples), strict=True))
+        scores = dict(zip(names, score_tasks(Adapter(encoder), self.tasks, resamples), strict=True))
         scores[PHRASE_SCORE] = mean_score([scores[name] for name in PHRASE_SCORE_TASKS])
         return scores
 

@@ -1,7 +1,5 @@
 """The kinds of task: which pairs of phrases each compares, and how it judges their cosines."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +8,7 @@ import numpy as np
 from . import metrics
 from .metrics import Statistic
 
-Pair = tuple[str, str]
+TextPair = tuple[str, str]
 
 # Targets whose cosines differ by less than this are equally near (Poliak et al. 2017, 5.1).
 RANKING_MARGIN = 0.01
@@ -24,7 +22,7 @@ class Task:
     name: str
     metric: str
     rows: int
-    pairs: Sequence[Pair]
+    pairs: Sequence[TextPair]
     judge: Callable[[np.ndarray], Statistic]
     training_pairs: int = 0
 

@@ -1,18 +1,15 @@
-"""What a `PhraseIndex` asks of its encoder, of which only `encode` must exist."""
+"""An index's entries as vectors, and the record of which encoder made them."""
 
-from __future__ import annotations
-
-import copy
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from ..encoder import Adapter
 from ..io.storage import Store, pack_json, unpack_json
-from .entries import NO_COUNT, EntryTable
+from ..text_rules import TextOrTokens
+from .entries import NO_COUNT, Entries
 from .results import Phrase
-
-Query = str | Sequence[str]
 
 _PHRASES_AT_ONCE = 1 << 13
 _PROBES = 32
@@ -20,23 +17,13 @@ _PROBES = 32
 _PROBE_TOLERANCE = 1e-3
 
 
-def fixed_encoder(encoder: Any) -> Any:
-    """The encoder as it is now: more training, or another composition, would not fit the index."""
-    if not callable(getattr(encoder, "encode", None)) or isinstance(encoder, str):
-        raise TypeError(
-            f"A {type(encoder).__name__} is not an encoder. Give an object with "
-            "`encode(phrases)`, such as `model.wv` or the result of `load_vectors`."
-        )
-    return copy.copy(encoder.snapshot()) if hasattr(encoder, "snapshot") else encoder
-
-
-def checked_phrase(encoder: Any, given: Any) -> Query:
+def checked_phrase(encoder: Adapter, given: Any) -> str | list[Any]:
     """A string, or a list of tokens. A vector or a (phrase, count) pair must not pass for one."""
     if isinstance(given, str):
         return given
     if isinstance(given, Iterable) and not isinstance(given, bytes):
         tokens: list[Any] = [getattr(token, "text", token) for token in given]
-        keys = getattr(encoder, "key_to_index", ())  # gensim's keys may be integers
+        keys = encoder.offers.key_to_index or ()  # gensim's keys may be integers
         if all(
             isinstance(t, str) or (isinstance(t, int | np.integer) and t in keys) for t in tokens
         ):
@@ -47,92 +34,59 @@ def checked_phrase(encoder: Any, given: Any) -> Query:
     )
 
 
-def spelled(encoder: Any, query: Query) -> str:
-    """A string or a list of tokens as text."""
-    spaces = getattr(getattr(encoder, "text_rules", None), "spaces", True)
-    return query if isinstance(query, str) else (" " if spaces else "").join(map(str, query))
-
-
-def vocabulary(encoder: Any) -> Sequence[Phrase]:
-    """The encoder's words, if it lists them in `index_to_key` as gensim does."""
-    return _Words(encoder)
-
-
-class _Words(Sequence[Phrase]):
-    """Made one at a time, so that an index that is never asked for words costs nothing."""
-
-    def __init__(self, encoder: Any) -> None:
-        self._keys = getattr(encoder, "index_to_key", None) or ()
-        self._counts = getattr(encoder, "expandos", {}).get("count")
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __getitem__(self, row: Any) -> Any:
-        key = self._keys[row]
-        count = None if self._counts is None else int(self._counts[row])
-        is_plain = isinstance(key, str) and key.isalpha()
-        return Phrase(str(key), count, tokens=None if is_plain else [key])
-
-
-def unit_vectors(encoder: Any, phrases: Sequence[Query]) -> np.ndarray:
-    """The encoder's vectors at length 1. Zeros stay zeros."""
-    vectors = np.asarray(encoder.encode(phrases), np.float32)
-    if vectors.ndim != 2 or len(vectors) != len(phrases):
-        raise ValueError(
-            f"The encoder gave shape {vectors.shape} for {len(phrases)} phrases. "
-            "`encode` must return a matrix with one row a phrase."
+def vocabulary(encoder: Adapter) -> list[Phrase]:
+    """The encoder's words, if it lists them."""
+    keys, counts = encoder.offers.index_to_key or (), (encoder.offers.expandos or {}).get("count")
+    return [
+        Phrase(
+            str(key),
+            None if counts is None else int(counts[row]),
+            tokens=None if isinstance(key, str) and key.isalpha() else [key],
         )
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    if not np.isfinite(lengths).all():
-        culprit = phrases[int(np.argmin(np.isfinite(lengths)))]
-        raise ValueError(
-            f"The encoder gave NaN or infinity for {culprit!r}. "
-            "It must give zeros for a phrase that it can't encode."
-        )
-    return vectors / np.where(lengths > 0, lengths, np.float32(1))
+        for row, key in enumerate(keys)
+    ]
 
 
 def encode_entries(
-    encoder: Any, entries: Sequence[Phrase], progress: Callable[[int], None]
-) -> tuple[EntryTable, list[Query]]:
-    """The table of the entries that have a vector, and a few of them to test encoders with."""
+    encoder: Adapter, phrases: Sequence[Phrase], progress: Callable[[int], None]
+) -> tuple[Entries, list[TextOrTokens]]:
+    """The phrases that have a vector, and a few of them to test encoders with."""
     table = np.zeros((0, 0), np.float32)
     kept: list[Phrase] = []
-    for start in range(0, len(entries), _PHRASES_AT_ONCE):
-        batch = [entries[row] for row in range(len(entries))[start : start + _PHRASES_AT_ONCE]]
-        vectors = unit_vectors(encoder, [_as_query(entry) for entry in batch])
+    for start in range(0, len(phrases), _PHRASES_AT_ONCE):
+        batch = phrases[start : start + _PHRASES_AT_ONCE]
+        vectors = encoder.unit_vectors([_as_query(phrase) for phrase in batch])
         if start == 0:
-            table = np.empty((len(entries), vectors.shape[1]), np.float32)
+            table = np.empty((len(phrases), vectors.shape[1]), np.float32)
         rows = np.flatnonzero(vectors.any(axis=1))
         table[len(kept) : len(kept) + len(rows)] = vectors[rows]
         kept += [batch[row] for row in rows.tolist()]
         progress(len(batch))
     texts, examples = [entry.text for entry in kept], [entry.example or "" for entry in kept]
     counts = [NO_COUNT if entry.count is None else entry.count for entry in kept]
-    return EntryTable.build(table[: len(kept)], texts, counts, examples), _spread(kept)
+    return Entries.build(table[: len(kept)], texts, counts, examples), _spread(kept)
 
 
 def describe_encoder(
-    encoder: Any, probes: list[Query]
+    encoder: Adapter, probes: list[TextOrTokens]
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """What `check_same_encoder` needs: a fingerprint if there is one, and some answers."""
     probes = probes or _spread(vocabulary(encoder))
     if not probes:
         raise ValueError("The index is empty: the encoder gave none of its phrases a vector.")
-    meta = {"encoder": getattr(encoder, "fingerprint", None)}
-    return meta, {"probes": pack_json(probes), "probe_vectors": unit_vectors(encoder, probes)}
+    tables = {"probes": pack_json(probes), "probe_vectors": encoder.unit_vectors(probes)}
+    return {"encoder": encoder.offers.fingerprint}, tables
 
 
-def check_same_encoder(encoder: Any, store: Store) -> tuple[list[Query], int]:
+def check_same_encoder(encoder: Adapter, store: Store) -> tuple[list[TextOrTokens], int]:
     """Refuse an encoder other than the stored index's own. Returns the probes and the width."""
     probes = unpack_json(store, "probes")
     expected = store.table("probe_vectors", "float32", len(probes), None)
-    stored, given = store.meta.get("encoder"), getattr(encoder, "fingerprint", None)
+    stored, given = store.meta.get("encoder"), encoder.offers.fingerprint
     if stored and given:
         same = stored == given
     else:
-        vectors = unit_vectors(encoder, probes)
+        vectors = encoder.unit_vectors(probes)
         same = vectors.shape == expected.shape and np.allclose(
             vectors, expected, rtol=0, atol=_PROBE_TOLERANCE
         )
@@ -145,10 +99,9 @@ def check_same_encoder(encoder: Any, store: Store) -> tuple[list[Query], int]:
     return probes, expected.shape[1]
 
 
-def _as_query(entry: Phrase) -> Query:
-    return entry.text if entry.tokens is None else list(entry.tokens)
+def _as_query(phrase: Phrase) -> TextOrTokens:
+    return phrase.text if phrase.tokens is None else list(phrase.tokens)
 
 
-def _spread(entries: Sequence[Phrase]) -> list[Query]:
-    rows = range(0, len(entries), len(entries) // _PROBES + 1)
-    return [_as_query(entries[row]) for row in rows]
+def _spread(phrases: Sequence[Phrase]) -> list[TextOrTokens]:
+    return [_as_query(phrase) for phrase in phrases[:: len(phrases) // _PROBES + 1]]

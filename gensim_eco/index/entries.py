@@ -1,4 +1,4 @@
-"""One searchable table of a `PhraseIndex`: unit vectors, with a text, count and example each."""
+"""The words or the phrases of an index: unit vectors, with a text, count and example each."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ NO_COUNT = -1
 _ROWS_AT_ONCE = 1 << 15
 
 
-class EntryTable:
-    """Flat arrays only, so that a stored table is mapped and never parsed."""
+class Entries:
+    """Flat arrays only, so that a stored index is mapped and never parsed."""
 
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
         self.arrays = arrays
@@ -31,7 +31,7 @@ class EntryTable:
         texts: Sequence[str],
         counts: Sequence[int],
         examples: Sequence[str],
-    ) -> EntryTable:
+    ) -> Entries:
         arrays = {"vectors": vectors, "counts": np.array(counts, np.int64)}
         for name, strings in (("texts", texts), ("examples", examples)):
             encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
@@ -40,7 +40,7 @@ class EntryTable:
         return cls(arrays)
 
     @classmethod
-    def read(cls, store: Store, prefix: str, width: int) -> EntryTable:
+    def read(cls, store: Store, prefix: str, width: int) -> Entries:
         vectors = store.table(f"{prefix}.vectors", "float32", None, width)
         rows = len(vectors)
         arrays = {"vectors": vectors, "counts": store.table(f"{prefix}.counts", "int64", rows)}

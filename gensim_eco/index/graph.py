@@ -1,7 +1,5 @@
 """Approximate search: a usearch graph over 8-bit vectors proposes rows to be scored exactly."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

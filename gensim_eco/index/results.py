@@ -1,17 +1,23 @@
 """What goes into a `PhraseIndex`, and what comes out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
+Kind = Literal["word", "phrase"]
+
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """A phrase to index. The encoder gets `tokens` if there are any, and otherwise `text`."""
+    """A phrase to index. The encoder gets `tokens` if there are any, and otherwise `text`.
+
+    `count` and `example` come back with each `Match`.
+
+    >>> Phrase("well-known", count=12, tokens=["well", "-", "known"]).text
+    'well-known'
+    """
 
     text: str
     count: int | None = None
@@ -25,7 +31,7 @@ class Match:
 
     text: str
     similarity: float
-    kind: Literal["word", "phrase"]
+    kind: Kind
     count: int | None
     example: str | None
     vector: np.ndarray = field(repr=False, compare=False)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from ..encoder import Adapter, Encoder
 from ..io.storage import (
     Store,
     fingerprint,
@@ -18,20 +19,17 @@ from ..io.storage import (
     write_store,
 )
 from ..io.text import PathLike
+from ..text_rules import TextOrTokens
 from .encoding import (
-    Query,
     check_same_encoder,
     checked_phrase,
     describe_encoder,
     encode_entries,
-    fixed_encoder,
-    spelled,
-    unit_vectors,
     vocabulary,
 )
-from .entries import EntryTable
+from .entries import Entries
 from .graph import usearch_index
-from .results import Match, Phrase, SearchResult
+from .results import Kind, Match, Phrase, SearchResult
 
 logger = logging.getLogger(__name__)
 
@@ -43,36 +41,53 @@ _ROUNDING = 1e-5
 class PhraseIndex:
     """The words of an encoder's vocabulary and a list of phrases, searchable by cosine.
 
-    An encoder is anything with `encode(phrases) -> matrix`. Make one with `build` or `load`.
+    Make one with `build`, or open one with `load`.
+
+    >>> from gensim_eco import load_vectors
+    >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "chocolate cake"])
+    >>> index.most_similar("rebel air strike", topn=1, include="phrases")[0][0]
+    'air raid'
     """
 
-    def __init__(self, encoder: Any, phrases: EntryTable, probes: list[Query]) -> None:
-        self.encoder = encoder
+    def __init__(self, encoder: Adapter, phrases: Entries, probes: list[TextOrTokens]) -> None:
+        self._adapter = encoder
         self._phrases = phrases
         self._probes = probes
         self._stored: Store | None = None
 
+    @property
+    def encoder(self) -> Any:
+        """The encoder, as it was when the index was made."""
+        return self._adapter.encoder
+
+    @encoder.setter
+    def encoder(self, encoder: Encoder) -> None:
+        self._adapter = Adapter(encoder)
+
     @classmethod
     def build(
         cls,
-        encoder: Any,
-        phrases: Iterable[Query | Phrase] = (),
+        encoder: Encoder,
+        phrases: Iterable[TextOrTokens | Phrase] = (),
         *,
         approximate: bool = False,
         progress: Callable[[float], None] | None = None,
     ) -> PhraseIndex:
-        """Index phrases, each a string, a list of tokens or a `Phrase`.
+        """Index the encoder's words, if it lists them, and these phrases.
 
-        Repeats are merged, and phrases without a vector are left out. `approximate` adds a
-        usearch graph, for indexes too large to scan. `progress` gets the share that is done.
+        Args:
+            encoder: any `Encoder`. Vectors that can still be trained are copied.
+            phrases: each a string, a list of tokens, a spaCy Span or a `Phrase`. Repeats are
+                merged, and phrases without a vector are left out.
+            approximate: add a usearch graph, for an index too large to scan.
+            progress: is passed the share that is done, from 0 to 1.
         """
         if isinstance(phrases, str | bytes):
             raise TypeError("`phrases` is one string. Give a list of phrases.")
         if approximate:
             usearch_index()
-        encoder = fixed_encoder(encoder)
-        entries = _distinct(encoder, phrases)
-        words = vocabulary(encoder)
+        adapter = Adapter(encoder).fixed()
+        entries, words = _distinct(adapter, phrases), adapter.offers.index_to_key or ()
         if not entries and not words:
             raise ValueError("Nothing to index: the encoder has no vocabulary, so give phrases.")
         total, done = len(entries) + approximate * (len(entries) + len(words)), 0
@@ -83,13 +98,13 @@ class PhraseIndex:
             if progress:
                 progress(done / total)
 
-        table, probes = encode_entries(encoder, entries, advance)
-        if len(table) < len(entries):
-            logger.warning("Left out %d phrases that have no vector.", len(entries) - len(table))
-        index = cls(encoder, table, probes)
+        part, probes = encode_entries(adapter, entries, advance)
+        if len(part) < len(entries):
+            logger.warning("Left out %d phrases that have no vector.", len(entries) - len(part))
+        index = cls(adapter, part, probes)
         if approximate:
             index._words.add_graph(advance)
-            table.add_graph(advance)
+            part.add_graph(advance)
         return index
 
     def __len__(self) -> int:
@@ -105,12 +120,17 @@ class PhraseIndex:
         return self._stored.fingerprint if self._stored else fingerprint(KIND, *self._contents())
 
     def most_similar(
-        self, query: Query, topn: int = 10, *, include: str = "both", exact: bool = False
+        self, query: TextOrTokens, topn: int = 10, *, include: str = "both", exact: bool = False
     ) -> list[tuple[str, float]]:
         """The `topn` nearest entries other than the query itself, as (text, cosine).
 
-        `include` is "words", "phrases" or "both". `exact` ignores an approximate index's graph.
         Unknown words are named in a logged warning, and a query with no vector finds nothing.
+
+        Args:
+            query: a string, a list of tokens or a spaCy Span.
+            topn: the most answers to give.
+            include: "words", "phrases" or "both".
+            exact: ignore an approximate index's graph.
         """
         [result] = self.search([query], topn, include=include, exact=exact)
         if result.warning:
@@ -119,32 +139,32 @@ class PhraseIndex:
 
     def search(
         self,
-        queries: Iterable[Query],
+        queries: Iterable[TextOrTokens],
         topn: int = 10,
         *,
         include: str = "both",
         exact: bool = False,
     ) -> list[SearchResult]:
-        """`most_similar` for many queries at once, with counts, examples and warnings."""
+        """`most_similar` for many `queries` at once, with counts, examples and warnings."""
         if isinstance(queries, str | bytes):
             raise TypeError("`queries` is one string. Give a list, or call `most_similar`.")
         if not isinstance(topn, int | np.integer) or topn < 1:
             raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
-        tables = self._included(include)
-        queries = [checked_phrase(self.encoder, query) for query in queries]
+        parts = self._included(include)
+        queries = [checked_phrase(self._adapter, query) for query in queries]
         results = []
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             batch = queries[start : start + _QUERIES_AT_ONCE]
-            vectors = unit_vectors(self.encoder, batch)
+            vectors = self._adapter.unit_vectors(batch)
             found = np.flatnonzero(vectors.any(axis=1)).tolist()
-            texts = [spelled(self.encoder, batch[row]) for row in found]
-            nearest = _nearest(tables, texts, vectors[found], topn, topn + 2, exact)
+            texts = [self._adapter.spelled(batch[row]) for row in found]
+            nearest = _nearest(parts, texts, vectors[found], topn, topn + 2, exact)
             matches = dict(zip(found, nearest, strict=True))
             results += [self._result(query, matches.get(row)) for row, query in enumerate(batch)]
         return results
 
     def export(self, folder: PathLike) -> None:
-        """Write the index, without its encoder, to a folder that `load` maps into memory."""
+        """Write the index, without its encoder, to a `folder` that `load` maps into memory."""
         write_store(folder, KIND, *self._contents())
 
     def to_bytes(self) -> bytes:
@@ -152,12 +172,12 @@ class PhraseIndex:
         return store_to_bytes(KIND, *self._contents())
 
     @classmethod
-    def load(cls, folder: PathLike, encoder: Any, verify: bool = False) -> PhraseIndex:
-        """Open an export with the encoder that built it. `verify` also hashes the tables."""
+    def load(cls, folder: PathLike, encoder: Encoder, verify: bool = False) -> PhraseIndex:
+        """Open `folder` with the `encoder` that built it. `verify` also hashes the tables."""
         return cls._from_store(read_store(folder, KIND, verify), encoder)
 
     @classmethod
-    def from_bytes(cls, data: bytes, encoder: Any) -> PhraseIndex:
+    def from_bytes(cls, data: bytes, encoder: Encoder) -> PhraseIndex:
         """Read `to_bytes`' output with the encoder that built it."""
         return cls._from_store(store_from_bytes(data, KIND), encoder)
 
@@ -167,30 +187,29 @@ class PhraseIndex:
         return self.build, (self.encoder,)
 
     @cached_property
-    def _words(self) -> EntryTable:
-        return encode_entries(self.encoder, vocabulary(self.encoder), lambda rows: None)[0]
+    def _words(self) -> Entries:
+        return encode_entries(self._adapter, vocabulary(self._adapter), lambda rows: None)[0]
 
-    def _included(self, include: str) -> dict[Literal["word", "phrase"], EntryTable]:
+    def _included(self, include: str) -> dict[Kind, Entries]:
         if include not in ("both", "words", "phrases"):
             raise ValueError(f"include must be 'words', 'phrases' or 'both', not {include!r}.")
-        tables: dict[Literal["word", "phrase"], EntryTable] = {}
+        parts: dict[Kind, Entries] = {}
         if include != "words" and len(self._phrases):
-            tables["phrase"] = self._phrases
+            parts["phrase"] = self._phrases
         if include != "phrases" and len(self._words):
-            tables["word"] = self._words
-        if not tables and include == "words":
+            parts["word"] = self._words
+        if not parts and include == "words":
             raise ValueError("The index has no words, as its encoder has no vocabulary.")
-        if not tables:
+        if not parts:
             raise ValueError(
                 "The index has no phrases. Collect some with `spacy-eco index`, "
                 "or give them to `PhraseIndex.build`."
             )
-        return tables
+        return parts
 
-    def _result(self, query: Query, matches: list[Match] | None) -> SearchResult:
-        find_unknown = getattr(self.encoder, "unknown_words", None)
-        unknown = list(dict.fromkeys(find_unknown(query) or ())) if find_unknown else []
-        named, text = ", ".join(map(repr, unknown)), spelled(self.encoder, query)
+    def _result(self, query: TextOrTokens, matches: list[Match] | None) -> SearchResult:
+        unknown = self._adapter.unknown_words(query)
+        named, text = ", ".join(map(repr, unknown)), self._adapter.spelled(query)
         if matches is not None:
             warning = f"In {text!r}, the model has never seen {named}." if unknown else None
         elif unknown:
@@ -204,30 +223,30 @@ class PhraseIndex:
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if self._stored:  # probing again could differ in the last bit, and change the fingerprint
             return self._stored.meta, self._stored.tables
-        meta, tables = describe_encoder(self.encoder, self._probes)
-        for name, table in (("words", self._words), ("phrases", self._phrases)):
-            meta[name] = len(table)
-            if len(table):
-                tables |= {f"{name}.{key}": array for key, array in table.arrays.items()}
+        meta, tables = describe_encoder(self._adapter, self._probes)
+        for name, part in (("words", self._words), ("phrases", self._phrases)):
+            meta[name] = len(part)
+            if len(part):
+                tables |= {f"{name}.{key}": array for key, array in part.arrays.items()}
         meta["approximate"] = any(name.endswith(".graph") for name in tables)
         return meta, tables
 
     @classmethod
-    def _from_store(cls, store: Store, encoder: Any) -> PhraseIndex:
-        encoder = fixed_encoder(encoder)
-        probes, width = check_same_encoder(encoder, store)
+    def _from_store(cls, store: Store, encoder: Encoder) -> PhraseIndex:
+        adapter = Adapter(encoder).fixed()
+        probes, width = check_same_encoder(adapter, store)
         words, phrases = (
-            EntryTable.read(store, name, width)
+            Entries.read(store, name, width)
             if store.meta.get(name)
-            else EntryTable.build(np.zeros((0, width), np.float32), [], [], [])
+            else Entries.build(np.zeros((0, width), np.float32), [], [], [])
             for name in ("words", "phrases")
         )
-        index = cls(encoder, phrases, probes)
+        index = cls(adapter, phrases, probes)
         index._words, index._stored = words, store
         return index
 
 
-def _distinct(encoder: Any, phrases: Iterable[Query | Phrase]) -> list[Phrase]:
+def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> list[Phrase]:
     entries: dict[str, Phrase] = {}
     for given in phrases:
         if isinstance(given, Phrase):
@@ -236,7 +255,7 @@ def _distinct(encoder: Any, phrases: Iterable[Query | Phrase]) -> list[Phrase]:
             phrase = Phrase(given)
         else:
             tokens = checked_phrase(encoder, given)
-            phrase = Phrase(spelled(encoder, tokens), tokens=tokens)
+            phrase = Phrase(encoder.spelled(tokens), tokens=tokens)
         if first := entries.get(phrase.text):
             count = ((first.count or 0) + (phrase.count or 0)) or None
             phrase = Phrase(first.text, count, first.example or phrase.example, first.tokens)
@@ -245,51 +264,51 @@ def _distinct(encoder: Any, phrases: Iterable[Query | Phrase]) -> list[Phrase]:
 
 
 def _nearest(
-    tables: dict[Literal["word", "phrase"], EntryTable],
+    parts: dict[Kind, Entries],
     texts: Sequence[str],
     vectors: np.ndarray,
     topn: int,
     depth: int,
     exact: bool,
 ) -> list[list[Match]]:
-    """Take `depth` entries from each table, and more where repeats leave fewer than `topn`."""
+    """Take `depth` entries from each part, and more where repeats leave fewer than `topn`."""
     if not texts:
         return []
-    rows = {kind: table.nearest(vectors, depth, exact) for kind, table in tables.items()}
+    rows = {kind: part.nearest(vectors, depth, exact) for kind, part in parts.items()}
     answers = []
     for number, (text, vector) in enumerate(zip(texts, vectors, strict=True)):
         matches: list[Match] = []
         short = False
         seen = {_squashed(text): [1.0]}
-        for kind, table in tables.items():
-            found = _new_matches(table, kind, rows[kind][number], vector, seen)
-            short |= len(found) < topn and depth < len(table)
+        for kind, part in parts.items():
+            found = _new_matches(part, kind, rows[kind][number], vector, seen)
+            short |= len(found) < topn and depth < len(part)
             matches += found
         if short:
-            [matches] = _nearest(tables, [text], vector[None], topn, depth * 4, exact)
+            [matches] = _nearest(parts, [text], vector[None], topn, depth * 4, exact)
         answers.append(sorted(matches, key=lambda match: -match.similarity)[:topn])
     return answers
 
 
 def _new_matches(
-    table: EntryTable,
-    kind: Literal["word", "phrase"],
+    part: Entries,
+    kind: Kind,
     rows: np.ndarray,
     query: np.ndarray,
     seen: dict[str, list[float]],
 ) -> list[Match]:
     """Skip an entry that differs from a seen one only in case or spacing, and scores the same."""
     rows = np.sort(rows)
-    vectors = table.vectors[rows]
+    vectors = part.vectors[rows]
     similarities = np.clip(vectors @ query, -1, 1).tolist()
     matches = []
     for row, vector, similarity in zip(rows.tolist(), vectors, similarities, strict=True):
-        text = table.string("texts", row)
+        text = part.string("texts", row)
         earlier = seen.setdefault(_squashed(text), [])
         if all(abs(similarity - other) > _ROUNDING for other in earlier):
             earlier.append(similarity)
-            example = table.string("examples", row) or None
-            matches.append(Match(text, similarity, kind, table.count(row), example, vector))
+            example = part.string("examples", row) or None
+            matches.append(Match(text, similarity, kind, part.count(row), example, vector))
     return matches
 
 

@@ -4,8 +4,6 @@ gensim keeps large arrays in files of their own and overwrites them one by one. 
 tags its array files afresh and replaces the pickle, which names the tag, in one last step.
 """
 
-from __future__ import annotations
-
 import copy
 import os
 import pickle
@@ -21,7 +19,7 @@ from gensim import utils
 from .atomic import replacing
 from .text import PathLike, as_path
 
-PICKLE_VERSION = 1
+PICKLE_VERSION = 2
 
 
 class SafeSaveLoad(utils.SaveLoad):
@@ -30,15 +28,22 @@ class SafeSaveLoad(utils.SaveLoad):
     _transient: tuple[str, ...] = ()
 
     def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
-        """As in gensim, with pickle: load only files that you trust. See also `export`."""
-        self._check_storable()
+        """Pickle to a path or an open file, for `load`. A failed save leaves the old file whole.
+
+        It takes gensim's `separately`, `sep_limit`, `ignore` and `pickle_protocol`. By default,
+        arrays of over 10 million numbers go into files of their own. See also `export`.
+        """
+        self.check_storable()
         if isinstance(fname_or_handle, os.PathLike):
             fname_or_handle = os.fspath(fname_or_handle)
         super().save(fname_or_handle, *args, **kwargs)
 
     @classmethod
     def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> Any:
-        """Open what `save` wrote. It runs pickle: load only files that you trust."""
+        """Open what `save` wrote. It runs pickle: load only files that you trust.
+
+        `mmap="r"` maps the arrays that have files of their own. `rethrow` has no effect.
+        """
         fname = str(as_path(fname)) if cls._is_local(fname) else str(fname)
         if Path(fname).is_dir():
             raise IsADirectoryError(f"{fname} is a folder. Open an export with load_vectors().")
@@ -75,7 +80,7 @@ class SafeSaveLoad(utils.SaveLoad):
             )
         self.__dict__.update(state)
 
-    def _check_storable(self) -> None:
+    def check_storable(self) -> None:
         raise NotImplementedError
 
     @staticmethod

@@ -4,8 +4,6 @@ The tables file is named after its content and the manifest is replaced last, in
 save that dies at any point leaves the previous export whole.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import mmap
@@ -26,18 +24,6 @@ FORMAT = "spacy-eco"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
-_DTYPES = {
-    "F64": "float64",
-    "F32": "float32",
-    "F16": "float16",
-    "I64": "int64",
-    "I32": "int32",
-    "I8": "int8",
-    "U64": "uint64",
-    "U32": "uint32",
-    "U8": "uint8",
-    "BOOL": "bool",
-}
 _RESTORE = "Copy the model again from its source, or export it again into a new folder."
 
 
@@ -81,7 +67,7 @@ def write_store(
     folder = as_path(folder)
     if folder.exists() and not folder.is_dir():
         raise FileExistsError(f"{folder} is a file. Give a folder to export into.")
-    previous = _replaceable_tables_file(folder, kind)
+    previous = replaceable_tables_file(folder, kind)
     tables = _contiguous(tables)
     manifest = _manifest(kind, meta, tables)
     folder.mkdir(parents=True, exist_ok=True)
@@ -109,7 +95,7 @@ def read_store(folder: PathLike, kind: str, verify: bool = False) -> Store:
             buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except safetensors.SafetensorError as error:
         raise _damaged(path, f"it is truncated or not a safetensors file: {error}") from None
-    return _checked(manifest, _views(buffer, path), str(folder), verify)
+    return _checked(manifest, buffer, str(folder), verify)
 
 
 def read_manifest(folder: PathLike, kind: str | None = None) -> dict[str, Any]:
@@ -137,7 +123,7 @@ def store_from_bytes(data: bytes, kind: str) -> Store:
         manifest = _header(data)[0]["__metadata__"]["manifest"]
     except (ValueError, KeyError, TypeError):
         raise _damaged(source, "it has no manifest") from None
-    return _checked(_parse_manifest(manifest, kind, source), _views(data, source), source, True)
+    return _checked(_parse_manifest(manifest, kind, source), data, source, True)
 
 
 def pack_json(value: Any) -> np.ndarray:
@@ -220,7 +206,7 @@ def _parse_manifest(text: str | bytes, kind: str | None, source: str) -> dict[st
     return manifest
 
 
-def _replaceable_tables_file(folder: Path, kind: str) -> str | None:
+def replaceable_tables_file(folder: Path, kind: str) -> str | None:
     """The tables file of the export being replaced. Anything else in the way is refused."""
     if not (folder / MANIFEST).exists():
         return None
@@ -228,8 +214,8 @@ def _replaceable_tables_file(folder: Path, kind: str) -> str | None:
         return str(read_manifest(folder, kind)["file"])
     except (ValueError, FileNotFoundError):
         raise FileExistsError(
-            f"{folder / MANIFEST} is not the manifest of an export of kind {kind!r} that this "
-            "version can replace. Export into another folder, or delete that file."
+            f"{folder / MANIFEST} is in the way: this version did not write it for an export of "
+            f"kind {kind!r}. Export into another folder, or delete that file."
         ) from None
 
 
@@ -238,27 +224,22 @@ def _header(buffer: bytes | mmap.mmap) -> tuple[dict[str, Any], int]:
     return json.loads(buffer[8:end]), end
 
 
-def _views(buffer: bytes | mmap.mmap, source: object) -> dict[str, np.ndarray]:
-    try:
-        header, start = _header(buffer)
-        header.pop("__metadata__", None)
-        data = np.frombuffer(buffer, np.uint8, offset=start)
-        return {
-            name: data[slice(*entry["data_offsets"])]
-            .view(_DTYPES[entry["dtype"]])
-            .reshape(entry["shape"])
-            for name, entry in header.items()
-        }
-    except (ValueError, KeyError, TypeError):
-        raise _damaged(source, "its tables are truncated or of an unknown type") from None
-
-
-def _checked(
-    manifest: dict[str, Any], tables: dict[str, np.ndarray], source: str, verify: bool
-) -> Store:
-    store = Store(manifest["meta"], tables, manifest["fingerprint"], source)
+def _checked(manifest: dict[str, Any], data: bytes | mmap.mmap, source: str, verify: bool) -> Store:
+    """Views of the tables that the manifest lists, which must be as the file's header has them."""
+    store = Store(manifest["meta"], {}, manifest["fingerprint"], source)
     for name, entry in manifest["tables"].items():
-        table = store.table(name, entry["dtype"], *entry["shape"])
+        try:
+            header, start = _header(data)
+            table = np.frombuffer(data, np.uint8, offset=start)[
+                slice(*header[name]["data_offsets"])
+            ]
+            table = store.tables[name] = table.view(entry["dtype"]).reshape(entry["shape"])
+            kind = f"{table.dtype.kind.upper()}{8 * table.itemsize}"
+            whole = [header[name]["dtype"], header[name]["shape"]] == [kind, entry["shape"]]
+        except (ValueError, KeyError, TypeError):
+            whole = False
+        if not whole:
+            raise store.damaged(f"table {name!r} is missing, truncated or not as its manifest says")
         if verify and _sha256(table) != entry["sha256"]:
             raise store.damaged(f"table {name!r} does not match its checksum")
     return store

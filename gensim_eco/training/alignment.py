@@ -1,10 +1,6 @@
 """Rotating the offsets' tables into one basis for each side, so that their rows can be added."""
 
-from __future__ import annotations
-
-import copy
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -12,9 +8,6 @@ from threadpoolctl import threadpool_limits
 from ..layout import Layout
 from ..tables import row_ranges
 from .interrupts import uninterrupted
-
-if TYPE_CHECKING:
-    from ..vectors import EcoKeyedVectors
 
 FREQUENT_WORDS = 5000  # rarer words' rows are mostly noise
 
@@ -40,13 +33,3 @@ def align(
                     for table in (inputs, *outputs):
                         for rows in row_ranges(len(table)):
                             table[rows, outer] = table[rows, outer] @ rotation
-
-
-def aligned_copy(wv: EcoKeyedVectors) -> EcoKeyedVectors:
-    """What `align=True` would have made of vectors trained with `preset="paper"`."""
-    if wv.subwords is not None:
-        raise ValueError("These vectors have subwords. Call align_tables() on their model.")
-    aligned = copy.copy(wv)
-    aligned.vectors = np.array(wv.vectors)
-    align(wv.layout, aligned.vectors, [], wv.counts())
-    return aligned

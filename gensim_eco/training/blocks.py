@@ -1,7 +1,5 @@
 """Which thread owns which tables, and the padded blocks that hold them during training."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -89,7 +87,7 @@ def _offset_blocks(layout: Layout, count: int) -> list[Block]:
 
 
 @contextmanager
-def lent(tables: Mapping[str, np.ndarray], blocks: Sequence[Block]) -> Iterator[None]:
+def moved_into_blocks(tables: Mapping[str, np.ndarray], blocks: Sequence[Block]) -> Iterator[None]:
     """Move the (V, d) tables into the blocks, and back into the same arrays whatever happens.
 
     Meanwhile the arrays' content is undefined: their memory is what the blocks are made of.

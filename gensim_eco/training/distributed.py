@@ -4,8 +4,6 @@ The tables share nothing, so each task trains its own over the whole corpus and 
 A task is a pure function of its arguments: when a worker dies, Dask runs it again elsewhere.
 """
 
-from __future__ import annotations
-
 import asyncio
 import secrets
 import time
@@ -13,24 +11,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from distributed import get_client, get_worker, wait
+from distributed import Client, Future, get_client, get_worker, wait
+from gensim.models import Word2Vec
 
 from .blocks import Block, share_tables
 from .corpus import Counts, FileCorpus
 from .interrupts import uninterrupted
 from .sampling import Sampling
-from .threads import Crew, Schedule, Tally
-from .weights import fill_initial
-
-if TYPE_CHECKING:
-    from ..model import EcoWord2Vec
+from .threads import Schedule, Tally, TrainingThreads
+from .weights import fill_initial, trainable_tables
 
 _POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 600  # for a lost worker to be replaced
 Pieces = dict[tuple[str, int], np.ndarray]  # single tables, by name and first column
+
+
+class NoWorkersError(RuntimeError, ConnectionError):
+    """The cluster has nobody to do the work."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class _Job:
     compute_loss: bool
 
 
-def count_on_cluster(client: Any, corpus: FileCorpus) -> Counts:
+def count_on_cluster(client: Client, corpus: FileCorpus) -> Counts:
     """Count each file in a task of its own, and add the counts up in the files' order."""
     _threads(client)
     futures = [
@@ -67,15 +67,15 @@ def count_on_cluster(client: Any, corpus: FileCorpus) -> Counts:
 
 
 def train_on_cluster(
-    client: Any,
-    model: EcoWord2Vec,
+    client: Client,
+    model: Word2Vec,
     corpus: FileCorpus,
     schedule: Schedule,
     epochs: range,
     report: Callable[[int, Tally], None],
 ) -> list[Tally]:
     """Train these epochs, write the tables into the model, and return each epoch's tally."""
-    tables = model._trainable_tables()
+    tables = trainable_tables(model)
     job = _Job(
         f"spacy-eco-{secrets.token_hex(8)}",
         _files(corpus),
@@ -83,7 +83,7 @@ def train_on_cluster(
         not model.max_vocab_size,
         model.wv.index_to_key,
         list(tables),
-        model._sampling(),
+        Sampling.of(model),
         schedule,
         epochs,
         model.compute_loss,
@@ -111,7 +111,7 @@ def train_on_cluster(
     return [Tally.of_tables(tallies) for tallies in zip(*by_owner, strict=True)]
 
 
-def _watch(client: Any, name: str, futures: list[Any]) -> Iterator[list[Any]]:
+def _watch(client: Client, name: str, futures: list[Future]) -> Iterator[list[Any]]:
     """Wait for the tasks, yielding how far each has come. Raises a failed task's error."""
     last_manned = time.monotonic()
     while waiting := [future for future in futures if not future.done()]:
@@ -123,7 +123,7 @@ def _watch(client: Any, name: str, futures: list[Any]) -> Iterator[list[Any]]:
         if client.nthreads():
             last_manned = time.monotonic()
         elif time.monotonic() - last_manned > PATIENCE_SECONDS:
-            raise RuntimeError(
+            raise NoWorkersError(
                 f"The cluster has had no workers for {PATIENCE_SECONDS} seconds. Start some and "
                 "train again; with checkpoint=, finished epochs are kept."
             )
@@ -132,10 +132,10 @@ def _watch(client: Any, name: str, futures: list[Any]) -> Iterator[list[Any]]:
             yield states
 
 
-def _threads(client: Any) -> int:
+def _threads(client: Client) -> int:
     threads = sum(client.nthreads().values())
     if not threads:
-        raise RuntimeError("The cluster has no workers. Start some: client.wait_for_workers(n).")
+        raise NoWorkersError("The cluster has no workers. Start some: client.wait_for_workers(n).")
     return threads
 
 
@@ -205,7 +205,7 @@ def _train(job: _Job, number: int, plans: list[Block], given: Pieces) -> tuple[P
             if client.get_metadata([job.name, "stop"], False):
                 raise RuntimeError("The client stopped the run.")
 
-    crew = Crew([blocks], [1], job.sampling, job.schedule, job.compute_loss)
+    trainers = TrainingThreads([blocks], [1], job.sampling, job.schedule, job.compute_loss)
     keys = {key: index for index, key in enumerate(job.keys)}
     with _corpus_on_worker(job.files, job.encoding, job.spool) as corpus:
-        return pieces, [crew.run_epoch(epoch, corpus.ids(keys), report) for epoch in job.epochs]
+        return pieces, [trainers.run_epoch(epoch, corpus.ids(keys), report) for epoch in job.epochs]

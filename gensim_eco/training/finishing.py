@@ -4,18 +4,13 @@ The step centres the rows, balances the ordered part against the topic part, and
 with what its spelling suggests. It can be undone, so training goes on without a second table.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..subwords import Subwords, fit_subwords
 from ..tables import row_ranges
-
-if TYPE_CHECKING:
-    from ..vectors import EcoKeyedVectors
+from ..vectors import EcoKeyedVectors
 
 CENTRING = 0.5  # the share of the mean that is removed
 TOPIC_WEIGHT = 1.6  # the topic part's length against the ordered part's

@@ -1,7 +1,5 @@
 """Holding Ctrl-C back while the tables are half rewritten."""
 
-from __future__ import annotations
-
 import signal
 import threading
 from collections.abc import Iterator

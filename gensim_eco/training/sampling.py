@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from gensim.models import Word2Vec
+
+from .._kernels.train import alias_table
+from .weights import row_locks
 
 TOPIC_WINDOW = 5
 # Function words tell an offset's table a lot and the topic table little, so it sees fewer.
@@ -28,6 +32,21 @@ class Sampling:
     lockf: np.ndarray | None
     window: int
     shrink_windows: bool
+
+    @classmethod
+    def of(cls, model: Word2Vec) -> Sampling:
+        """For the model's vocabulary and settings as they are now."""
+        wv, counts = model.wv, model.wv.counts()
+        return cls(
+            as_uint32(keep_chances(counts, model.sample)),
+            as_uint32(keep_chances(counts, model.sample, topic=True)),
+            model.negative,
+            alias_table(noise_weights(counts, model.ns_exponent)),
+            huffman_paths(wv.expandos, len(wv)) if model.hs else None,
+            row_locks(wv),
+            wv.layout.window,
+            model.shrink_windows,
+        )
 
     @property
     def topic_window(self) -> int:
@@ -61,8 +80,11 @@ def noise_weights(counts: np.ndarray, exponent: float) -> np.ndarray:
     return np.maximum(counts, 1).astype(np.float64) ** float(exponent)
 
 
-def huffman_paths(points: Sequence[np.ndarray], codes: Sequence[np.ndarray]) -> Paths:
+def huffman_paths(expandos: Mapping[str, np.ndarray], words: int) -> Paths:
     """Each word's way down the tree, flattened: where it starts, its nodes, and their signs."""
+    if len(expandos.get("code", ())) != words:
+        raise ValueError("The Huffman tree is out of date. Call create_binary_tree().")
+    points, codes = expandos["point"], expandos["code"]
     starts = np.concatenate([[0], np.cumsum([len(code) for code in codes])]).astype(np.int64)
     nodes = np.concatenate([np.asarray(p, np.uint32) for p in points])
     signs = 1 - 2 * np.concatenate([np.asarray(code, np.int8) for code in codes])

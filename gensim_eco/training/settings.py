@@ -1,22 +1,20 @@
 """The constructor's defaults, and the checks of its arguments."""
 
-from __future__ import annotations
-
 import logging
 import math
 import operator
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
-from ..io.text import as_path
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from ..io.text import PathLike, as_path
 from ..layout import Layout
-
-if TYPE_CHECKING:
-    from ..model import EcoWord2Vec
-    from .run import Surroundings
+from .threads import Progress
 
 logger = logging.getLogger(__name__)
 
@@ -59,10 +57,14 @@ def epochs_for(words: int) -> int:
     return min(max(round(WORDS_TO_READ / words), EPOCHS), MOST_EPOCHS)
 
 
+def available_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def default_workers(layout: Layout) -> int:
     """A thread for each core, but no more than can own a table."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, len(layout.tables))
+    return min(available_cores(), len(layout.tables))
 
 
 def fixed_seed(seed: int | None) -> int:
@@ -89,7 +91,7 @@ def plan_layout(vector_size: int | None, window: int | None, topic_size: int | N
     return layout
 
 
-def check(model: EcoWord2Vec) -> None:
+def check(model: Word2Vec) -> None:
     """Refuse settings that can't train."""
     if not 1 <= model.workers <= MAX_WORKERS:
         raise ValueError(
@@ -123,23 +125,33 @@ def check_rates(start: float, end: float) -> None:
         )
 
 
-def check_surroundings(around: Surroundings) -> None:
-    """Refuse now what would otherwise fail after the first epoch."""
-    if not isinstance(around.callbacks, Iterable):
-        raise TypeError("callbacks must be a list, even of one callback.")
-    for callback in around.callbacks:
-        if isinstance(callback, type) or not all(hasattr(callback, event) for event in _EVENTS):
-            raise TypeError(
-                f"{callback!r} is not a callback. Pass an instance of a subclass of gensim's "
-                "CallbackAny2Vec."
-            )
-    if around.progress is not None and not callable(around.progress):
-        raise TypeError("progress must be a function of one argument, such as print.")
-    if around.client is not None and not hasattr(around.client, "submit"):
-        raise TypeError("client must be a Dask client: pass distributed.Client(address).")
-    if around.checkpoint is not None:
-        path = as_path(around.checkpoint)
-        if path.is_dir() or not path.parent.is_dir():
-            raise FileNotFoundError(
-                f"Can't checkpoint to {path}. Give the name of a file in a folder that exists."
-            )
+@dataclass(frozen=True)
+class RunOptions:
+    """What a run talks to. None of it is saved with the model."""
+
+    progress: Callable[[Progress], None] | None = None
+    checkpoint: PathLike | None = None
+    client: Any = None  # Dask's, which is an extra
+    callbacks: Sequence[CallbackAny2Vec] = ()
+    report_delay: float = 1.0
+
+    def __post_init__(self) -> None:
+        """Refuse now what would otherwise fail after the first epoch."""
+        if not isinstance(self.callbacks, Iterable):
+            raise TypeError("callbacks must be a list, even of one callback.")
+        for callback in self.callbacks:
+            if isinstance(callback, type) or not all(hasattr(callback, event) for event in _EVENTS):
+                raise TypeError(
+                    f"{callback!r} is not a callback. Pass an instance of a subclass of gensim's "
+                    "CallbackAny2Vec."
+                )
+        if self.progress is not None and not callable(self.progress):
+            raise TypeError("progress must be a function of one argument, such as print.")
+        if self.client is not None and not hasattr(self.client, "submit"):
+            raise TypeError("client must be a Dask client: pass distributed.Client(address).")
+        if self.checkpoint is not None:
+            path = as_path(self.checkpoint)
+            if path.is_dir() or not path.parent.is_dir():
+                raise FileNotFoundError(
+                    f"Can't checkpoint to {path}. Give the name of a file in a folder that exists."
+                )

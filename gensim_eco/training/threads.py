@@ -129,19 +129,15 @@ def check_converging(table: np.ndarray, alpha: float) -> None:
         )
 
 
-class Crew:
+@dataclass(frozen=True)
+class TrainingThreads:
     """The threads of one run. Each owner of tables has one, or several that race."""
 
-    def __init__(
-        self,
-        owners: Sequence[Sequence[Block]],
-        threads: Sequence[int],
-        sampling: Sampling,
-        schedule: Schedule,
-        compute_loss: bool,
-    ) -> None:
-        self.owners, self.threads = owners, threads
-        self.sampling, self.schedule, self.compute_loss = sampling, schedule, compute_loss
+    owners: Sequence[Sequence[Block]]
+    threads: Sequence[int]
+    sampling: Sampling
+    schedule: Schedule
+    compute_loss: bool
 
     def run_epoch(
         self, epoch: int, pieces: Iterable[np.ndarray], report: Callable[[int, Tally], None]
@@ -161,8 +157,8 @@ class Crew:
             report(epoch, tally)
 
         with ExitStack() as stack:
-            teams = [
-                [self._hire(blocks, cancelled, stack) for _ in range(count)]
+            pools = [
+                [self._start_thread(blocks, cancelled, stack) for _ in range(count)]
                 for blocks, count in zip(self.owners, self.threads, strict=True)
             ]
             stack.callback(cancelled.fill, 1)  # runs before the threads are joined
@@ -172,7 +168,7 @@ class Crew:
                 read.sentences += ends
                 read.words += batch.stop - batch.start - ends
                 alphas = start_alpha, self.schedule.alpha(epoch, read.words, read.sentences)
-                futures = [team[number % len(team)](batch, seed, alphas) for team in teams]
+                futures = [pool[number % len(pool)](batch, seed, alphas) for pool in pools]
                 running.append((read.words, read.sentences, futures))
                 while running and (
                     len(running) > BACKLOG * max(self.threads)
@@ -183,7 +179,7 @@ class Crew:
                 collect()
         return tally
 
-    def _hire(
+    def _start_thread(
         self, blocks: Sequence[Block], cancelled: np.ndarray, stack: ExitStack
     ) -> Callable[..., Future[Tally]]:
         """Start a thread, and return the function that hands it a batch."""

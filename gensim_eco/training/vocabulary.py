@@ -1,7 +1,5 @@
 """From raw counts to a vocabulary, by gensim's rules but a whole array at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -10,9 +8,14 @@ import numpy as np
 from gensim import utils
 from gensim.models import KeyedVectors, Word2Vec
 
+from . import sampling
 from .corpus import Pruner
 
 TrimRule = Callable[[Any, int, int], int]
+
+
+class NoWordsError(RuntimeError, ValueError):
+    """There is nothing to train on. It is bad input, for which gensim raises RuntimeError."""
 
 
 def pruner(max_size: int | None, trim_rule: TrimRule | None) -> Pruner | None:
@@ -42,6 +45,37 @@ def retained(raw: Mapping[Any, int], min_count: int, trim_rule: TrimRule | None)
     if trim_rule is None:
         return {word: count for word, count in raw.items() if count >= min_count}
     return {w: n for w, n in raw.items() if utils.keep_vocab_item(w, n, min_count, trim_rule)}
+
+
+def report(
+    raw: Mapping[Any, int], words: Mapping[Any, int], sample: float | None
+) -> dict[str, int]:
+    """What gensim's `prepare_vocab` returns, if of `raw` these words stay."""
+    counts = np.array(list(words.values()), np.int64)
+    chances = sampling.keep_chances(counts, sample)
+    return {
+        "drop_unique": len(raw) - len(words),
+        "retain_total": int(counts.sum()),
+        "downsample_unique": int((chances < 1).sum()),
+        "downsample_total": int((chances * counts).sum()),
+        "num_retained_words": len(words),
+    }
+
+
+def clear(wv: KeyedVectors) -> None:
+    """Drop every word, with its row and its lock."""
+    wv.index_to_key, wv.key_to_index, wv.expandos = [], {}, {}
+    wv.vectors, wv.vectors_lockf = np.zeros((0, wv.vector_size), np.float32), np.ones(1, "f")
+
+
+def derive_attributes(model: Word2Vec) -> None:
+    """Set what gensim derives from the counts."""
+    chances = sampling.keep_chances(model.wv.counts(), model.sample)
+    model.wv.expandos["sample_int"] = sampling.as_uint32(chances)
+    if model.hs:
+        model.create_binary_tree()
+    if model.negative:
+        model.make_cum_table()
 
 
 def add_words(wv: KeyedVectors, words: Mapping[Any, int], raw: Mapping[Any, int]) -> None:

@@ -1,19 +1,16 @@
 """The model's tables: their first values, their size, and the checks before a kernel sees them."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from gensim.models import Word2Vec
 
-from ..layout import Layout
+from ..subwords import most_rows
 from ..tables import row_ranges
-
-# The kernel's name for each table, and gensim's.
-TABLE_NAMES = {"inputs": "wv.vectors", "outputs": "syn1neg", "nodes": "syn1"}
+from ..vectors import EcoKeyedVectors
+from .blocks import padded
 
 
 def fill_initial(table: np.ndarray, seed: int, column: int, first_row: int = 0) -> None:
@@ -25,35 +22,46 @@ def fill_initial(table: np.ndarray, seed: int, column: int, first_row: int = 0) 
         np.multiply(values, 2 / table.shape[1], out=table[rows])
 
 
-def grown(table: np.ndarray | None, rows: int, width: int) -> np.ndarray:
-    """A new table with the old one's rows, then zeros."""
-    larger = np.zeros((rows, width), np.float32)
-    if table is not None:
-        larger[: len(table)] = table
-    return larger
+def grow(model: Word2Vec) -> None:
+    """Give new words random input rows, output rows of zeros, and no lock."""
+    wv, old = model.wv, len(model.wv.vectors)
+
+    def grown(table: np.ndarray | None) -> np.ndarray:
+        larger = np.zeros((len(wv), wv.layout.size), np.float32)
+        if table is not None:
+            larger[: len(table)] = table
+        return larger
+
+    wv.vectors = grown(wv.vectors)
+    for columns in wv.layout.tables:
+        fill_initial(wv.vectors[old:, columns], model.seed, columns.start, old)
+    for name in _output_names(model).values():
+        setattr(model, name, grown(vars(model).get(name)))
+    locks = np.asarray(wv.vectors_lockf, np.float32)
+    if old and (len(locks) > 1 or locks[0] != 1) and len(locks) < len(wv):
+        locks = np.repeat(locks, old) if len(locks) == 1 else locks
+        wv.vectors_lockf = np.pad(locks, (0, len(wv) - len(locks)), constant_values=1)
+    wv.allocate_vecattrs()
+    wv.norms = None
 
 
-def grown_inputs(table: np.ndarray, rows: int, layout: Layout, seed: int) -> np.ndarray:
-    """A new table with the old one's rows, then random ones."""
-    larger = grown(table, rows, layout.size)
-    for columns in layout.tables:
-        fill_initial(larger[len(table) :, columns], seed, columns.start, len(table))
-    return larger
-
-
-def check_trainable(tables: Mapping[str, np.ndarray | None], words: int, width: int) -> None:
-    """Refuse tables that the kernel would overrun or could not write."""
-    for name, table in tables.items():
-        name = TABLE_NAMES[name]
+def trainable_tables(model: Word2Vec) -> dict[str, np.ndarray]:
+    """The tables by the kernel's names, unless it would overrun them or could not write them."""
+    if not isinstance(model.wv, EcoKeyedVectors):
+        raise TypeError("model.wv was replaced. Copy rows into model.wv.vectors instead.")
+    tables: dict[str, np.ndarray] = {}
+    for own, name in {"inputs": "wv.vectors", **_output_names(model)}.items():
+        table = model.wv.vectors if own == "inputs" else vars(model).get(name)
         if table is None:
             raise RuntimeError(
                 f"The model has no {name}. After changing `hs` or `negative`, call "
                 "build_vocab(..., update=True) to add it."
             )
-        if table.shape != (words, width):
+        if table.shape != (len(model.wv), model.wv.layout.size):
             raise ValueError(
-                f"{name} has shape {table.shape}, but the model has {words} words of size "
-                f"{width}. Add words with build_vocab(..., update=True), not add_vectors."
+                f"{name} has shape {table.shape}, but the model has {len(model.wv)} words of size "
+                f"{model.wv.layout.size}. Add words with build_vocab(..., update=True), not "
+                "add_vectors."
             )
         if not table.flags.writeable:
             raise ValueError(
@@ -64,20 +72,41 @@ def check_trainable(tables: Mapping[str, np.ndarray | None], words: int, width: 
                 f"{name} must be a C-contiguous float32 array. "
                 f"Set it to np.ascontiguousarray({name}, dtype=np.float32)."
             )
-    arrays = [table for table in tables.values() if table is not None]
-    if any(np.may_share_memory(a, b) for i, a in enumerate(arrays) for b in arrays[:i]):
-        raise ValueError("Two of the model's tables are the same array. Give each its own copy.")
+        if any(np.may_share_memory(table, other) for other in tables.values()):
+            raise ValueError(
+                "Two of the model's tables are the same array. Give each its own copy."
+            )
+        tables[own] = table
+    return tables
 
 
-def row_locks(lockf: np.ndarray, words: int) -> np.ndarray | None:
+def row_locks(wv: EcoKeyedVectors) -> np.ndarray | None:
     """`vectors_lockf` as a float32 for each word, or None if every row is free."""
-    lockf = np.asarray(lockf, np.float32)
-    if lockf.shape not in ((1,), (words,)) or not np.isfinite(lockf).all():
+    lockf = np.asarray(wv.vectors_lockf, np.float32)
+    if lockf.shape not in ((1,), (len(wv),)) or not np.isfinite(lockf).all():
         raise ValueError(
             f"wv.vectors_lockf has shape {lockf.shape}. Give one finite number for each of the "
-            f"{words} words, or one for all."
+            f"{len(wv)} words, or one for all."
         )
-    return None if (lockf == 1).all() else np.broadcast_to(lockf, words).copy()
+    return None if (lockf == 1).all() else np.broadcast_to(lockf, len(wv)).copy()
+
+
+def memory_needed(model: Word2Vec, words: int) -> dict[str, int]:
+    """The bytes that training takes, with each table's rows padded as the kernel holds them."""
+    layout = model.wv.layout
+    row = sum(padded(columns.stop - columns.start) for columns in layout.tables)
+    tables = dict.fromkeys(
+        ["vectors", *_output_names(model).values()], 4 * words * max(row, layout.size)
+    )
+    subwords = {"subwords": 4 * most_rows(words) * layout.size} if model.subwords else {}
+    return {"vocab": words * (700 if model.hs else 500), **tables, **subwords}
+
+
+def _output_names(model: Word2Vec) -> dict[str, str]:
+    """The kernel's name and gensim's for each output table in use."""
+    return ({"outputs": "syn1neg"} if model.negative else {}) | (
+        {"nodes": "syn1"} if model.hs else {}
+    )
 
 
 def check_fits(needed: int) -> None:

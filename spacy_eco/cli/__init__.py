@@ -3,8 +3,6 @@
 They import spaCy and gensim only when they run, so that `--help` answers at once.
 """
 
-from __future__ import annotations
-
 import io
 import sys
 from collections.abc import Sequence
@@ -12,7 +10,7 @@ from collections.abc import Sequence
 import typer
 
 from . import encode, evaluate, index, info, package, plot, siamese, similar, train
-from .terminal import note, warnings_as_notes
+from .terminal import logs_as_notes, note
 
 app = typer.Typer(
     add_completion=False,
@@ -47,13 +45,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings_as_notes():
+        with logs_as_notes(lambda message: note(_with_flags(message, arguments[0]))):
             return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
     except _MISTAKES as error:
         if isinstance(error, OSError) and error.filename and error.strerror:
             _report(f"{error.filename}: {error.strerror}.")
         else:
-            _report(str(error) or type(error).__name__)
+            _report(_with_flags(str(error) or type(error).__name__, arguments[0]))
         return 1
     except Exception as error:
         # Usage errors are click's classes or typer's own, depending on typer's version.
@@ -62,6 +60,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = getattr(getattr(error, "ctx", None), "command_path", "spacy-eco")
         _report(f"{error.format_message().rstrip('.')}. See `{command} --help`.")
         return 2
+
+
+def _with_flags(message: str, command: str) -> str:
+    """The libraries name their `arguments`. Add the flags that set those in this command."""
+    known = getattr(typer.main.get_group(app).commands.get(command), "params", ())
+    flags = [p.opts[0] for p in known if f"`{p.name}`" in message and p.opts[0].startswith("--")]
+    return f"{message} ({', '.join(flags)})" if flags and " --" not in message else message
 
 
 def _report(message: str) -> None:

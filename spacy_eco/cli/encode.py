@@ -6,54 +6,49 @@ import itertools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-import typer
-
-from .encoders import Model, as_phrase, load_encoder, read_phrases
-from .options import Encoding
-from .outputs import Force, check_output_file
-from .terminal import json_line, note, progress_bar
+from ..progress import count_bar
+from . import options as shared
+from .options import argument, option
+from .terminal import json_line, note, read_phrases
 
 if TYPE_CHECKING:
     import numpy as np
 
-    Batches = Iterator[tuple[list[str], np.ndarray]]
+    from gensim_eco.encoder import Adapter
+
+    # Lines, the same as the model takes them, and their vectors.
+    Batches = Iterator[tuple[list[str], list[Any], np.ndarray]]
 
 _PHRASES_AT_ONCE = 4096
 
 
 def encode(
-    model: Model,
-    phrases: Annotated[
-        Path | None, typer.Argument(help="A file with one phrase a line.  [default: stdin]")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="A .npy or .jsonl file.  [default: JSON on stdout]"),
-    ] = None,
-    composition: Annotated[
-        str | None, typer.Option(help="anchored, edges, slots or mean.  [default: the model's own]")
-    ] = None,
-    encoding: Encoding = None,
-    force: Force = False,
+    model: str = shared.MODEL,
+    phrases: Path | None = argument("A file with one phrase a line.  [default: stdin]", None),
+    output: Path | None = option(None, "A .npy or .jsonl file.", "--output", "-o", shown="stdout"),
+    composition: str | None = shared.COMPOSITION,
+    encoding: str | None = shared.ENCODING,
+    force: bool = shared.FORCE,
 ) -> None:
     """Turn phrases into vectors, as JSON Lines or a NumPy matrix.
 
     Every line gets a row, in order. A blank line, or one with no vector, gets zeros.
+
+    Example: spacy-eco encode en phrases.txt -o vectors.npy
     """
+    from gensim_eco.encoder import Adapter
     from gensim_eco.io.atomic import replacing
 
+    from ..loading import load_model
+    from ..outputs import check_output_file
+
     if output:
-        if output.suffix.lower() not in (".npy", ".jsonl", ".ndjson"):
-            raise ValueError(f"Can't tell the format of {output}. End it in .npy or .jsonl.")
-        check_output_file(output, force)
-    encoder = load_encoder(model)
-    if composition and not hasattr(encoder, "composition"):
-        raise ValueError("A Siamese model has no compositions. Leave out --composition.")
-    options = {"composition": composition} if composition else {}
-    width = encoder.encode([["a"]], **options).shape[1]  # refuses an unknown composition early
-    batches = _encoded(encoder, read_phrases(phrases, encoding), options)
+        check_output_file(output, force, ".npy", ".jsonl", ".ndjson")
+    encoder = Adapter(load_model(model), composition)
+    width = encoder.encode([["a"]]).shape[1]  # refuses an unknown composition early
+    batches = _encoded(encoder, read_phrases(phrases, encoding))
     if output is None:
         _write_json(batches, encoder, sys.stdout)
         return
@@ -65,22 +60,24 @@ def encode(
                 _write_json(batches, encoder, file)
 
 
-def _encoded(encoder: Any, lines: Iterator[str], options: dict[str, str]) -> Batches:
+def _encoded(encoder: Adapter, lines: Iterator[str]) -> Batches:
+    from ..corpus.tokenizing import as_phrase
+
     total = zeros = 0
-    with progress_bar("Encoding", unit=" phrases", unit_scale=True, leave=False) as bar:
+    with count_bar("Encoding", "phrases") as bar:
         while batch := list(itertools.islice(lines, _PHRASES_AT_ONCE)):
-            vectors = encoder.encode([as_phrase(encoder, line) for line in batch], **options)
-            yield batch, vectors
+            phrases = [as_phrase(encoder.encoder, line) for line in batch]
+            yield batch, phrases, (vectors := encoder.encode(phrases))
             total, zeros = total + len(batch), zeros + int((~vectors.any(axis=1)).sum())
             bar.update(len(batch))
     lacking = f"; {zeros:,} got zeros, being blank or unknown to the model" if zeros else ""
     note(f"Encoded {total:,} phrases{lacking}.")
 
 
-def _write_json(batches: Batches, encoder: Any, file: TextIO) -> None:
-    for lines, vectors in batches:
-        for line, vector in zip(lines, vectors, strict=True):
-            coverage = round(float(encoder.coverage(as_phrase(encoder, line))), 4)
+def _write_json(batches: Batches, encoder: Adapter, file: TextIO) -> None:
+    for batch in batches:
+        for line, phrase, vector in zip(*batch, strict=True):
+            coverage = round(encoder.coverage([phrase]) or 0.0, 4)
             # A float32 prints as the shortest decimal that reads back exactly.
             numbers = [float(str(number)) for number in vector]
             file.write(json_line({"phrase": line, "coverage": coverage, "vector": numbers}) + "\n")
@@ -94,7 +91,7 @@ def _write_npy(batches: Batches, width: int, path: Path) -> None:
     rows = 0
     with path.open("wb") as file:
         write_array_header_1_0(file, header)
-        for lines, vectors in batches:
+        for lines, _, vectors in batches:
             file.write(vectors.astype("<f4").tobytes())
             rows += len(lines)
         file.seek(0)

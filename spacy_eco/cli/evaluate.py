@@ -4,58 +4,45 @@ from __future__ import annotations
 
 import runpy
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack, redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from .encoders import as_phrase, load_encoder, model_meta
-from .options import Format, TextField
-from .terminal import json_line, print_table
+from . import options as shared
+from .options import argument, option
+from .terminal import json_line, print_columns
 
 if TYPE_CHECKING:
+    from gensim_eco import Encoder
     from gensim_eco.evaluation import Result, Score
 
 
 def evaluate(
-    model: Annotated[
-        str, typer.Argument(help='A model folder, "en", or FILE.py:NAME for an encoder of yours.')
-    ],
-    data: Annotated[
-        list[Path] | None,
-        typer.Argument(help="Files or folders of scored or labelled pairs, or of benchmarks."),
-    ] = None,
-    text: Annotated[
-        Path | None,
-        typer.Option(
-            help="Text that the model was not trained on, in a format that `train` reads."
-        ),
-    ] = None,
-    format: Format = None,
-    text_field: TextField = None,
-    composition: Annotated[
-        str | None, typer.Option(help="Score this composition instead of the model's own.")
-    ] = None,
-    train: Annotated[
-        Path | None, typer.Option(help="Labelled pairs to choose the threshold for accuracy on.")
-    ] = None,
-    columns: Annotated[
-        str | None,
-        typer.Option(help="The two phrases and the score, by header or number, as in 2,3,5."),
-    ] = None,
-    encoding: Annotated[str | None, typer.Option(help="The files' encoding, if not UTF-8.")] = None,
-    resamples: Annotated[int, typer.Option(help="Bootstrap resamples; 0 for no interval.")] = 1000,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    model: str = argument('A model folder, "en", or FILE.py:NAME for an encoder of yours.'),
+    data: list[Path] | None = argument("Files or folders of scored or labelled pairs.", None),
+    text: Path | None = option(
+        None, "Text that the model was not trained on, as `train` reads it."
+    ),
+    format: shared.CorpusFormat | None = shared.FORMAT,
+    text_field: str | None = shared.TEXT_FIELD,
+    composition: str | None = shared.COMPOSITION,
+    train: Path | None = option(None, "Labelled pairs to choose the threshold for accuracy on."),
+    columns: str | None = option(None, "The two phrases and the score: headers, or as in 2,3,5."),
+    encoding: str | None = shared.ENCODING,
+    resamples: int = option(1000, "Bootstrap resamples; 0 for no interval."),
+    as_json: bool = option(False, "Print JSON, not columns.", "--json"),
 ) -> None:
     """Score a model on pairs of phrases or on held-out text.
 
     Each figure is times 100 and stands beside the order-blind mean of the same word vectors.
+
+    Example: spacy-eco evaluate en pairs.tsv --columns 2,3,5
     """
     from gensim_eco import evaluation
     from gensim_eco.io.text import list_files
+
+    from ..corpus.tokenizing import as_phrase, held_out_passages
 
     if not data and text is None:
         raise ValueError("Give a file of scored or labelled pairs, or held-out text with --text.")
@@ -65,63 +52,44 @@ def evaluate(
         raise ValueError("--format and --text-field apply to --text, which was not given.")
     for path in [*(data or []), *filter(None, [text, train])]:
         list_files(path)  # A mistyped name should not wait for the files before it.
-    shared: dict[str, Any] = {"composition": composition, "resamples": resamples}
+    both: dict[str, Any] = {"composition": composition, "resamples": resamples}
+    files: dict[str, Any] = {"train": train, "columns": columns, "encoding": encoding}
     results = []
     # What a user's encoder prints must not end up inside the JSON.
     with redirect_stdout(sys.stderr), ExitStack() as cleanup:
         encoder = _load(model, cleanup)
         if data:
             split = partial(as_phrase, encoder)
-            results += evaluation.evaluate(
-                encoder,
-                data,
-                train=train,
-                columns=columns,
-                encoding=encoding,
-                split=split,
-                **shared,
-            )
+            results += evaluation.evaluate(encoder, data, split=split, **files, **both)
         if text is not None:
-            passages = _passages(
-                encoder, text, format.value if format else None, text_field, encoding
-            )
-            results += evaluation.check_held_out(encoder, passages, **shared)
+            passages = held_out_passages(encoder, text, format, text_field, encoding)
+            results += evaluation.check_held_out(encoder, passages, **both)
     if as_json:
         print(json_line([result.to_dict() for result in results]))
     else:
         _print_results(results, intervals=resamples > 0)
 
 
-def _load(model: str, cleanup: ExitStack) -> Any:
+def _load(model: str, cleanup: ExitStack) -> Encoder:
+    from gensim_eco import Encoder
+
+    from ..loading import load_model
+
     if model.endswith(".py") and not Path(model).is_dir():
         raise ValueError(f"Name the encoder that {model} makes, as in {model}:encoder.")
     script, _, name = model.rpartition(":")
     if not script.endswith(".py"):
-        return load_encoder(model)
+        return load_model(model)
     # A script imports the modules beside it, as it does when Python runs it.
     sys.path.insert(0, folder := str(Path(script).resolve().parent))
     cleanup.callback(sys.path.remove, folder)
     encoder = runpy.run_path(script).get(name)
-    if isinstance(encoder, (str, type)) or not callable(getattr(encoder, "encode", None)):
+    if isinstance(encoder, (str, type)) or not isinstance(encoder, Encoder):
         raise ValueError(
             f"{script} has no encoder called {name!r}. "
             "Assign that name an object whose encode(phrases) gives a matrix."
         )
     return encoder
-
-
-def _passages(
-    encoder: Any, path: Path, format: str | None, field: str | None, encoding: str | None
-) -> Iterator[str | list[str]]:
-    from gensim_eco.io.text import list_files
-
-    from ..corpus.readers import TextOptions, read_passages
-
-    tokenized = bool(model_meta(encoder).get("training", {}).get("tokenized"))
-    options = TextOptions(tokenized=tokenized, format=format, text_field=field, encoding=encoding)
-    for file in list_files(path):
-        for passage in read_passages(file, options):
-            yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
 
 
 def _print_results(results: list[Result], intervals: bool) -> None:
@@ -143,4 +111,4 @@ def _print_results(results: list[Result], intervals: bool) -> None:
         ]
         for result in results
     ]
-    print_table([header, *rows], right=range(2, len(header)))
+    print_columns([header, *rows], right=range(2, len(header)))

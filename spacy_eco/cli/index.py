@@ -1,95 +1,62 @@
 """`spacy-eco index`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from . import options as shared
-from .encoders import (
-    BUNDLED,
-    Model,
-    as_phrase,
-    load_encoder,
-    model_meta,
-    read_phrases,
-    word_vectors,
-)
-from .outputs import Force, check_output_folder
+from .options import option
+from .terminal import read_phrases
 
 
 def index(
-    model: Model,
-    corpus: shared.Corpus,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Where to write.  [default: MODEL/index]")
-    ] = None,
-    as_list: Annotated[
-        bool, typer.Option("--list", help="CORPUS is a file of the phrases to index, one a line.")
-    ] = False,
-    lang: Annotated[
-        str | None, typer.Option(help="The text's language.  [default: the model's]")
-    ] = None,
-    tokenized: shared.Tokenized = False,
-    format: shared.Format = None,
-    text_field: shared.TextField = None,
-    encoding: shared.Encoding = None,
-    pipeline: shared.Pipeline = None,
-    max_phrases: shared.MaxPhrases = shared.MAX_PHRASES,
-    min_phrase_count: shared.MinPhraseCount = shared.MIN_PHRASE_COUNT,
-    approximate: shared.Approximate = False,
-    workers: shared.Workers = None,
-    force: Force = False,
+    model: str = shared.MODEL,
+    corpus: Path = shared.CORPUS,
+    output: Path | None = option(None, "Where to write.", "--output", "-o", shown="MODEL/index"),
+    as_list: bool = option(False, "CORPUS lists the phrases to index, one a line.", "--list"),
+    lang: str | None = option(None, "The text's language.", shown="the model's"),
+    tokenized: bool = shared.TOKENIZED,
+    format: shared.CorpusFormat | None = shared.FORMAT,
+    text_field: str | None = shared.TEXT_FIELD,
+    encoding: str | None = shared.ENCODING,
+    pipeline: str | None = shared.PIPELINE,
+    max_phrases: int = shared.MAX_PHRASES,
+    min_phrase_count: int = shared.MIN_PHRASE_COUNT,
+    approximate: bool = shared.APPROXIMATE,
+    workers: int | None = shared.WORKERS,
+    force: bool = shared.FORCE,
 ) -> None:
     """Collect a corpus's phrases and index them for `similar`.
 
     `train` does this for its own corpus. Use this for another corpus, other settings or a
     Siamese model.
-    """
-    from gensim_eco.index import KIND, Phrase
 
+    Example: spacy-eco index en product-names.txt --list -o products
+    """
+    from gensim_eco.index import KIND
+    from gensim_eco.vectors import is_bundled
+
+    from ..corpus.indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer
     from ..corpus.readers import TextOptions
     from ..corpus.tokenizing import language_code
-    from ..corpus.workers import available_cores
-    from ..pipeline.phrase_model import INDEX_FOLDER
-    from . import stages
+    from ..loading import INDEX_FOLDER, load_model
+    from ..outputs import check_output_folder
 
-    if output is None and model == BUNDLED:
+    if output is None and is_bundled(model):
         raise ValueError("The bundled model is read-only. Name a folder with --output.")
-    limited = (max_phrases, min_phrase_count) != (shared.MAX_PHRASES, shared.MIN_PHRASE_COUNT)
-    if as_list and (pipeline or text_field or format or limited):
+    limits = max_phrases, min_phrase_count
+    if as_list and (pipeline or text_field or format or limits != (MAX_PHRASES, MIN_PHRASE_COUNT)):
         raise ValueError(
             "--list indexes every line as it is. Leave out --pipeline, --format, --text-field, "
             "--max-phrases and --min-phrase-count."
         )
-    encoder = load_encoder(model)
-    output = output or Path(model, INDEX_FOLDER)
+    encoder, output = load_model(model), output or Path(model, INDEX_FOLDER)
     check_output_folder(output, KIND, force)
-    rules = getattr(word_vectors(encoder), "text_rules", None)
-    text = TextOptions(
-        language_code(lang or model_meta(encoder).get("lang") or "en"),
-        tokenized,
-        lower=rules is not None and rules.casing == "lower",
-        format=format.value if format else None,
-        text_field=text_field,
-        encoding=encoding,
-    )
-    options = stages.IndexOptions(pipeline, max_phrases, min_phrase_count, approximate)
-    stages.check_index_options(options, text.lang)
+    lang = language_code(lang or encoder.meta.get("lang") or "en")
+    indexer = Indexer(lang, pipeline, *limits, approximate, workers, progress=True)
     if as_list:
-        forms = (
-            (line, as_phrase(encoder, line)) for line in read_phrases(corpus, encoding) if line
-        )
-        phrases = [Phrase(line, tokens=None if form == line else form) for line, form in forms]
-        if not phrases:
-            raise ValueError(f"{corpus} holds no phrases. Give one a line.")
-        built = stages.index_phrases(encoder, phrases, approximate)
+        built = indexer.index_list(encoder, read_phrases(corpus, encoding), corpus)
     else:
-        workers = workers or available_cores()
-        with stages.work_folder(output, corpus) as work:
-            sentences = stages.tokenize(corpus, text, work, workers)
-            built = stages.index_corpus(encoder, sentences, options, work, workers)
+        lower = encoder.text_rules.casing == "lower"
+        text = TextOptions(lang, tokenized, lower, format, text_field, encoding)
+        built = indexer.index_text(encoder, corpus, text, output)
     built.export(output)
     print(f"Indexed {len(built):,} phrases in {output}")

@@ -1,62 +1,37 @@
-"""The options and defaults that several commands share."""
+"""The options that several commands share. `--help` imports no library, so it spells out the
+defaults that are a library's, and a test keeps them true."""
 
-from __future__ import annotations
-
-from enum import Enum
-from pathlib import Path
-from typing import Annotated
+from typing import Any, Literal
 
 import typer
 
-VECTOR_SIZE = 300
-MAX_PHRASES = 100_000
-MIN_PHRASE_COUNT = 3
+
+def option(default: Any, help: str, *flags: str, shown: object = None, **limits: Any) -> Any:
+    """An option. `shown` is the default that applies if one that defaults to None is left out."""
+    help += "" if shown is None else f"  [default: {shown}]"
+    return typer.Option(default, *flags, help=help, show_default=shown is None, **limits)
 
 
-class CorpusFormat(str, Enum):
-    text = "text"
-    wiki = "wiki"
-    jsonl = "jsonl"
-    csv = "csv"
-    docbin = "docbin"
+def argument(help: str, default: Any = ...) -> Any:
+    """A positional argument."""
+    return typer.Argument(default, help=help)
 
 
-Corpus = Annotated[
-    Path,
-    typer.Argument(
-        help="A file or a folder: plain text, JSON Lines, CSV, .spacy or WikiExtractor output. "
-        "Text may be compressed with gzip, bzip2 or xz."
-    ),
-]
-Tokenized = Annotated[
-    bool, typer.Option("--tokenized", help="A line is a sentence, with spaces between tokens.")
-]
-Format = Annotated[
-    CorpusFormat | None,
-    typer.Option(help="The files' format, where their names and first lines don't tell."),
-]
-TextField = Annotated[
-    str | None,
-    typer.Option(help="The JSON field or CSV column that holds the text.  [default: text]"),
-]
-Encoding = Annotated[
-    str | None, typer.Option(help="The text's encoding, such as cp1252.  [default: utf-8]")
-]
-Workers = Annotated[
-    int | None, typer.Option(min=1, help="How many cores to use.  [default: all that help]")
-]
-Pipeline = Annotated[
-    str | None,
-    typer.Option(
-        help="Index the noun chunks and entities that this spaCy pipeline finds, such as "
-        "en_core_web_sm, instead of n-grams. Much slower."
-    ),
-]
-MaxPhrases = Annotated[int, typer.Option(min=1, help="Index at most this many phrases.")]
-MinPhraseCount = Annotated[
-    int, typer.Option(min=1, help="Index only phrases that occur this often.")
-]
-Approximate = Annotated[
-    bool,
-    typer.Option("--approximate", help="Add a usearch graph, for fast search of a large index."),
-]
+CorpusFormat = Literal["text", "wiki", "jsonl", "csv", "docbin"]
+Include = Literal["both", "words", "phrases"]
+
+MODEL = argument("A folder written by `train` or `siamese`, or en for the bundled model.")
+CORPUS = argument("A file or folder: plain text, JSON Lines, CSV, .spacy or WikiExtractor output.")
+TOKENIZED = option(False, "A line is a sentence, with spaces between tokens.", "--tokenized")
+FORMAT = option(None, "The files' format.", shown="their names and first lines tell")
+TEXT_FIELD = option(None, "The JSON field or CSV column that holds the text.", shown="text")
+ENCODING = option(None, "The text's encoding, such as cp1252.", shown="utf-8")
+WORKERS = option(None, "How many cores to use.", shown="all that help", min=1)
+PIPELINE = option(None, "Index this spaCy pipeline's noun chunks and entities, not n-grams. Slow.")
+MAX_PHRASES = option(100_000, "Index at most this many phrases.", min=1)
+MIN_PHRASE_COUNT = option(3, "Index only phrases that occur this often.", min=1)
+APPROXIMATE = option(False, "Add a usearch graph, to search a large index fast.", "--approximate")
+INDEX_FOLDER = option(None, "The index to search.", "--index", shown="MODEL/index")
+INCLUDE = option("both", "What to search among.")
+COMPOSITION = option(None, "anchored, edges, slots or mean.", shown="the model's own")
+FORCE = option(False, "Replace earlier output.", "--force", "-f")

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from .encoders import as_phrase
-from .outputs import Force, check_output_folder
-from .terminal import fraction_bar, note, print_table, progress_bar
+from ..progress import count_bar, fraction_bar
+from . import options as shared
+from .options import argument, option
+from .terminal import note, print_columns
 
 if TYPE_CHECKING:
-    from ..siamese import SiameseEncoder
-    from ..siamese.fitting import Progress
+    from ..siamese.encoder import SiameseEncoder
     from ..siamese.pairs import PairReader
-
-_BY_ARCHITECTURE = "Its default depends on the architecture."
 
 
 def _print_config(asked: bool) -> None:
@@ -27,82 +26,57 @@ def _print_config(asked: bool) -> None:
         raise typer.Exit
 
 
+_PRINT_CONFIG = option(
+    False,
+    "Print a config for `spacy train`, and stop.",
+    "--print-config",
+    is_eager=True,
+    callback=_print_config,
+)
+
+
 def siamese(
-    base: Annotated[
-        str,
-        typer.Argument(
-            help="Word vectors: a folder written by `train`, en, a GloVe or word2vec file, or a "
-            "spaCy pipeline."
-        ),
-    ],
-    pairs: Annotated[
-        Path, typer.Argument(help="A file or folder of PPDB, a|||b, TSV, CSV or JSON Lines.")
-    ],
-    output: Annotated[Path, typer.Argument(help="The folder to write.")],
-    architecture: Annotated[
-        str, typer.Option(help="residual, paper_lstm or paper_mlp.")
-    ] = "residual",
-    hidden: Annotated[int | None, typer.Option(help="The width of the inner layers.")] = None,
-    strength: Annotated[
-        float | None, typer.Option(help="How much of residual's correction applies, up to 1.")
-    ] = None,
-    drift_weight: Annotated[
-        float | None, typer.Option(min=0, help="How firmly residual is held near its base.")
-    ] = None,
-    dev: Annotated[
-        Path | None, typer.Option(help="Pairs for stopping and the threshold; else 5% of PAIRS.")
-    ] = None,
-    dev_min_score: Annotated[
-        float | None, typer.Option(help="As --min-score, for --dev. Other filters leave it whole.")
-    ] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help=_BY_ARCHITECTURE)] = None,
-    batch_size: Annotated[int | None, typer.Option(min=2, help=_BY_ARCHITECTURE)] = None,
-    learn_rate: Annotated[float | None, typer.Option(help=_BY_ARCHITECTURE)] = None,
-    patience: Annotated[int, typer.Option(min=1, help="Stop after so many worse epochs.")] = 2,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    limit: Annotated[int | None, typer.Option(min=1, help="Use only the first pairs.")] = None,
-    min_score: Annotated[
-        float | None, typer.Option(help="Keep pairs with at least this score.")
-    ] = None,
-    max_cost: Annotated[
-        float | None, typer.Option(help="Keep PPDB rules up to this -log p(a|b) - log p(b|a).")
-    ] = None,
-    entailment: Annotated[
-        list[str] | None, typer.Option(help="Keep this PPDB 2.0 relation. May be repeated.")
-    ] = None,
-    word_phrase: Annotated[
-        bool, typer.Option("--word-phrase", help="Keep pairs of one word and several.")
-    ] = False,
-    format: Annotated[
-        str | None, typer.Option(help="ppdb, bars, tsv, csv or jsonl; else the first line tells.")
-    ] = None,
-    header: Annotated[
-        bool | None, typer.Option(help="Whether the first row holds names; else usual ones tell.")
-    ] = None,
-    columns: Annotated[
-        str | None, typer.Option(help="A,B or A,B,LABEL: names, or numbers from 0.")
-    ] = None,
-    zero_is_similar: Annotated[
-        bool, typer.Option("--zero-is-similar", help="Read labels as the paper writes them.")
-    ] = False,
-    encoding: Annotated[str | None, typer.Option(help="Of the pairs, if not UTF-8.")] = None,
-    force: Force = False,
-    print_config: Annotated[
-        bool,
-        typer.Option(
-            "--print-config",
-            is_eager=True,
-            callback=_print_config,
-            help="Print a config for `spacy train`, and stop.",
-        ),
-    ] = False,
+    base: str = argument("A model's folder, en, a GloVe or word2vec file, or a spaCy pipeline."),
+    pairs: Path = argument("A file or folder of PPDB, a|||b, TSV, CSV or JSON Lines."),
+    output: Path = argument("The folder to write."),
+    architecture: str = option("residual", "Or paper_lstm or paper_mlp, with other defaults."),
+    hidden: int | None = option(None, "The width of the inner layers.", shown=64),
+    strength: float | None = option(None, "The share of the correction that applies.", shown=0.6),
+    drift_weight: float | None = option(None, "How firmly it keeps near its base.", shown=1, min=0),
+    dev: Path | None = option(None, "Pairs for stopping and the threshold.", shown="5% of PAIRS"),
+    dev_min_score: float | None = option(
+        None, "As --min-score, for --dev. No other filter applies."
+    ),
+    epochs: int | None = option(None, "Passes; more on few pairs.", shown="1 to 20", min=1),
+    batch_size: int | None = option(None, "Pairs in an update.", shown=256, min=2),
+    learn_rate: float | None = option(None, "The first learning rate.", shown=0.002),
+    patience: int = option(2, "Stop after so many worse epochs.", min=1),
+    seed: int = option(0, "The same seed gives the same model.", min=0),
+    limit: int | None = option(None, "Use only the first pairs.", shown="all", min=1),
+    min_score: float | None = option(None, "Keep pairs with at least this score."),
+    max_cost: float | None = option(None, "Keep PPDB rules up to this -log p(a|b) - log p(b|a)."),
+    entailment: list[str] | None = option(None, "Keep this PPDB 2.0 relation. May be repeated."),
+    word_phrase: bool = option(False, "Keep pairs of one word and several.", "--word-phrase"),
+    format: str | None = option(None, "ppdb, bars, tsv, csv or jsonl.", shown="the file tells"),
+    header: bool | None = option(None, "Whether the first row holds names.", shown="it tells"),
+    columns: str | None = option(None, "A,B or A,B,LABEL: names, or numbers from 0."),
+    zero_is_similar: bool = option(
+        False, "Read labels as the paper has them.", "--zero-is-similar"
+    ),
+    encoding: str | None = shared.ENCODING,
+    force: bool = shared.FORCE,
+    print_config: bool = _PRINT_CONFIG,
 ) -> None:
     """Tune word and phrase vectors on paraphrase pairs.
 
     A label of 1 or true means similar, and so does no label. The output holds its base vectors,
     and works with `similar`, `encode`, `index`, `evaluate` and `package`.
+
+    Example: spacy-eco siamese en pairs.tsv my-siamese
     """
-    from ..siamese import SiameseEncoder, read_pairs
+    from ..outputs import check_output_folder
+    from ..siamese.encoder import SiameseEncoder
+    from ..siamese.pairs import read_pairs
     from ..siamese.projection import KIND
 
     check_output_folder(output, KIND, force)
@@ -115,26 +89,15 @@ def siamese(
         "zero_is_similar": zero_is_similar,
         "encoding": encoding,
     }
-    reader = read_pairs(
-        pairs,
-        min_score=min_score,
-        max_cost=max_cost,
-        entailment=entailment or None,
-        word_phrase=word_phrase,
-        **layout,
-    )
+    filters: dict[str, Any] = {"max_cost": max_cost, "entailment": entailment or None}
+    reader = read_pairs(pairs, min_score=min_score, word_phrase=word_phrase, **filters, **layout)
     dev_reader = read_pairs(dev, min_score=dev_min_score, **layout) if dev else None
     given = {"hidden": hidden, "strength": strength}
     sizes = {name: value for name, value in given.items() if value is not None}
     encoder = SiameseEncoder(base, architecture, seed=seed, **sizes)
     untrained = encoder.fingerprint
     try:
-        with fraction_bar("Training") as bar:
-
-            def show(progress: Progress) -> None:
-                bar.set_postfix_str(f"epoch {progress.epoch}, loss {progress.loss:.4f}", False)
-                bar.update(progress.fraction - bar.n)
-
+        with fraction_bar("Training") as move:
             encoder.fit(
                 _read(encoder, reader, limit),
                 epochs,
@@ -143,7 +106,7 @@ def siamese(
                 batch_size=batch_size,
                 learn_rate=learn_rate,
                 drift_weight=drift_weight,
-                progress=show,
+                progress=lambda at: move(at.fraction, f"epoch {at.epoch}, loss {at.loss:.4f}"),
             )
     finally:
         if encoder.fingerprint != untrained:  # an interrupted run keeps its best epoch too
@@ -152,8 +115,12 @@ def siamese(
     _print_history(encoder)
 
 
-def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Any:
-    with progress_bar("Reading", unit=" pairs", unit_scale=True, leave=False) as bar:
+def _read(
+    encoder: SiameseEncoder, reader: PairReader, limit: int | None
+) -> Iterator[tuple[Any, Any, bool]]:
+    from ..corpus.tokenizing import as_phrase
+
+    with count_bar("Reading", "pairs") as bar:
         for a, b, similar in islice(reader, limit):
             bar.update()
             yield as_phrase(encoder, a), as_phrase(encoder, b), similar
@@ -164,11 +131,11 @@ def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Any
     )
 
 
-def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Any:
+def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Iterator[tuple[Any, Any, bool]]:
     try:
         yield from _read(encoder, reader, None)
     except ValueError as error:
-        raise ValueError(str(error).replace("`min_score`", "--dev-min-score")) from None
+        raise ValueError(f"In --dev, whose `min_score` is --dev-min-score: {error}") from None
 
 
 def _print_history(encoder: SiameseEncoder) -> None:
@@ -181,5 +148,5 @@ def _print_history(encoder: SiameseEncoder) -> None:
         )
         for epoch in encoder.history
     ]
-    print_table([("epoch", "loss", "dev accuracy", "dev AUC"), *rows], right=range(4))
+    print_columns([("epoch", "loss", "dev accuracy", "dev AUC"), *rows], right=range(4))
     print(f"Pairs are similar below a distance of {encoder.threshold:.4f}.")

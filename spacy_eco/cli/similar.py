@@ -3,55 +3,50 @@
 from __future__ import annotations
 
 import shutil
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
-from .encoders import IndexFolder, Model, as_phrase, load_encoder, load_index, read_phrases
-from .options import Encoding
-from .terminal import json_line, note, print_table, printable
+from ..progress import printable
+from . import options as shared
+from .options import argument, option
+from .terminal import json_line, note, print_columns, read_phrases
 
 if TYPE_CHECKING:
     from gensim_eco.index import Match
-
-
-class Include(str, Enum):
-    both = "both"
-    words = "words"
-    phrases = "phrases"
-
-
-IncludeOption = Annotated[Include, typer.Option(help="What to search among.")]
 
 _OTHER_COLUMNS = 23
 _SHORTEST_EXAMPLE = 40
 
 
 def similar(
-    model: Model,
-    queries: Annotated[
-        list[str] | None,
-        typer.Argument(help="Phrases, each in quotes.  [default: the lines of stdin]"),
-    ] = None,
-    topn: Annotated[int, typer.Option("--topn", "-n", min=1, help="Answers a query.")] = 10,
-    include: IncludeOption = Include.both,
-    index: IndexFolder = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a query.")] = False,
-    encoding: Encoding = None,
+    model: str = shared.MODEL,
+    queries: list[str] | None = argument(
+        "Phrases, each in quotes.  [default: stdin's lines]", None
+    ),
+    topn: int = option(10, "Answers a query.", "--topn", "-n", min=1),
+    include: shared.Include = shared.INCLUDE,
+    index: Path | None = shared.INDEX_FOLDER,
+    as_json: bool = option(False, "Print a JSON object a query.", "--json"),
+    encoding: str | None = shared.ENCODING,
 ) -> None:
     """Find the words and phrases nearest to any phrase, seen or not.
 
     Without an index, the answers are the model's words. The exit status is 1 if no query has
     a vector.
+
+    Example: spacy-eco similar en "rebel air strike" -n 5
     """
-    encoder = load_encoder(model)
-    searched = load_index(model, encoder, index)
+    from ..corpus.tokenizing import as_phrase
+    from ..loading import load_index
+
+    searched = load_index(model, index)
     queries = queries or list(filter(None, read_phrases(None, encoding)))
     if not queries:
         raise ValueError('There is no query. Give one, as in: spacy-eco similar en "air strike"')
-    phrases = [as_phrase(encoder, query) for query in queries]
-    results = searched.search(phrases, topn, include=include.value)
+    phrases = [as_phrase(searched.encoder, query) for query in queries]
+    results = searched.search(phrases, topn, include=include)
     for number, (query, result) in enumerate(zip(queries, results, strict=True)):
         if result.warning:
             note(result.warning)
@@ -68,13 +63,10 @@ def similar(
 
 
 def _as_record(match: Match) -> dict[str, object]:
-    return {
-        "text": match.text,
-        "similarity": round(match.similarity, 6),
-        "kind": match.kind,
-        "count": match.count,
-        "example": match.example,
+    record = {
+        name: getattr(match, name) for name in ("text", "similarity", "kind", "count", "example")
     }
+    return record | {"similarity": round(match.similarity, 6)}
 
 
 def _print_matches(matches: list[Match]) -> None:
@@ -86,7 +78,7 @@ def _print_matches(matches: list[Match]) -> None:
         rows.append([f"{match.similarity:.3f}", match.text, count, _excerpt(match, room)])
     used = [column for column in range(4) if any(row[column] for row in rows[1:])]
     right = [place for place, column in enumerate(used) if column in (0, 2)]
-    print_table(([row[column] for column in used] for row in rows), right)
+    print_columns(([row[column] for column in used] for row in rows), right)
 
 
 def _excerpt(match: Match, room: int) -> str:

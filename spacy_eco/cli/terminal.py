@@ -1,72 +1,64 @@
-"""What the commands show: results on stdout, progress on stderr, and text only ever as text."""
-
-from __future__ import annotations
+"""The commands' standard streams: phrases in, results on stdout, and notes on stderr."""
 
 import json
 import logging
-import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from rich.cells import cell_len
 from tqdm import tqdm
 
-# Control codes, line separators, changes of direction and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_SECONDS_BETWEEN_LOG_UPDATES = 10.0
+from ..progress import UNPRINTABLE, printable
 
-
-def printable(text: object) -> str:
-    """The text with whatever a terminal would obey spelled out, as in `\\x1b`."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+_LOG_LEVELS = {"gensim_eco": "WARNING", "spacy_eco": "INFO", "spacy_eco.siamese": "WARNING"}
 
 
 def note(message: str) -> None:
     """Write one line to stderr, above any progress bar."""
-    if sys.stderr.isatty():
-        tqdm.write(printable(message), file=sys.stderr)
-    else:
-        print(printable(message), file=sys.stderr)
-
-
-def progress_bar(description: str, **options: Any) -> tqdm:
-    """A bar on stderr. In a log file it appears only for long steps, and is redrawn rarely."""
-    pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_UPDATES
-    options.setdefault("delay", pause)
-    return tqdm(desc=description, file=sys.stderr, mininterval=pause, dynamic_ncols=True, **options)
-
-
-def fraction_bar(description: str, leave: bool = False, **options: Any) -> tqdm:
-    """A bar that runs from 0 to 1."""
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-    return progress_bar(description, total=1, bar_format=layout, leave=leave, **options)
+    (tqdm.write if sys.stderr.isatty() else print)(printable(message), file=sys.stderr)
 
 
 @contextmanager
-def warnings_as_notes() -> Iterator[None]:
-    """Show the libraries' warnings, raised or logged, as plain lines."""
-    handler = _NoteHandler(logging.WARNING)
-    loggers = [logging.getLogger(name) for name in ("gensim_eco", "spacy_eco")]
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
-        for logger in loggers:
-            logger.addHandler(handler)
-        try:
-            yield
-        finally:
-            for logger in loggers:
-                logger.removeHandler(handler)
+def logs_as_notes(show: Callable[[str], None]) -> Iterator[None]:
+    """Show the libraries' warnings, raised or logged, and the steps of a job as plain lines."""
+    handler = logging.Handler()
+    handler.emit = lambda record: show(  # type: ignore[method-assign]
+        "Warning: " * (record.levelno > logging.INFO) + record.getMessage()
+    )
+    with warnings.catch_warnings(), ExitStack() as undo:
+        warnings.showwarning = lambda message, *_, **__: show(f"Warning: {message}")
+        for name, level in _LOG_LEVELS.items():
+            logger = logging.getLogger(name)
+            undo.callback(logger.setLevel, logger.level)
+            logger.setLevel(level)
+            if "." not in name:
+                logger.addHandler(handler)
+                undo.callback(logger.removeHandler, handler)
+        yield
 
 
-class _NoteHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        note(f"Warning: {record.getMessage()}")
+def read_phrases(path: Path | None, encoding: str | None = None) -> Iterator[str]:
+    """Every line of a file, or of stdin for None or "-", without the spaces around it."""
+    from gensim_eco.io.text import decoded, open_text
+
+    if path is None or str(path) == "-":
+        if sys.stdin.isatty():
+            note("Reading phrases from stdin, one a line. Ctrl-D ends them.")
+        opened = decoded(sys.stdin.buffer, "stdin", encoding)
+    elif path.is_dir() or not path.exists():
+        raise FileNotFoundError(f"There is no file {path}. Give one with a phrase a line, or -.")
+    else:
+        if {".csv", ".tsv", ".json", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
+            note(f"Warning: each whole line of {path} is read as one phrase, a header too.")
+        opened = open_text(path, encoding)
+    with opened as stream:
+        yield from map(str.strip, stream)
 
 
-def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
+def print_columns(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
     """Print aligned columns, those in `right` flush right. A row is always one line."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -82,4 +74,4 @@ def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> 
 def json_line(value: object) -> str:
     """One line of JSON, with accents left readable and control codes escaped."""
     text = json.dumps(value, ensure_ascii=False)
-    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

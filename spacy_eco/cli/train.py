@@ -1,143 +1,58 @@
 """`spacy-eco train`."""
 
-from __future__ import annotations
-
-import time
-from enum import Enum
 from pathlib import Path
-from typing import Annotated
-
-import typer
+from typing import Literal
 
 from . import options as shared
-from .outputs import Force, check_output_folder
-from .terminal import note
-
-
-class Preset(str, Enum):
-    paper = "paper"
-
-
-class Dtype(str, Enum):
-    float32 = "float32"
-    float16 = "float16"
-    int8 = "int8"
+from .options import argument, option
 
 
 def train(
-    corpus: shared.Corpus,
-    out: Annotated[Path, typer.Argument(help="The folder to write the model to.")],
-    lang: Annotated[str, typer.Option(help="The text's language, as a spaCy code.")] = "en",
-    tokenized: shared.Tokenized = False,
-    lower: Annotated[
-        bool | None,
-        typer.Option("--lower/--keep-case", help="Raw text is lower-cased; --tokenized is not."),
-    ] = None,
-    format: shared.Format = None,
-    text_field: shared.TextField = None,
-    encoding: shared.Encoding = None,
-    vector_size: Annotated[
-        int | None,
-        typer.Option(min=1, help=f"The width of a vector.  [default: {shared.VECTOR_SIZE}]"),
-    ] = None,
-    window: Annotated[int | None, typer.Option(min=1, help="Offsets on each side.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the corpus.")] = None,
-    min_count: Annotated[int | None, typer.Option(min=1, help="Leave out rarer words.")] = None,
-    alpha: Annotated[float | None, typer.Option(min=0, help="The first learning rate.")] = None,
-    sample: Annotated[
-        float | None, typer.Option(min=0, help="Down-sample words more frequent than this.")
-    ] = None,
-    negative: Annotated[int | None, typer.Option(min=1, help="Negative samples a pair.")] = None,
-    subwords: Annotated[
-        bool | None, typer.Option("--subwords/--no-subwords", help="Vectors for unseen words.")
-    ] = None,
-    preset: Annotated[Preset | None, typer.Option(help="The ECO paper, to the letter.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="One seed gives one model.")] = None,
-    dtype: Annotated[Dtype | None, typer.Option(help="How to store the vectors.")] = None,
-    index: Annotated[bool, typer.Option(help="Also index the corpus's phrases.")] = True,
-    pipeline: shared.Pipeline = None,
-    max_phrases: shared.MaxPhrases = shared.MAX_PHRASES,
-    min_phrase_count: shared.MinPhraseCount = shared.MIN_PHRASE_COUNT,
-    approximate: shared.Approximate = False,
-    workers: shared.Workers = None,
-    scheduler: Annotated[
-        str | None,
-        typer.Option(
-            metavar="ADDRESS",
-            help="Train on this Dask cluster. Its workers must see CORPUS and OUT at these paths.",
-        ),
-    ] = None,
-    checkpoint: Annotated[bool, typer.Option(help="Save after each epoch, for --resume.")] = True,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Finish a run that was stopped, to the same result.")
-    ] = False,
-    force: Force = False,
+    corpus: Path = shared.CORPUS,
+    out: Path = argument("The folder to write the model to."),
+    lang: str = option("en", "The text's language, as a spaCy code."),
+    tokenized: bool = shared.TOKENIZED,
+    lower: bool | None = option(None, "Case.", "--lower/--keep-case", shown="lower if raw"),
+    format: shared.CorpusFormat | None = shared.FORMAT,
+    text_field: str | None = shared.TEXT_FIELD,
+    encoding: str | None = shared.ENCODING,
+    vector_size: int | None = option(None, "The width of a vector.", shown=300, min=1),
+    window: int | None = option(None, "Offsets on each side.", shown=2, min=1),
+    epochs: int | None = option(None, "Passes; more on a small corpus.", shown="5 to 20", min=1),
+    min_count: int | None = option(None, "Leave out rarer words.", shown=5, min=1),
+    alpha: float | None = option(None, "The first learning rate.", shown=0.05, min=0),
+    sample: float | None = option(None, "Down-sample more frequent words.", shown=0.001, min=0),
+    negative: int | None = option(None, "Negative samples a pair.", shown=5, min=1),
+    subwords: bool | None = option(None, "Learn meanings for unseen words.", shown="subwords"),
+    preset: Literal["paper"] | None = option(None, "The ECO paper, to the letter."),
+    seed: int | None = option(None, "One seed gives one model.", shown=1, min=0),
+    dtype: Literal["float32", "float16", "int8"] = option("float32", "How to store the vectors."),
+    index: bool = option(True, "Also index the corpus's phrases."),
+    pipeline: str | None = shared.PIPELINE,
+    max_phrases: int = shared.MAX_PHRASES,
+    min_phrase_count: int = shared.MIN_PHRASE_COUNT,
+    approximate: bool = shared.APPROXIMATE,
+    workers: int | None = shared.WORKERS,
+    scheduler: str | None = option(None, "The address of a Dask cluster that sees CORPUS and OUT."),
+    checkpoint: bool = option(True, "Save after each epoch, for --resume."),
+    resume: bool = option(False, "Finish a run that was stopped, to the same result.", "--resume"),
+    force: bool = shared.FORCE,
 ) -> None:
     """Train phrase vectors on a corpus, and index its phrases.
 
     OUT then works with the other commands, with `load_vectors(OUT)`, and with
-    `nlp.add_pipe("eco_phrase_vectors").load(OUT)`. Other training options that are left out get
-    EcoWord2Vec's defaults.
+    `nlp.add_pipe("eco_phrase_vectors").load(OUT)`.
+
+    Example: spacy-eco train my-texts/ model --lang en --epochs 10
     """
-    from gensim_eco import load_vectors
-    from gensim_eco.export_format import KIND
-    from gensim_eco.index import KIND as INDEX_KIND
-    from gensim_eco.io.text import list_files
+    given = {name: value for name, value in locals().items() if value is not None}
+    from gensim_eco.io.storage import read_manifest
 
-    from ..corpus.readers import TextOptions
-    from ..corpus.tokenizing import language_code
-    from ..corpus.workers import available_cores
-    from ..pipeline.phrase_model import INDEX_FOLDER, remove_index
-    from . import stages
-    from .training_run import TrainingRun, dask_client
+    from ..corpus.training import train_model
 
-    given = {
-        "vector_size": vector_size,
-        "window": window,
-        "epochs": epochs,
-        "min_count": min_count,
-        "alpha": alpha,
-        "sample": sample,
-        "negative": negative,
-        "subwords": subwords,
-        "preset": preset.value if preset else None,
-        "seed": seed,
-    }
-    settings = {name: value for name, value in given.items() if value is not None}
-    lang = language_code(lang)
-    lower = not tokenized if lower is None else lower
-    text = TextOptions(
-        lang, tokenized, lower, format.value if format else None, text_field, encoding
-    )
-    indexing = stages.IndexOptions(pipeline, max_phrases, min_phrase_count, approximate)
-    cores = workers or available_cores()
-
-    list_files(corpus)
-    run = TrainingRun(out, settings, text, resume=resume, force=force)
-    check_output_folder(out, KIND, run.may_replace)
-    check_output_folder(out / INDEX_FOLDER, INDEX_KIND, run.may_replace)
-    stages.check_index_options(indexing, lang)
-    with dask_client(scheduler) as client, stages.work_folder(out, corpus) as work, run.resumable():
-        started = time.perf_counter()
-        sentences = stages.tokenize(corpus, text, work, cores)
-        tokenizing = time.perf_counter() - started
-        model = run.train(sentences, workers, client, checkpoint)
-        training = time.perf_counter() - started - tokenizing
-        tokens = model.corpus_total_words
-        times = f"Training took {training:.1f} s"
-        if sentences.originals:
-            times += (
-                f", and tokenizing {tokenizing:.1f} s: {tokenizing / training:.2f} times as long"
-            )
-        note(f"{times}.")
-
-        model.wv.export(out, dtype=dtype.value if dtype else None)
-        remove_index(out)
-        del model
-        # The index belongs to the vectors as they are stored, which may be quantised.
-        wv = load_vectors(out.absolute())
-        print(f"Saved {len(wv):,} words, {wv.vector_size} wide, from {tokens:,} tokens in {out}")
-        if index:
-            built = stages.index_corpus(wv, sentences, indexing, work, cores, tokens)
-            built.export(out / INDEX_FOLDER)
-            print(f"Indexed {len(built):,} phrases in {out / INDEX_FOLDER}")
+    wv = train_model(**given, progress=True)
+    tokens = wv.meta["training"]["tokens"]
+    print(f"Saved {len(wv):,} words, {wv.vector_size} wide, from {tokens:,} tokens in {out}")
+    if index:
+        phrases = read_manifest(out / "index")["meta"]["phrases"]
+        print(f"Indexed {phrases:,} phrases in {out / 'index'}")

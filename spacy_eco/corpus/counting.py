@@ -1,7 +1,5 @@
 """Exact counts of more distinct keys than fit in memory."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 import numpy as np

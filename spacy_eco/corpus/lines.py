@@ -1,7 +1,5 @@
 """Plain text in pieces of bounded size, however long its lines are."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO

@@ -1,7 +1,5 @@
 """The noun chunks and entities that a spaCy pipeline finds in a corpus."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 
@@ -10,10 +8,9 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..pipeline.chunks import why_no_noun_chunks
+from ..workers import batched, map_in_order
 from .places import MAX_LENGTH, pack_places
 from .tokenizing import TokenizedCorpus
-from .workers import batched, map_in_order
 
 _BATCH_CHARACTERS = 30_000
 
@@ -34,15 +31,16 @@ def open_pipeline(name: str) -> Language:
         ) from None
 
 
-@functools.lru_cache(maxsize=1)
-def load_pipeline(name: str) -> Language:
-    """`open_pipeline`, shared within the process."""
-    return open_pipeline(name)
+load_pipeline = functools.lru_cache(maxsize=1)(open_pipeline)  # shared within the process
 
 
-def why_no_parse(name: str) -> str | None:
-    """Why this pipeline can't find noun chunks, if it can't."""
-    return why_no_noun_chunks(load_pipeline(name)("A short test."))
+def check_same_language(pipeline: str, pipeline_lang: str | None, lang: str | None) -> None:
+    """Refuse a pipeline for another language than the model's."""
+    if pipeline_lang != lang and not {pipeline_lang, lang} & {None, "xx"}:
+        raise ValueError(
+            f"The pipeline {pipeline} is for the language {pipeline_lang!r}, and the model for "
+            f"{lang!r}. Give a `pipeline` of the model's language."
+        )
 
 
 def parsed_occurrences(

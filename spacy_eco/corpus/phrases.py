@@ -1,7 +1,5 @@
 """A corpus's most frequent phrases, each with its count and an example, in bounded memory."""
 
-from __future__ import annotations
-
 import functools
 import tempfile
 from collections import defaultdict
@@ -22,7 +20,6 @@ _EXAMPLE_LENGTH = 200
 def collect_phrases(
     corpus: TokenizedCorpus,
     folder: Path,
-    *,
     limit: int,
     min_count: int,
     pipeline: str | None = None,
@@ -57,7 +54,7 @@ def collect_phrases(
                 find = sentence.at_characters if pipeline else sentence.at_tokens
                 phrases[rank] = find(start, end, count)
     if wanted:
-        raise ValueError(f"{corpus.path} changed while it was read. Run the command again.")
+        raise ValueError(f"{corpus.path} changed while it was read. Try again.")
     return [phrases[rank] for rank in range(len(phrases))]
 
 

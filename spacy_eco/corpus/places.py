@@ -1,7 +1,5 @@
 """Where a phrase occurs, as one integer that is smaller for a better example."""
 
-from __future__ import annotations
-
 import numpy as np
 
 MAX_START = (1 << 23) - 1

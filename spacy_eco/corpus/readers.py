@@ -1,9 +1,6 @@
 """Passages of text from plain, WikiExtractor, JSON Lines, CSV and DocBin files."""
 
-from __future__ import annotations
-
 import html
-import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -11,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from gensim_eco.io.rows import RowReader
 from gensim_eco.io.text import open_text
 
 from .lines import PIECE_LENGTH, read_pieces, split_text, unwrapped
-from .records import csv_texts, json_texts, whole_lines
 
 _FORMAT_OF_SUFFIX = {
     ".jsonl": "jsonl",
@@ -24,7 +21,7 @@ _FORMAT_OF_SUFFIX = {
     ".tsv": "csv",
     ".spacy": "docbin",
 }
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz)$")
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 _JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')  # an array too, to be told the cure
 _WIKI_START = re.compile(r"\s*<doc [^>]*\bid=")
 # Only the tags that WikiExtractor leaves behind: other angle brackets are text.
@@ -35,7 +32,7 @@ _WIKI_TAG = re.compile(
 _TOKENS_IN_PIECE = 2_000
 
 
-class Tokens(NamedTuple):
+class SplitText(NamedTuple):
     """Text that comes already split. It is one sentence, or the source marks none."""
 
     words: list[str]
@@ -43,7 +40,7 @@ class Tokens(NamedTuple):
     is_sentence: bool
 
 
-Passage = str | Tokens
+Passage = str | SplitText
 
 
 @dataclass(frozen=True)
@@ -57,6 +54,10 @@ class TextOptions:
     text_field: str | None = None
     encoding: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.format not in (None, "text", "wiki", *_FORMAT_OF_SUFFIX.values()):
+            raise ValueError(f"`format` is {self.format!r}. Use text, wiki, jsonl, csv or docbin.")
+
 
 def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
     """The file's text in passages of bounded size. No sentence continues past one."""
@@ -67,10 +68,10 @@ def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
         blank_lines, head = _first_line(stream)
         format = _format(path, head, options)
         if format in ("jsonl", "csv"):
-            read = json_texts if format == "jsonl" else csv_texts
-            blanks = itertools.repeat("\n", blank_lines)  # errors name the true line
-            records = itertools.chain(blanks, whole_lines(stream, head, path))
-            for text in read(records, options.text_field or "text", path):
+            field, kind = options.text_field or "text", "delimited" if format == "csv" else format
+            for text in RowReader(stream, path, kind, field, "\n" * blank_lines + head).column(
+                field
+            ):
                 lines = (piece for line in text.splitlines() for piece in split_text(line))
                 yield from lines if options.tokenized else unwrapped(lines)
         elif format == "wiki":
@@ -128,7 +129,7 @@ def _without_markup(lines: Iterable[str]) -> Iterator[str]:
         yield _WIKI_TAG.sub(" ", html.unescape(line))
 
 
-def _docbin_passages(path: Path) -> Iterator[Tokens]:
+def _docbin_passages(path: Path) -> Iterator[SplitText]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -143,7 +144,7 @@ def _docbin_passages(path: Path) -> Iterator[Tokens]:
         for span in doc.sents if has_sentences else [doc[:]]:
             for start in range(0, len(span), _TOKENS_IN_PIECE):
                 piece = span[start : start + _TOKENS_IN_PIECE]
-                yield Tokens(
+                yield SplitText(
                     [token.text for token in piece],
                     [bool(token.whitespace_) for token in piece],
                     has_sentences,

@@ -1,12 +1,10 @@
 """Splitting a corpus into sentences and tokens, once, into a file that training reads."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,11 +14,13 @@ from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
+from gensim_eco.encoder import Abilities, Encoder
 from gensim_eco.io.text import list_files, open_text
 
+from ..progress import count_bar
+from ..workers import batched, map_in_order
 from .lines import read_pieces
-from .readers import Passage, TextOptions, Tokens, is_plain_text, read_passages
-from .workers import batched, map_in_order
+from .readers import Passage, SplitText, TextOptions, is_plain_text, read_passages
 
 _BATCH_CHARACTERS = 100_000
 # spaCy keeps every word that it meets, so a tokenizer is replaced when it has met this many.
@@ -68,40 +68,55 @@ class TokenizedCorpus:
 
 
 def tokenize_corpus(
-    source: Path,
-    options: TextOptions,
-    folder: Path,
-    workers: int,
-    progress: Callable[[int], object],
+    source: Path, options: TextOptions, folder: Path, workers: int, progress: bool = False
 ) -> TokenizedCorpus:
-    """Tokenize into files in `folder`, unless the source will do as it is.
-
-    `progress` gets the number of tokens in each batch.
-    """
+    """Tokenize into files in `folder`, unless the source will do as it is."""
     files = list_files(source)
     blank_pipeline(options.lang)
-    plain = (is_plain_text(path, options) for path in files)
-    if options.text_field and not options.format and all(plain):
+    plain = all(is_plain_text(path, options) for path in files)
+    if options.text_field and not options.format and plain:
         raise ValueError(
             f"{source} looks like plain text, which has no field {options.text_field!r}. "
-            "Leave --text-field out, or give --format csv or --format jsonl."
+            "Leave `text_field` out, or set `format` to csv or jsonl."
         )
-    if options.tokenized and not options.lower and all(is_plain_text(f, options) for f in files):
+    if options.tokenized and not options.lower and plain:
         return TokenizedCorpus(source, options.lang, encoding=options.encoding)
     tokens, originals = folder / "tokens.txt", folder / "originals.txt"
     passages = (passage for path in files for passage in read_passages(path, options))
     batches = batched(passages, _length, _BATCH_CHARACTERS)
-    with tokens.open("wb") as token_file, originals.open("wb") as original_file:
+    bar = count_bar("Tokenizing", "tokens", progress)
+    with bar, tokens.open("wb") as token_file, originals.open("wb") as original_file:
         work = functools.partial(_tokenize_batch, options)
         for token_lines, original_lines in map_in_order(work, batches, workers):
             token_file.write(token_lines)
             original_file.write(original_lines)
-            progress(token_lines.count(b" ") + token_lines.count(b"\n"))
+            bar.update(token_lines.count(b" ") + token_lines.count(b"\n"))
     if not tokens.stat().st_size:
         raise ValueError(f"{source} holds no text. Give a text file or a folder of them.")
     return TokenizedCorpus(
         tokens, options.lang, options.tokenized, options.lower, originals=originals
     )
+
+
+def as_phrase(encoder: Encoder, text: str) -> str | list[str]:
+    """The text itself, or its tokens if the model's language is written without spaces."""
+    rules, meta = Abilities(encoder).text_rules, Abilities(encoder).meta or {}
+    if rules is None or rules.spaces:
+        return text
+    if "lang" not in meta or meta.get("training", {}).get("tokenized"):
+        return text.split()
+    return [token.text for token in blank_pipeline(meta["lang"]).make_doc(text)]
+
+
+def held_out_passages(
+    encoder: Encoder, source: Path, format: str | None, field: str | None, encoding: str | None
+) -> Iterator[str | list[str]]:
+    """Text of any format, as the encoder takes it."""
+    tokenized = (Abilities(encoder).meta or {}).get("training", {}).get("tokenized", False)
+    options = TextOptions(tokenized=tokenized, format=format, text_field=field, encoding=encoding)
+    for file in list_files(source):
+        for passage in read_passages(file, options):
+            yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
 
 
 def blank_pipeline(lang: str) -> Language:
@@ -122,7 +137,7 @@ def _cached_pipeline(lang: str) -> Language:
         spacy.util.get_lang_class(lang)
     except (ImportError, AttributeError):  # the second: a module of spacy.lang that is no language
         raise ValueError(
-            f"spaCy has no language {lang!r}. Give --lang a code such as en or de, "
+            f"spaCy has no language {lang!r}. Give `lang` a code such as en or de, "
             "or xx for any language that is written with spaces."
         ) from None
     nlp = spacy.blank(lang)
@@ -156,7 +171,7 @@ def _sentences(
     passage: Passage, nlp: Language, sentencizer: Sentencizer, tokenized: bool
 ) -> Iterator[tuple[str, str]]:
     """Each sentence with spaces between its tokens, and as it was written."""
-    if isinstance(passage, Tokens):
+    if isinstance(passage, SplitText):
         words = [_cleaned(word) for word in passage.words]
         doc = Doc(nlp.vocab, words=words, spaces=passage.spaces)
         text = doc.text
@@ -170,7 +185,7 @@ def _sentences(
         doc = nlp.tokenizer(text)
         text = doc.text  # other segmenters may change the spacing
     words = [token.text for token in doc]
-    is_whole = isinstance(passage, Tokens) and passage.is_sentence
+    is_whole = isinstance(passage, SplitText) and passage.is_sentence
     starts = [0] if is_whole else itertools.compress(range(len(doc)), sentencizer.predict([doc])[0])
     for start, end in itertools.pairwise([*starts, len(doc)]):
         last = doc[end - 1]

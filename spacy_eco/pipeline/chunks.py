@@ -1,6 +1,7 @@
 """The phrases of a Doc: its noun chunks, or n-grams where it can have none."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_PUNCT, IS_SPACE, IS_STOP, ORTH, SENT_START
@@ -8,7 +9,9 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 MAX_NGRAM_LENGTH = 4
-_HYPHENS = np.array([get_string_id(hyphen) for hyphen in "-\u2010\u2011"], dtype=np.uint64)
+HYPHENS = ("-", "\u2010", "\u2011")
+EDGE, BREAK = 1, 2  # a token that an n-gram may start or end on, and one that none may hold
+_HYPHEN_IDS = np.array([get_string_id(hyphen) for hyphen in HYPHENS], dtype=np.uint64)
 
 
 def why_no_noun_chunks(doc: Doc) -> str | None:
@@ -22,18 +25,28 @@ def why_no_noun_chunks(doc: Doc) -> str | None:
     return None
 
 
-def ngram_spans(doc: Doc, max_length: int = MAX_NGRAM_LENGTH) -> list[Span]:
-    """The n-grams of 2 to `max_length` tokens that could be phrases, by start and then length.
+def token_role(is_stop: Any, is_punct: Any, is_hyphen: Any) -> Any:
+    """EDGE, BREAK or 0, for one token's flags or for arrays of them."""
+    return EDGE * (1 - (is_stop | is_punct)) + BREAK * is_punct * (1 - is_hyphen)
 
-    None starts or ends on a stop word or punctuation, crosses a sentence boundary, or holds a
-    whitespace token or any punctuation but a hyphen.
+
+def find_ngrams(roles: np.ndarray, sentence: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """The n-gram rule: each length, with the starts of the n-grams that could be phrases.
+
+    None starts or ends on a stop word or punctuation, crosses from one `sentence` number to the
+    next, or holds any punctuation but a hyphen.
     """
+    edge, stretch = (roles & EDGE) > 0, np.cumsum(roles & BREAK) + sentence
+    for last in range(1, MAX_NGRAM_LENGTH):
+        fits = edge[:-last] & edge[last:] & (stretch[:-last] == stretch[last:])
+        yield last + 1, np.flatnonzero(fits)
+
+
+def ngram_spans(doc: Doc) -> list[Span]:
+    """A Doc's n-grams, by start and then length. A whitespace token breaks one too."""
     orth, sent_start, *flags = doc.to_array([ORTH, SENT_START, IS_STOP, IS_PUNCT, IS_SPACE]).T
-    stop, punct, space = (flag.astype(bool) for flag in flags)
-    edge = ~(stop | punct | space)
-    # An n-gram lies within one stretch of text between two breaks.
-    stretch = np.cumsum(space | (punct & ~np.isin(orth, _HYPHENS)) | (sent_start == 1))
-    fits = np.zeros((len(doc), max(max_length, 1)), dtype=bool)
-    for last in range(1, min(max_length, len(doc))):
-        fits[:-last, last] = edge[:-last] & edge[last:] & (stretch[:-last] == stretch[last:])
-    return [Span(doc, start, start + last + 1) for start, last in np.argwhere(fits).tolist()]
+    stop, punct, space = (flag.astype(int) for flag in flags)
+    roles = token_role(stop, punct | space, np.isin(orth, _HYPHEN_IDS))
+    found = find_ngrams(roles, np.cumsum(sent_start == 1))
+    bounds = sorted((start, start + n) for n, starts in found for start in starts.tolist())
+    return [Span(doc, start, end) for start, end in bounds]

@@ -1,7 +1,5 @@
 """The `._.eco_*` attributes. Each is computed when it is read, by the model of its own Doc."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,7 +10,7 @@ from .chunks import ngram_spans, why_no_noun_chunks
 from .phrase_model import MODELS
 from .span_words import span_words
 
-Phrase = Doc | Span | Token
+Container = Doc | Span | Token
 
 
 def set_extensions() -> None:
@@ -27,24 +25,24 @@ def set_extensions() -> None:
     Doc.set_extension("eco_chunk_vectors", getter=chunk_vectors, force=True)
 
 
-def words(phrase: Phrase | Lexeme) -> list[str]:
+def words(phrase: Container | Lexeme) -> list[str]:
     """The text of each token."""
     if isinstance(phrase, (Span, Doc)):
         return [token.text for token in phrase]
     return [phrase.text]
 
 
-def vector(phrase: Phrase) -> np.ndarray:
+def vector(phrase: Container) -> np.ndarray:
     """The phrase's vector; zeros if it is empty or wholly unknown."""
     return MODELS.model_of(phrase.doc).wv.phrase_vector(words(phrase))
 
 
-def coverage(phrase: Phrase) -> float:
+def coverage(phrase: Container) -> float:
     """The share of the phrase's words that the model knows."""
     return MODELS.model_of(phrase.doc).wv.coverage(words(phrase))
 
 
-def similarity(phrase: Phrase, other: Phrase | Lexeme | str) -> float:
+def similarity(phrase: Container, other: Container | Lexeme | str) -> float:
     """The cosine with a Doc, Span, Token or string; 0.0 if either has no vector."""
     model = MODELS.model_of(phrase.doc)
     if isinstance(other, str):
@@ -61,7 +59,9 @@ def similarity(phrase: Phrase, other: Phrase | Lexeme | str) -> float:
     return model.wv.phrase_similarity(words(phrase), words(other))
 
 
-def most_similar(phrase: Phrase, topn: int = 10, include: str = "both") -> list[tuple[str, float]]:
+def most_similar(
+    phrase: Container, topn: int = 10, include: str = "both"
+) -> list[tuple[str, float]]:
     """The nearest "words", "phrases" or "both" with their cosines. Phrases need an index."""
     model = MODELS.model_of(phrase.doc)
     if include == "phrases" and model.index is None:

@@ -1,12 +1,10 @@
 """Making spaCy's own `.vector` and `.similarity` answer with ECO."""
 
-from __future__ import annotations
-
 import multiprocessing
 
 from spacy.tokens import Doc
 
-from .extensions import Phrase, similarity, vector
+from .extensions import Container, similarity, vector
 
 
 def set_hooks(doc: Doc) -> None:
@@ -24,7 +22,7 @@ def set_hooks(doc: Doc) -> None:
     doc.vector_norm = None  # type: ignore[assignment]
 
 
-def has_vector(phrase: Phrase) -> bool:
+def has_vector(phrase: Container) -> bool:
     return bool(vector(phrase).any())
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import srsly
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 
 FACTORY = "eco_phrase_vectors"
 BUNDLED = "en"
-INDEX_FOLDER = "index"
 
 
 class PhraseModel:
@@ -54,15 +52,6 @@ class PhraseModel:
                 stacklevel=4,
             )
 
-    def to_disk(self, folder: Path) -> None:
-        """Write the layout that `spacy-eco train` leaves."""
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        self.wv.export(folder)
-        if self.index is not None:
-            self.index.export(folder / INDEX_FOLDER)
-        else:
-            remove_index(folder)
-
     def to_bytes(self) -> bytes:
         index = None if self.index is None else self.index.to_bytes()
         return srsly.msgpack_dumps({"vectors": self.wv.to_bytes(), "index": index})
@@ -81,29 +70,6 @@ class PhraseModel:
             ) from None
         wv = EcoKeyedVectors.from_bytes(vectors)
         return cls(wv, None if index is None else PhraseIndex.from_bytes(index, wv))
-
-
-def has_index(folder: Path) -> bool:
-    """Whether a model folder holds an index, whole or damaged."""
-    return bool(_index_files(folder))
-
-
-def remove_index(folder: Path) -> None:
-    """Delete an earlier model's index, which the next load would pick up, and nothing else."""
-    from gensim_eco.index import KIND
-    from gensim_eco.io.storage import MANIFEST, read_manifest
-
-    if (folder / INDEX_FOLDER / MANIFEST).exists():
-        read_manifest(folder / INDEX_FOLDER, KIND)  # refuses another program's manifest
-    for path in _index_files(folder):
-        path.unlink()
-
-
-def _index_files(folder: Path) -> list[Path]:
-    from gensim_eco.io.storage import MANIFEST
-
-    patterns = (MANIFEST, f"tables-{'[0-9a-f]' * 16}.safetensors")
-    return [path for pattern in patterns for path in (folder / INDEX_FOLDER).glob(pattern)]
 
 
 @functools.cache

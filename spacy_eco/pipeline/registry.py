@@ -18,36 +18,26 @@ if TYPE_CHECKING:
 ModelT = TypeVar("ModelT")
 
 
-class ModelId(str, Generic[ModelT]):
-    """A model's content hash, which keeps the model alive. It pickles as a plain string."""
-
-    model: ModelT
+class _Id(str):
+    """It pickles as a plain string, and a copy of it keeps the model alive too."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
 
-    def __copy__(self) -> _CopiedId:
-        copied = _CopiedId(self)
-        copied.original = self
+    def __copy__(self) -> _Id:
+        """`Doc.from_docs` and `Span.as_doc` copy it, and other ids may then stand beside it."""
+        copied = _Id(self)
+        vars(copied).update(vars(self) if type(self) is _Id else {"original": self})
         return copied
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> ModelId[ModelT]:
+    def __deepcopy__(self, memo: dict[int, Any]) -> _Id:
         return self
 
 
-class _CopiedId(str):
-    """An id that `Doc.from_docs` or `Span.as_doc` moved: others may now stand beside it."""
+class ModelId(_Id, Generic[ModelT]):
+    """A model's content hash, which keeps the model alive."""
 
-    original: ModelId[Any]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return str, (str(self),)
-
-    def __copy__(self) -> _CopiedId:
-        return self
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> _CopiedId:
-        return self
+    model: ModelT
 
 
 class ModelRegistry(Generic[ModelT]):

@@ -1,7 +1,5 @@
 """The words of many spans of one Doc, without making a Token for each."""
 
-from __future__ import annotations
-
 from operator import itemgetter
 
 from spacy.attrs import ORTH

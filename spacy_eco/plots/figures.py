@@ -1,11 +1,12 @@
 """The pictures of `spacy-eco plot`."""
 
-from __future__ import annotations
-
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from itertools import cycle
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -14,22 +15,21 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gensim_eco.index import Match
+from gensim_eco import PhraseIndex
+from gensim_eco.encoder import Adapter
+from gensim_eco.io.atomic import replacing
 
-from ..cli.terminal import note, printable
+from ..corpus.tokenizing import as_phrase
+from ..progress import printable
 from .map_layout import flatten, place_labels
+
+logger = logging.getLogger(__name__)
 
 # Dark enough to read as text on white.
 _COLOURS = ["#1f5fa8", "#c2500a", "#1b7a3d", "#b0233f", "#6b46a8", "#7a5230", "#0b7c88", "#555555"]
 _LONGEST_LABEL = 40
 _DPI = 130
 _LEADER_FROM = 13  # pixels between a dot and its label
-
-
-class Neighbourhood(NamedTuple):
-    phrase: str
-    vector: np.ndarray
-    matches: Sequence[Match]
 
 
 class _Point(NamedTuple):
@@ -40,32 +40,41 @@ class _Point(NamedTuple):
 
 
 @contextmanager
-def style(suffix: str) -> Iterator[None]:
-    """Labels are never read as formulas, and stay searchable text in an SVG."""
-    settings = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
-    with matplotlib.rc_context(settings), warnings.catch_warnings(record=True) as caught:  # type: ignore[arg-type]
+def drawing(path: Path) -> Iterator[Figure]:
+    """A figure that is then saved. Labels are never read as formulas, and stay text in an SVG."""
+    settings: Any = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
+    with matplotlib.rc_context(settings), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        yield
-    if suffix == ".png" and any("missing from" in str(warning.message) for warning in caught):
-        note("The font lacks some characters. Write an .svg, which uses the viewer's fonts.")
+        with replacing(path) as partial:
+            yield (figure := Figure(dpi=_DPI))
+            figure.savefig(partial)
+    if path.suffix.lower() == ".png" and any("missing from" in str(w.message) for w in caught):
+        logger.info("The font lacks some characters. Write an .svg, which uses the viewer's fonts.")
 
 
-def loss_curve(losses: Sequence[float]) -> Figure:
-    figure = Figure(figsize=(7, 4), dpi=_DPI, layout="constrained")
+def loss_curve(figure: Figure, losses: Sequence[float] | None) -> None:
+    """The mean loss of each epoch."""
+    if not losses:
+        raise ValueError(
+            "The model has no record of its loss. Train it with `spacy-eco train`, "
+            "or with compute_loss=True."
+        )
+    figure.set(size_inches=(7, 4), layout_engine="constrained")
     axes = figure.subplots()
     axes.plot(range(1, len(losses) + 1), losses, "o-", color=_COLOURS[0], markersize=4)
     axes.set(title="Training loss", xlabel="epoch", ylabel="mean loss a pair")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
-    return figure
 
 
-def phrase_map(groups: Sequence[Neighbourhood]) -> Figure:
-    """Each phrase in bold, with its neighbours in its colour."""
-    points = _points(groups)
+def phrase_map(
+    figure: Figure, index: PhraseIndex, texts: list[str], topn: int, include: str
+) -> None:
+    """Each phrase in bold, with its `topn` neighbours in its colour."""
+    points = _points(index, texts, topn, include)
     scale = max(1.0, (len(points) / 45) ** 0.5)
-    figure = Figure(figsize=(10 * scale, 7 * scale), dpi=_DPI)
+    figure.set_size_inches(10 * scale, 7 * scale)
     axes = figure.add_axes((0.02, 0.05, 0.96, 0.93))
     axes.set_axis_off()
     caption = "Bold: the given phrases. Nearer means more similar, as far as a plane allows."
@@ -77,23 +86,26 @@ def phrase_map(groups: Sequence[Neighbourhood]) -> Figure:
     axes.scatter(places[:, 0], places[:, 1], areas, colours, zorder=3)
     _frame(axes, places)
     _label(figure, axes, points, places)
-    return figure
 
 
-def _points(groups: Sequence[Neighbourhood]) -> list[_Point]:
+def _points(index: PhraseIndex, texts: list[str], topn: int, include: str) -> list[_Point]:
     """A neighbour of several phrases is drawn once, in the colour of the nearest."""
-    colours = [_COLOURS[number % len(_COLOURS)] for number in range(len(groups))]
-    queries = [
-        _Point(group.phrase, group.vector / np.linalg.norm(group.vector), colour, True)
-        for group, colour in zip(groups, colours, strict=True)
-    ]
-    matches = [(m, c) for group, c in zip(groups, colours, strict=True) for m in group.matches]
-    asked = {group.phrase.casefold() for group in groups}
+    phrases = [as_phrase(index.encoder, text) for text in texts]
+    results = index.search(phrases, max(topn, 1), include=include)
+    vectors = Adapter(index.encoder).unit_vectors(phrases)
+    if not vectors.any():
+        raise ValueError(f"There is nothing to draw. {results[0].warning}")
+    for warning in filter(None, (result.warning for result in results)):
+        logger.info("%s", warning)
+    drawn = list(zip(np.flatnonzero(vectors.any(axis=1)), cycle(_COLOURS)))
+    matches = [(match, colour) for at, colour in drawn for match in results[at].matches[:topn]]
+    asked = {texts[at].casefold() for at, _ in drawn}
     neighbours = {
         match.text: _Point(match.text, match.vector, colour, False)
         for match, colour in sorted(matches, key=lambda pair: pair[0].similarity)
         if match.text.casefold() not in asked
     }
+    queries = [_Point(texts[at], vectors[at], colour, True) for at, colour in drawn]
     return [*queries, *reversed(neighbours.values())]
 
 

@@ -1,7 +1,5 @@
 """Where the points and the labels of a map go."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.spatial.distance import cdist
 

@@ -15,18 +15,18 @@ import spacy
 from gensim.models import KeyedVectors
 from thinc.api import Ops
 
-from gensim_eco import EcoKeyedVectors, export_format, load_vectors
+from gensim_eco import EcoKeyedVectors, load_vectors
 from gensim_eco.io import storage
+from gensim_eco.text_rules import TextOrTokens, Tokens
+from gensim_eco.vectors import is_bundled
 
 from . import plain_vectors
-from .dataset import TokenPair, Tokens
-from .layers.architectures import Phrases
+from .layers.architectures import NetworkInput
 from .layers.losses import unit_rows
 from .plain_vectors import PlainVectors
 
 # The size of a typical entry of a word vector, whatever the base: about that of GloVe's.
 _INPUT_SIZE = 0.5
-_WORDS_AT_ONCE = 8192
 
 
 class Base:
@@ -41,24 +41,25 @@ class Base:
         """From anything that `SiameseEncoder` takes."""
         if isinstance(vectors, str | os.PathLike):
             vectors = _open(vectors)
+        vectors = vectors.vocab if isinstance(vectors, spacy.Language) else vectors
         if isinstance(vectors, PlainVectors):
             return cls(vectors)
         if isinstance(vectors, EcoKeyedVectors):
             return cls(vectors.snapshot())
         if isinstance(vectors, KeyedVectors):
             return cls(plain_vectors.from_gensim(vectors))
-        if isinstance(vectors, spacy.Language | spacy.Vocab):
-            return cls(plain_vectors.from_spacy(getattr(vectors, "vocab", vectors)))
+        if isinstance(vectors, spacy.Vocab):
+            return cls(plain_vectors.from_spacy(vectors))
         raise TypeError(
             f"A {type(vectors).__name__} can't be the base. Give a model's `wv`, an exported "
             "folder, a GloVe or word2vec file, or a spaCy pipeline with vectors."
         )
 
-    def tokenize(self, phrase: Any) -> Tokens:
+    def tokenize(self, phrase: TextOrTokens) -> Tokens:
         # Interned, so that millions of pairs share one copy of each word.
         return tuple([sys.intern(t) if type(t) is str else t for t in self.wv.tokenize(phrase)])
 
-    def inputs(self, phrases: Sequence[Tokens], ops: Ops) -> Phrases:
+    def inputs(self, phrases: Sequence[Tokens], ops: Ops) -> NetworkInput:
         """The network's input. An unknown word keeps its place, as zeros."""
         row_of: dict[Any, int] = {}
         rows = [row_of.setdefault(token, len(row_of)) for token in chain.from_iterable(phrases)]
@@ -66,23 +67,13 @@ class Base:
         words *= _INPUT_SIZE * self.width**0.5
         vectors = unit_rows(self.wv.encode([list(phrase) for phrase in phrases]))[0]
         lengths = np.fromiter(map(len, phrases), np.int32, len(phrases))
-        return Phrases(ops.asarray2f(words[rows]), lengths, ops.asarray2f(vectors))
-
-    def encodable(self, pairs: Sequence[TokenPair]) -> list[TokenPair]:
-        """The pairs in which each side has a word with a vector."""
-        tokens = list({token for a, b, _ in pairs for token in a + b})
-        known: set[Any] = set()
-        for start in range(0, len(tokens), _WORDS_AT_ONCE):
-            batch = tokens[start : start + _WORDS_AT_ONCE]
-            vectors = self.wv.encode([[token] for token in batch])
-            known.update(batch[row] for row in np.flatnonzero(vectors.any(axis=1)).tolist())
-        return [pair for pair in pairs if not any(map(known.isdisjoint, pair[:2]))]
+        return NetworkInput(ops.asarray2f(words[rows]), lengths, ops.asarray2f(vectors))
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if isinstance(self.wv, PlainVectors):
             kind, (meta, tables) = "plain", self.wv.stored()
         else:
-            kind, (meta, tables) = "eco", export_format.contents(self.wv, None)
+            kind, (meta, tables) = "eco", self.wv.contents().stored()
         return {"kind": kind, "fingerprint": self.wv.fingerprint, "meta": meta}, tables
 
     @classmethod
@@ -90,19 +81,17 @@ class Base:
         own = replace(store, meta=described["meta"], fingerprint=described["fingerprint"])
         if described["kind"] == "plain":
             return cls(PlainVectors.from_store(own))
-        return cls(export_format.restore(EcoKeyedVectors, own))
+        return cls(EcoKeyedVectors.from_store(own))
 
 
 def _open(name: str | os.PathLike[str]) -> Any:
     path = Path(name)
-    if name == "en" or (path / storage.MANIFEST).is_file():
+    if is_bundled(name) or (path / storage.MANIFEST).is_file():
         return load_vectors(name)
     if path.is_file():
         return plain_vectors.from_file(path)
-    if (path / "config.cfg").is_file():
-        return spacy.load(path)
-    if name in spacy.util.get_installed_models():
-        return spacy.load(name)
+    if (saved := (path / "config.cfg").is_file()) or name in spacy.util.get_installed_models():
+        return spacy.load(path if saved else str(name))
     raise FileNotFoundError(
         f"There are no word vectors at {name}. Give a folder written by `spacy-eco train`, en, a "
         "GloVe or word2vec file, or an installed spaCy pipeline such as en_core_web_md."

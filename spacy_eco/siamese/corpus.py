@@ -51,25 +51,14 @@ def pair_corpus(
     encoding: str | None = None,
 ) -> Callable[[Language], Iterator[Example]]:
     """The registered reader. It takes the options of `read_pairs`, and `limit` (0 for all)."""
+    options = {name: value for name, value in locals().items() if name not in ("path", "limit")}
 
     def read(nlp: Language) -> Iterator[Example]:
         from .pairs import read_pairs
 
         if path is None:
-            raise ValueError("A file of pairs is missing. Give --paths.train and --paths.dev.")
-        pairs = read_pairs(
-            path,
-            min_score=min_score,
-            max_cost=max_cost,
-            entailment=entailment,
-            word_phrase=word_phrase,
-            format=format,
-            header=header,
-            columns=columns,
-            zero_is_similar=zero_is_similar,
-            encoding=encoding,
-        )
-        for pair in islice(pairs, limit or None):
+            raise ValueError("A file of pairs is missing. Set paths.train and paths.dev.")
+        for pair in islice(read_pairs(path, **options), limit or None):
             yield pair_example(nlp, *pair)
 
     return read

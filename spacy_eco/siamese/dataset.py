@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
+    from gensim_eco.text_rules import Tokens
+
     from .base import Base
 
 logger = logging.getLogger(__name__)
 
-Tokens = tuple[Any, ...]
-TokenPair = tuple[Tokens, Tokens, bool]
+TokenPair = tuple["Tokens", "Tokens", bool]
 
 MAX_PAIRS = 5_000_000
 MIN_PAIRS_TO_SPLIT = 10
 DEV_SHARE, MAX_DEV_PAIRS = 0.05, 2000
 _DRAWS = 20
+_WORDS_AT_ONCE = 8192
 
 
 class Paraphrases:
@@ -70,6 +72,17 @@ def tokenized(base: Base, pairs: Iterable[Sequence[Any]]) -> Iterator[TokenPair]
         yield base.tokenize(pair[0]), base.tokenize(pair[1]), bool(label)
 
 
+def encodable(base: Base, pairs: Sequence[TokenPair]) -> list[TokenPair]:
+    """The pairs in which each side has a word with a vector."""
+    tokens = list({token for a, b, _ in pairs for token in a + b})
+    known: set[Any] = set()
+    for start in range(0, len(tokens), _WORDS_AT_ONCE):
+        batch = tokens[start : start + _WORDS_AT_ONCE]
+        vectors = base.wv.encode([[token] for token in batch])
+        known.update(batch[row] for row in np.flatnonzero(vectors.any(axis=1)))
+    return [pair for pair in pairs if not any(map(known.isdisjoint, pair[:2]))]
+
+
 def usable(base: Base, pairs: Iterable[Sequence[Any]]) -> list[TokenPair]:
     """The different pairs whose sides both have a vector."""
     found: dict[tuple[Tokens, Tokens], bool] = {}
@@ -83,7 +96,7 @@ def usable(base: Base, pairs: Iterable[Sequence[Any]]) -> list[TokenPair]:
                 f"Training holds its pairs in memory, and takes at most {MAX_PAIRS:,}. Filter "
                 "them, as with `min_score` or `word_phrase`."
             )
-    kept = base.encodable([(a, b, similar) for (a, b), similar in found.items()])
+    kept = encodable(base, [(a, b, similar) for (a, b), similar in found.items()])
     if contradictions:
         logger.warning("%d pairs have both labels. They count as similar.", contradictions)
     if len(kept) < len(found):

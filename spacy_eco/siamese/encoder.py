@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_eco import EcoKeyedVectors
+from gensim_eco.encoder import Abilities
 from gensim_eco.io import storage
 from gensim_eco.io.text import PathLike
+from gensim_eco.text_rules import TextOrTokens, TextRules
 
 from .base import Base
 from .dataset import Paraphrases, tokenized, usable, with_negatives
-from .fitting import Progress, fit_epochs
+from .fitting import FitProgress, fit_epochs
 from .layers.losses import unit_rows
+from .plain_vectors import PlainVectors
 from .projection import KIND, Projection, build_network, initialize
 from .training import RECIPES, choose_recipe
 
@@ -31,6 +35,13 @@ class SiameseEncoder:
         architecture: "residual", "paper_lstm" or "paper_mlp".
         seed: decides the first weights, the dev split, the batches and the negatives.
         sizes: `hidden` and `depth`; `strength` for "residual"; `steps` and `outputs` for the rest.
+            "residual" defaults to hidden=64, depth=1 and strength=0.6.
+
+    >>> pairs = [("remorse", "deep regret"), ("payment", "sum paid"), ("car", "motor vehicle")]
+    >>> dev = [("doctor", "medical man"), ("sea", "salt water")]
+    >>> siamese = SiameseEncoder("en").fit(pairs, epochs=2, dev=dev)
+    >>> siamese.predict([("doctor", "medical man"), ("doctor", "salt water")]).tolist()
+    [True, False]
     """
 
     def __init__(
@@ -54,7 +65,7 @@ class SiameseEncoder:
         loss: str | None = None,
         order_weight: float | None = None,
         drift_weight: float | None = None,
-        progress: Callable[[Progress], object] | None = None,
+        progress: Callable[[FitProgress], object] | None = None,
     ) -> SiameseEncoder:
         """Train on `(a, b)` or `(a, b, similar)`, where true or 1 means similar.
 
@@ -65,10 +76,12 @@ class SiameseEncoder:
             epochs: 5 for the paper's networks. "residual" takes 1, or up to 20 on few pairs.
             dev: by default 5% of the pairs, and at most 2,000.
             patience: stop after this many epochs below the best. None never stops early.
-            loss: "in_batch" or "contrastive".
-            order_weight: of the loss that prefers a paraphrase to its words backwards.
-            drift_weight: of the loss that holds "residual" near its base.
-            progress: gets `Progress(epoch, epochs, fraction, loss)` after each batch.
+            batch_size: 256 for "residual", and 64 for the paper's networks.
+            learn_rate: 0.002.
+            loss: "in_batch", as for "residual", or "contrastive", as for the paper's networks.
+            order_weight: of the loss that prefers a paraphrase to its words backwards. 3 or 0.
+            drift_weight: of the loss that holds "residual" near its base. 1.
+            progress: gets `FitProgress(epoch, epochs, fraction, loss)` after each batch.
         """
         recipe = choose_recipe(
             self.architecture,
@@ -88,17 +101,17 @@ class SiameseEncoder:
             self._projection = best
         return self
 
-    def encode(self, phrases: Iterable[Any]) -> np.ndarray:
+    def encode(self, phrases: Iterable[TextOrTokens]) -> np.ndarray:
         """One float32 row for each string or token list; zeros if no word has a vector."""
         if isinstance(phrases, str | bytes):
             raise TypeError("encode takes a list of phrases. For one, call phrase_vector.")
         return self._projection.encode(map(self._projection.base.tokenize, phrases))
 
-    def phrase_vector(self, phrase: Any) -> np.ndarray:
+    def phrase_vector(self, phrase: TextOrTokens) -> np.ndarray:
         """The vector of one string or token list."""
         return self.encode([phrase])[0]
 
-    def phrase_similarity(self, a: Any, b: Any) -> float:
+    def phrase_similarity(self, a: TextOrTokens, b: TextOrTokens) -> float:
         """The cosine of two phrases; 0.0 if either has no vector."""
         vectors = unit_rows(self.encode([a, b]))[0]
         return float(vectors[0] @ vectors[1])
@@ -129,20 +142,20 @@ class SiameseEncoder:
         tuned.expandos["count"] = np.arange(len(keys), 0, -1)
         return tuned
 
-    def tokenize(self, phrase: Any) -> list[Any]:
+    def tokenize(self, phrase: TextOrTokens) -> list[Any]:
         """The phrase as the base's own tokens."""
         return self.wv.tokenize(phrase)
 
-    def coverage(self, phrase: Any) -> float:
+    def coverage(self, phrase: TextOrTokens) -> float:
         """The share of the phrase's words that the base knows."""
         return self.wv.coverage(phrase)
 
-    def unknown_words(self, phrase: Any) -> list[str]:
+    def unknown_words(self, phrase: TextOrTokens) -> list[str]:
         """The phrase's words that the base does not know."""
         return self.wv.unknown_words(phrase)
 
     @property
-    def wv(self) -> Any:
+    def wv(self) -> EcoKeyedVectors | PlainVectors:
         """The frozen base vectors."""
         return self._projection.base.wv
 
@@ -152,16 +165,24 @@ class SiameseEncoder:
         return self.wv.index_to_key
 
     @property
-    def text_rules(self) -> Any:
+    def text_rules(self) -> TextRules:
         """How the base's text was cased and split."""
         return self.wv.text_rules
 
     @property
+    def meta(self) -> dict[str, Any]:
+        """What was recorded about the base, with this network's own "loss_history"."""
+        losses = [epoch["loss"] for epoch in self.history if "loss" in epoch]
+        return {**(Abilities(self.wv).meta or {}), "loss_history": losses}
+
+    @property
     def architecture(self) -> str:
+        """The network's name."""
         return self._projection.network.name
 
     @property
     def vector_size(self) -> int:
+        """The width of its vectors."""
         return self._projection.network.get_dim("nO")
 
     @property

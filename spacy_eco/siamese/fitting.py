@@ -1,7 +1,5 @@
 """The loop over epochs."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -17,7 +15,7 @@ from .training import Recipe, accumulate_gradients
 logger = logging.getLogger(__name__)
 
 
-class Progress(NamedTuple):
+class FitProgress(NamedTuple):
     """Where training is: `fraction` of the whole run, and the mean loss of this epoch so far."""
 
     epoch: int
@@ -33,7 +31,7 @@ def fit_epochs(
     recipe: Recipe,
     patience: int | None,
     seed: int,
-    progress: Callable[[Progress], object] | None,
+    progress: Callable[[FitProgress], object] | None,
 ) -> Iterator[Projection]:
     """After each epoch, the best projection so far by dev AUC. `start` stays as it is."""
     rng = np.random.default_rng(seed)
@@ -68,7 +66,7 @@ def fit_epochs(
             total += accumulate_gradients(network, base, batch, known, recipe, rng)
             network.finish_update(optimizer)
             if progress is not None:
-                progress(Progress(epoch, epochs, step / steps, total / done))
+                progress(FitProgress(epoch, epochs, step / steps, total / done))
         check_weights(network)
         latest = validate(epoch, loss=total / batches)
         if epoch == 1 or history[epoch]["dev_auc"] >= history[best_epoch]["dev_auc"]:

@@ -17,7 +17,7 @@ from thinc.api import Model, Optimizer
 from ..pipeline.extensions import words
 from ..pipeline.registry import ModelId, ModelRegistry
 from .corpus import example_pair
-from .dataset import Paraphrases, TokenPair, tokenized, usable, with_negatives
+from .dataset import Paraphrases, TokenPair, encodable, tokenized, usable, with_negatives
 from .optimizer import adamax
 from .training import RECIPES, accumulate_gradients, choose_recipe
 
@@ -148,7 +148,7 @@ class EcoSiamese(TrainablePipe):
         base = self._registered().model.base
         pairs = self._pairs(list(examples), "update")
         self._known.add(pairs)
-        if pairs := base.encodable(pairs):
+        if pairs := encodable(base, pairs):
             recipe = replace(self._recipe, dropout=drop)
             rng = np.random.default_rng(np.random.randint(2**31))
             losses[self.name] += accumulate_gradients(

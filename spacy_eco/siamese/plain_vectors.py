@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import re
 import warnings
 from collections.abc import Iterable, Sequence
@@ -12,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
+from numpy.typing import ArrayLike
+from spacy.vocab import Vocab
+from thinc.api import to_numpy
 
+from gensim_eco.averaging import mean_vectors
 from gensim_eco.io import storage
 from gensim_eco.io.text import open_text
-from gensim_eco.text_rules import Matcher, TextRules
+from gensim_eco.text_rules import Matcher, TextOrTokens, TextRules, coverage
 
 _HEADER = re.compile(r"(\d+) (\d+)\s*")
 
@@ -39,7 +41,7 @@ class PlainVectors:
         self._row_of = dict(zip(keys, rows.tolist(), strict=True))
         self._matcher = Matcher(self._row_of, self.text_rules)
 
-    def tokenize(self, phrase: Any) -> list[Any]:
+    def tokenize(self, phrase: TextOrTokens) -> list[Any]:
         # Training asks again and again for phrases that are plain keys already.
         if type(phrase) is list and all(
             type(token) is str and token.isalnum() and token in self._row_of for token in phrase
@@ -47,25 +49,16 @@ class PlainVectors:
             return phrase[:]
         return self._matcher.tokens(phrase)
 
-    def unknown_words(self, phrase: Any) -> list[Any]:
-        return [token for token in self.tokenize(phrase) if token not in self._row_of]
+    def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
+        return self._matcher.unknown_words(phrase)
 
-    def coverage(self, phrase: Any) -> float:
-        known = [token in self._row_of for token in self.tokenize(phrase)]
-        return sum(known) / max(len(known), 1)
+    def coverage(self, phrase: TextOrTokens) -> float:
+        return coverage(self.tokenize(phrase), self._row_of)
 
-    def encode(self, phrases: Iterable[Any]) -> np.ndarray:
-        found = [
-            [self._row_of[token] for token in self.tokenize(phrase) if token in self._row_of]
-            for phrase in phrases
-        ]
-        counts = np.array([len(rows) for rows in found], int)
-        weights = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
-        columns = np.fromiter(itertools.chain.from_iterable(found), int)
-        means = scipy.sparse.csr_array(
-            (weights, columns, np.append(0, counts.cumsum())), (len(found), len(self._table))
-        )
-        return means @ self._table
+    def encode(self, phrases: Iterable[TextOrTokens]) -> np.ndarray:
+        row_of = self._row_of
+        rows = ([row_of[t] for t in self.tokenize(phrase) if t in row_of] for phrase in phrases)
+        return mean_vectors(rows, self._table.__getitem__, order=list)
 
     @functools.cached_property
     def fingerprint(self) -> str:
@@ -96,10 +89,8 @@ def from_gensim(wv: KeyedVectors) -> PlainVectors:
     return _copied(list(wv.key_to_index), list(wv.key_to_index.values()), wv.vectors)
 
 
-def from_spacy(vocab: Any) -> PlainVectors:
-    from thinc.api import to_numpy
-
-    vectors = vocab.vectors
+def from_spacy(vocab: Vocab) -> PlainVectors:
+    vectors: Any = vocab.vectors
     if getattr(vectors, "mode", None) != "default" or not vectors.n_keys:
         raise ValueError(
             "This pipeline has no table of word vectors: the sm pipelines have none, and floret "
@@ -163,7 +154,7 @@ def _ends_in_a_decimal(key: str) -> bool:
     return " " in key and re.search(r" -?\d+\.\d+(e[-+]?\d+)?$", key) is not None
 
 
-def _copied(keys: list[Any], rows: Sequence[int], table: Any) -> PlainVectors:
+def _copied(keys: list[Any], rows: Sequence[int], table: ArrayLike) -> PlainVectors:
     keys = [key.item() if isinstance(key, np.generic) else key for key in keys]
     if not keys or not all(isinstance(key, str | int) for key in keys):
         raise ValueError("The base needs word vectors whose keys are strings or integers.")

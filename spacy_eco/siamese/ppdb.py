@@ -1,7 +1,5 @@
 """The lines of PPDB 1.0 and 2.0: `[LHS] ||| a ||| b ||| features ||| alignment ||| entailment`."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable
@@ -15,7 +13,7 @@ RELATIONS = (
     "Independent",
 )
 RULE = re.compile(r"\s*\[\S+\]\s*\|\|\|.*?\|\|\|.*?\|\|\|")
-NONTERMINAL = re.compile(r"\[\S+,\d+\]")
+_NONTERMINAL = re.compile(r"\[\S+,\d+\]")
 _BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
 _ESCAPE = re.compile(r"(?<!\S)-([lr][rsc]b)-(?!\S)", re.IGNORECASE)
 
@@ -23,6 +21,13 @@ _ESCAPE = re.compile(r"(?<!\S)-([lr][rsc]b)-(?!\S)", re.IGNORECASE)
 def unescape(phrase: str) -> str:
     """The phrase with brackets in place of the Penn Treebank's names for them."""
     return _ESCAPE.sub(lambda match: _BRACKETS[match[1].lower()], phrase.strip())
+
+
+def has_nonterminals(fields: list[str]) -> bool:
+    """Whether the rule is a pattern, such as "the [NN,1]", and not a pair of phrases."""
+    if len(fields) < 4:
+        raise ValueError("a PPDB rule has four fields or more. Complete or delete it")
+    return any(map(_NONTERMINAL.search, fields[1:3]))
 
 
 def relations(names: str | Iterable[str]) -> frozenset[str]:

@@ -5,19 +5,20 @@ from __future__ import annotations
 import functools
 import inspect
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from thinc.api import Model, to_numpy
 
 from gensim_eco.io import storage
+from gensim_eco.text_rules import Tokens
 
+from ..workers import batched
 from . import scoring
 from .base import Base
-from .dataset import TokenPair, Tokens
+from .dataset import TokenPair
 from .layers.architectures import ARCHITECTURES, freeze_inputs, parameters
 from .training import LOSSES
 
@@ -73,7 +74,7 @@ class Projection:
     def encode(self, phrases: Iterable[Tokens]) -> np.ndarray:
         parts = [np.zeros((0, self.network.get_dim("nO")), np.float32)]
         steps = self.network.attrs["settings"].get("steps")
-        for batch in _batches(phrases, steps or 1):
+        for batch in batched(phrases, lambda phrase: max(len(phrase), steps or 1), _WORDS_AT_ONCE):
             if steps and max(map(len, batch)) > steps:
                 warnings.warn(
                     f"{self.network.name} reads only the first {steps} words of a phrase. "
@@ -86,8 +87,8 @@ class Projection:
         return np.concatenate(parts)
 
     def distances(self, pairs: Iterable[TokenPair]) -> np.ndarray:
-        parts, pairs = [np.zeros(0, np.float32)], iter(pairs)
-        while batch := list(islice(pairs, _PAIRS_AT_ONCE)):
+        parts = [np.zeros(0, np.float32)]
+        for batch in batched(pairs, lambda _: 1, _PAIRS_AT_ONCE):
             row_of: dict[Tokens, int] = {}
             rows = np.array([[row_of.setdefault(s, len(row_of)) for s in p[:2]] for p in batch])
             vectors = self.encode(row_of)
@@ -150,15 +151,3 @@ class Projection:
         }
         weights = parameters(self.network)
         return meta, {key: to_numpy(layer.get_param(name)) for key, layer, name in weights}
-
-
-def _batches(phrases: Iterable[Tokens], least_words: int) -> Iterator[list[Tokens]]:
-    batch, words = [], 0
-    for phrase in phrases:
-        batch.append(phrase)
-        words += max(len(phrase), least_words)
-        if words >= _WORDS_AT_ONCE:
-            yield batch
-            batch, words = [], 0
-    if batch:
-        yield batch

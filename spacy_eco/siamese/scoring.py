@@ -1,7 +1,5 @@
 """Judging pairs by the distance between their vectors."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from gensim_eco.evaluation.metrics import area_under_curve, best_threshold

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from thinc.api import Model
 
-from .dataset import Paraphrases, TokenPair, Tokens
+from .dataset import Paraphrases, TokenPair
 from .layers.losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
 
 if TYPE_CHECKING:
+    from gensim_eco.text_rules import Tokens
+
     from .base import Base
 
 LOSSES = ("contrastive", "in_batch")

@@ -22,6 +22,11 @@ def test_the_search_pages_example_runs(tmp_path, monkeypatch):
     assert names["index"].most_similar("air strike", 1, include="phrases")[0][0] == "air raid"
 
 
+def test_gensim_eco_needs_no_spacy():
+    script = "import sys, gensim_eco.evaluation; sys.exit('spacy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_help_needs_neither_spacy_nor_gensim():
     command = [sys.executable, "-X", "importtime", "-m", "spacy_eco", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_eco.cli.outputs import check_output_folder
+from spacy_eco.outputs import check_output_folder
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_any_work(tmp_path):

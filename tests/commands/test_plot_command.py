@@ -33,11 +33,14 @@ def test_a_lone_phrase_makes_a_png(run, refused, trained, tmp_path):
 
 
 def test_the_loss_curve_draws_the_recorded_losses(run, trained, tmp_path):
+    from matplotlib.figure import Figure
+
     from spacy_eco.plots.figures import loss_curve
 
     assert run("plot", trained, "--loss", "-o", tmp_path / "loss.svg").status == 0
     assert "epoch" in texts(tmp_path / "loss.svg")
-    assert loss_curve([3.0, 2.5]).axes[0].lines[0].get_xydata().tolist() == [[1, 3], [2, 2.5]]
+    loss_curve(figure := Figure(), [3.0, 2.5])
+    assert figure.axes[0].lines[0].get_xydata().tolist() == [[1, 3], [2, 2.5]]
 
 
 def test_plot_mistakes(refused, trained, small_wv, tmp_path, monkeypatch):

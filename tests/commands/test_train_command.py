@@ -9,7 +9,8 @@ import pytest
 import spacy
 
 from gensim_eco import EcoWord2Vec, PhraseIndex, load_vectors
-from spacy_eco.cli import training_run
+from spacy_eco import load_model, train_model
+from spacy_eco.corpus import training
 
 
 def test_raw_text_becomes_a_model_that_spacy_reads(trained):
@@ -71,7 +72,7 @@ def test_a_stopped_run_resumes_to_the_same_bytes(
     run, refused, tmp_path, news, tiny, trained, monkeypatch
 ):
     class Stopped(EcoWord2Vec):
-        def __new__(cls, progress, **arguments):
+        def __new__(cls, progress=None, **arguments):
             def stop(state):
                 progress(state)
                 if state.epoch == 2:
@@ -81,7 +82,7 @@ def test_a_stopped_run_resumes_to_the_same_bytes(
 
     out = tmp_path / "out"
     with monkeypatch.context() as patch:
-        patch.setattr(training_run, "EcoWord2Vec", Stopped)
+        patch.setattr(training, "EcoWord2Vec", Stopped)
         status, _, err = run("train", news, out, *tiny)
     assert status == 130 and "--resume" in err
     assert [path.name for path in out.iterdir()] == ["checkpoint"]
@@ -112,7 +113,9 @@ def test_a_run_that_failed_to_save_loses_no_training(
 
 def test_a_run_stopped_while_indexing_resumes(run, tmp_path, news, tiny, trained, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("spacy_eco.cli.stages.index_corpus", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(
+            "spacy_eco.corpus.indexing.Indexer.index_corpus", Mock(side_effect=KeyboardInterrupt)
+        )
         status, _, err = run("train", news, tmp_path, *tiny)
     assert status == 130 and "--resume" in err
     assert run("train", news, tmp_path, *tiny, "--resume").status == 0
@@ -195,7 +198,7 @@ def test_a_dask_cluster_trains_the_same_model(run, tmp_path, news, tiny, trained
 
 def test_a_missing_scheduler_or_dask_is_one_line(refused, tmp_path, news, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(training_run, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(training, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         command = [
@@ -208,3 +211,23 @@ def test_a_missing_scheduler_or_dask_is_one_line(refused, tmp_path, news, monkey
         assert "No Dask scheduler answers" in refused(*command)
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "spacy-eco[dask]" in refused(*command)
+
+
+def test_the_library_trains_what_the_command_trains(tmp_path, news, trained, capsys):
+    settings = {"vector_size": 24, "epochs": 2, "subwords": False}
+    wv = train_model(str(news), str(tmp_path / "out"), **settings)
+    assert capsys.readouterr() == ("", "")
+    assert wv.fingerprint == load_model(tmp_path / "out").fingerprint
+    for part in ("manifest.json", "index/manifest.json"):
+        assert (tmp_path / "out" / part).read_text() == (trained / part).read_text()
+    with pytest.raises(FileExistsError, match="`force`"):
+        train_model(news, tmp_path / "out", **settings)
+
+
+@pytest.mark.parametrize(
+    "mistake", [{"epoch": 2}, {"dtype": "int4"}, {"format": "xls"}, {"max_phrases": 0}]
+)
+def test_the_library_refuses_a_mistake_before_any_work(tmp_path, news, mistake):
+    with pytest.raises((TypeError, ValueError), match=next(iter(mistake))):
+        train_model(news, tmp_path / "out", **mistake)
+    assert not (tmp_path / "out").exists()

@@ -13,6 +13,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from backports import zstd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -54,14 +55,16 @@ FORMS = {
     "decomposed": unicodedata.normalize("NFD", TEXT).encode(),
     "gz": gzip.compress(TEXT.encode()),
     "bz2": bz2.compress(TEXT.encode("utf-16")),
+    "zstd": zstd.compress(TEXT.encode("utf-32")),
     "xz": lzma.compress(TEXT.encode("utf-8-sig")),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_the_same(tmp_path, form):
-    (tmp_path / "corpus").write_bytes(FORMS[form])
-    assert read(tmp_path / "corpus") == EXPECTED
+    for name in ("corpus", "misnamed.gz"):
+        (tmp_path / name).write_bytes(FORMS[form])
+        assert read(tmp_path / name) == EXPECTED
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
@@ -117,7 +120,7 @@ def test_bad_bytes_name_the_file_the_line_and_the_option(tmp_path, ending):
         (bz2.compress(TEXT.encode() * 50)[:-12], "cut short"),
         (TEXT.encode("utf-16-le"), "utf-16-le"),
         (b"x" * (3 << 20), "without a space"),
-        (b"\x28\xb5\x2f\xfd...", "zstd"),
+        (b"\x28\xb5\x2f\xfd...", "cut short"),
     ],
     ids=["gz", "xz", "bz2", "utf-16 without a mark", "no spaces", "zstd"],
 )

@@ -126,7 +126,7 @@ def truncate(path):
         (lambda f: rewrite_manifest(f, format_version=2), "Upgrade spacy-eco"),
         (lambda f: rewrite_manifest(f, meta={}), "altered"),
         (lambda f: rewrite_manifest(f, file="../other.safetensors"), "altered"),
-        (lambda f: safetensors.numpy.save_file({"a": np.zeros(1)}, tables_file(f)), "no table"),
+        (lambda f: safetensors.numpy.save_file({"a": np.zeros(1)}, tables_file(f)), "is missing"),
     ],
 )
 def test_damage_gets_a_clear_error(folder, damage, message):
@@ -172,7 +172,7 @@ def test_what_an_export_cannot_hold_is_refused(make_vectors, tmp_path):
 
 def test_bundled_model():
     wv = load_vectors("en", verify=True)
-    folder = Path(storage.__file__).parent / "models" / "en"
+    folder = Path(storage.__file__).parents[1] / "models" / "en"
     assert sum(file.stat().st_size for file in folder.iterdir()) <= 15_000_000
     assert "Wikipedia" in (folder / "LICENSE.txt").read_text("utf-8")
     assert len(wv) >= 50_000

@@ -11,7 +11,7 @@ from reference_kernel import END, train_table
 from gensim_eco._kernels.train import Trainer, alias_table, simd_paths
 from gensim_eco.layout import Layout
 from gensim_eco.training import threads
-from gensim_eco.training.blocks import Block, lent, share_tables
+from gensim_eco.training.blocks import Block, moved_into_blocks, share_tables
 from gensim_eco.training.sampling import Sampling, as_uint32, huffman_paths
 from gensim_eco.training.vocabulary import huffman_codes
 
@@ -28,7 +28,7 @@ def problem(offsets, width, negative=5, hs=False, locks=False, shrink=True, leng
         as_uint32(random.uniform(0.2, 1, WORDS)),
         negative,
         alias_table(counts**0.25),
-        huffman_paths(codes["point"], codes["code"]) if hs else None,
+        huffman_paths(codes, len(codes["code"])) if hs else None,
         random.choice([0, 0.5, 1], WORDS).astype(np.float32) if locks else None,
         3,
         shrink,
@@ -119,7 +119,7 @@ def test_lent_tables_come_back_whole_even_after_an_error(layout, workers):
     table = np.random.default_rng(0).random((25_000, 100), np.float32)  # several pieces
     before = table.copy()
     blocks = [block for blocks in share_tables(layout, workers) for block in blocks]
-    with pytest.raises(ZeroDivisionError), lent({"inputs": table}, blocks):
+    with pytest.raises(ZeroDivisionError), moved_into_blocks({"inputs": table}, blocks):
         for block in blocks:
             for columns, inside in block.places():
                 assert np.array_equal(block.arrays["inputs"][:, inside], before[:, columns])
@@ -129,7 +129,7 @@ def test_lent_tables_come_back_whole_even_after_an_error(layout, workers):
 
 @pytest.mark.skipif(not os.environ.get("ECO_BOUNDSCHECK"), reason="run by `make test-checked`")
 def test_the_checked_build_really_checks(monkeypatch):
-    assert "checked-lib" in training.__file__
+    assert "checked-lib" in threads.__file__
     ids, sampling, block = problem([1], 8)
     too_short = replace(sampling, keep=sampling.keep[:3])
     reports = []

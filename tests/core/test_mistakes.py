@@ -42,7 +42,7 @@ class Once:
         ({"corpus_file": "corpus.txt"}, TypeError, "not both"),
         ({"sentences": []}, RuntimeError, "no words"),
         ({"sentences": [[], []]}, RuntimeError, "no words"),
-        ({"min_count": 11}, RuntimeError, "Lower min_count"),
+        ({"min_count": 11}, RuntimeError, "Lower `min_count`"),
         ({"workers": 0}, ValueError, "workers"),
         ({"workers": -1}, ValueError, "leave it out"),
         ({"window": 0}, ValueError, "window"),

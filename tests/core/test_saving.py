@@ -88,7 +88,7 @@ def test_truncated_and_missing_files(model, tmp_path, victim, mmap):
 
 def test_a_newer_format_is_refused(model, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pickles, "PICKLE_VERSION", 2)
+        patch.setattr(pickles, "PICKLE_VERSION", pickles.PICKLE_VERSION + 1)
         model.save(tmp_path / "model")
     with pytest.raises(ValueError, match="Upgrade spacy-eco"):
         EcoWord2Vec.load(tmp_path / "model")

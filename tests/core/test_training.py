@@ -11,7 +11,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_eco import EcoWord2Vec
 from gensim_eco.training import threads
-from gensim_eco.training.alignment import aligned_copy
+from gensim_eco.training.alignment import align
 
 SMALL = {"vector_size": 24, "min_count": 2, "epochs": 2}
 
@@ -107,7 +107,8 @@ def test_portable_path_learns_the_same(monkeypatch, sentences):
 
 def test_alignment_changes_no_prediction_and_brings_tables_together(sentences):
     model = EcoWord2Vec(sentences, preset="paper", window=3, hs=1, **SMALL)
-    layout, copy = model.wv.layout, aligned_copy(model.wv)
+    layout, copy = model.wv.layout, model.wv.vectors.copy()
+    align(layout, copy, [], model.wv.counts())
 
     def scores():
         outputs = np.vstack([model.syn1neg, model.syn1])
@@ -121,7 +122,7 @@ def test_alignment_changes_no_prediction_and_brings_tables_together(sentences):
     model.align_tables()
     np.testing.assert_allclose(scores(), before, atol=1e-4)
     assert gap(1, 2) < gaps[0] and gap(-1, -2) < gaps[1]
-    assert np.array_equal(copy.vectors, model.wv.vectors)
+    assert np.array_equal(copy, model.wv.vectors)
     aligned = EcoWord2Vec(sentences, preset="paper", align=True, window=3, hs=1, **SMALL)
     assert np.array_equal(aligned.wv.vectors, model.wv.vectors)
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from gensim_eco.evaluation import table
+from gensim_eco.evaluation import readers
 from gensim_eco.evaluation.readers import read_dataset
 from gensim_eco.evaluation.tasks import Choices, LabelledPairs, Rankings, ScoredPairs
 
@@ -115,7 +115,7 @@ def test_empty_columns_keep_their_numbers(write):
 
 def test_a_name_that_two_columns_have_chooses_neither(write):
     path = write([("a", "b", "score", "score"), *[(*row, -row[2]) for row in ROWS]])
-    with pytest.raises(ValueError, match="not three different columns"):
+    with pytest.raises(ValueError, match=r"are not (three|different)"):
         read_dataset(path, ["a", "b", "score"])
 
 
@@ -128,32 +128,31 @@ def test_doubtful_columns_are_logged(write, caplog):
 
 @pytest.mark.parametrize("columns", [[1, 2], [1, 1, 3], [0, 1, 2], [1, 2, 4], [-1, 2, 3], "abc"])
 def test_wrong_columns(write, columns):
-    with pytest.raises(ValueError, match="not three different columns"):
+    with pytest.raises(ValueError, match=r"are not (three|different)"):
         read_dataset(write(TSV), columns)
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "holds no rows"),
-        ("a\tb\nc\td\ne\tf\n", "fewer than three columns"),
+        ("", "no column of scores"),
+        ("a\tb\nc\td\ne\tf\n", "no column of scores"),
         ("a\tb\t1\nc\td\t2\n", "needs at least 3"),
-        ("a\tb\t1\nc\td\t1\ne\tf\t1\n", "Every pair"),
-        ("the cat sat\non a mat\nby the door\nall day long\n", "--text"),
-        ("The cat sat down.\nIt slept on a mat all day.\nThen it left.\n", "--text"),
+        ("a\tb\t1\nc\td\t1\ne\tf\t1\n", "every pair"),
+        ("the cat sat\non a mat\nby the door\nall day long\n", "held-out check"),
+        ("The cat sat down.\nIt slept on a mat all day.\nThen it left.\n", "held-out check"),
         (TSV + "a\tb\thigh\n", "line 4: 'high' is not a score"),
         (TSV + "a\tb\tnan\n", "line 4: 'nan' is not a score"),
         (TSV + "a\tb\t1e999\n", "line 4"),
         ("a\tb\tn/a\n" + TSV, "line 1: 'n/a' is not a score"),
-        ("a\tb\t\n" + TSV, "line 1"),
+        ("a\tb\t\n" + TSV, "line 2: it has 3 fields, and the first row 2"),
         (TSV + "a\t\t2\n", "line 4: column 2 is empty"),
-        (TSV + "a\tb\n", "line 4: column 3 is empty"),
-        (TSV + "a\tb\tc\t2\n", "line 4: 4 fields"),
+        (TSV + "a\tb\n", "line 4: 3 fields are needed"),
+        (TSV + "a\tb\tc\t2\n", "line 4: it has 4 fields"),
         (TSV + "a\tb\t1,234\n", "line 4.*decimals or thousands"),
-        ('a,b,1\n"c,d,2\ne,f,3\n', "line 2: not valid CSV"),
-        ('{"a": "x", "b": "y", "score": 1}\n[1]\n', "line 2: not a JSON object"),
-        ('[{"a": "x", "b": "y", "score": 1}]', "JSON array"),
-        ('["x", "y", 1]\n["z", "y", 2]\n', "JSON array"),
+        ('a,b,1\n"c,d,2\ne,f,3\n', "line 2: this is not CSV"),
+        ('{"a": "x", "b": "y", "score": 1}\n[1]\n', "line 2: lists and objects"),
+        ('[{"a": "x", "b": "y", "score": 1}]', "from an array"),
         (TSV + "a\tb\tyes\n", "line 4: 'yes' is a label"),
         ("1\ta\tb\n2\tc\td\n3\te\tf\n", "no column of scores"),
         ("id,a,b\n17,k,l\n4,m,n\n9,o,p\n", "no column of scores"),
@@ -171,6 +170,6 @@ def test_a_bad_file_is_refused_with_its_cause(write, content, message):
 
 
 def test_the_size_limit(write, monkeypatch):
-    monkeypatch.setattr(table, "MAX_CHARACTERS", 20)
-    with pytest.raises(ValueError, match="over 20 characters"):
+    monkeypatch.setattr(readers, "MAX_ROWS", 2)
+    with pytest.raises(ValueError, match="over 2 rows"):
         read_dataset(write(TSV))

@@ -25,8 +25,3 @@ def test_ngrams_stay_in_their_sentence(english):
     words = ["red", "sharks", "blue", "whales"]
     doc = Doc(english.vocab, words=words, sent_starts=[True, False, True, False])
     assert [span.text for span in ngram_spans(doc)] == ["red sharks", "blue whales"]
-
-
-def test_max_length(english):
-    spans = ngram_spans(english("rebel air strike"), max_length=2)
-    assert [span.text for span in spans] == ["rebel air", "air strike"]

@@ -52,7 +52,7 @@ def test_another_language_is_told_how_to_train(small_wv):
     nlp = spacy.blank("nl")
     component = nlp.add_pipe(NAME, name="eco")
     for use in (lambda: nlp("een haai"), nlp.to_bytes):
-        with pytest.raises(ValueError, match=r"spacy-eco train CORPUS OUT --lang nl.*'eco'"):
+        with pytest.raises(ValueError, match=r"train_model.*lang='nl'.*'eco'"):
             use()
     component.load(small_wv)
     assert_array_equal(nlp("minister")._.eco_vector, small_wv.phrase_vector("minister"))

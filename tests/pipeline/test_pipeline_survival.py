@@ -1,4 +1,4 @@
-"""A pipeline gives the same vectors and phrases however it is saved, shipped or run."""
+"""Each pipe gives the same answers however its pipeline is saved, shipped or run."""
 
 import gc
 import json
@@ -25,28 +25,66 @@ NAME = "eco_phrase_vectors"
 TEXT = "The Foreign Minister"
 
 
-def answers(nlp):
-    doc = nlp(TEXT)
-    nearest = doc._.eco_most_similar(2, include="phrases")
-    return [doc._.eco_vector.tolist(), [list(hit) for hit in nearest]]
+class Vectors:
+    name = NAME
+
+    @staticmethod
+    def export(folder, request):
+        request.getfixturevalue("train")(seed=31).wv.export(folder, dtype="float16")
+        phrases = ["prime minister", "fire fighters", "security forces"]
+        index = PhraseIndex.build(wv := load_vectors(folder), phrases)
+        index.export(folder / "index")
+        nearest = index.most_similar(TEXT, topn=2, include="phrases")
+        return [wv.phrase_vector(TEXT).tolist(), [list(hit) for hit in nearest]]
+
+    answers = "[doc._.eco_vector.tolist(), [*map(list, doc._.eco_most_similar(2, 'phrases'))]]"
+
+
+class Siamese:
+    name = "eco_siamese"
+
+    @staticmethod
+    def export(folder, request):
+        encoder = request.getfixturevalue("fit")(seed=7, epochs=1)
+        encoder.export(folder)
+        return encoder.phrase_vector(TEXT).tolist()
+
+    answers = "doc._.eco_projection.tolist()"
+
+
+@pytest.fixture(params=[Vectors, Siamese], ids=lambda pipe: pipe.name)
+def pipe(request):
+    """`answers` is an expression, so that another process can read the same attributes."""
+    return request.param
 
 
 @pytest.fixture
-def source(train, tmp_path):
-    """A model that no live pipeline uses, so none can answer in a restored one's place."""
+def answers(pipe):
+    return lambda nlp: eval(pipe.answers, {"doc": nlp(TEXT)})
+
+
+@pytest.fixture
+def expected(pipe, request, tmp_path):
     gc.collect()
-    folder = tmp_path / "source"
-    train(seed=31).wv.export(folder, dtype="float16")
-    phrases = ["prime minister", "fire fighters", "security forces"]
-    PhraseIndex.build(load_vectors(folder), phrases).export(folder / "index")
-    return folder
+    return pipe.export(tmp_path / "source", request)
 
 
 @pytest.fixture
-def expected(source):
-    wv = load_vectors(source)
-    nearest = PhraseIndex.load(source / "index", wv).most_similar(TEXT, topn=2, include="phrases")
-    return [wv.phrase_vector(TEXT).tolist(), [list(hit) for hit in nearest]]
+def source(expected, tmp_path):
+    """A model that no live pipeline uses, so none can answer in a restored one's place."""
+    return tmp_path / "source"
+
+
+@pytest.fixture
+def piped(english, pipe):
+    def piped(model=None):
+        nlp = type(english)(english.vocab, create_tokenizer=lambda _: english.tokenizer)
+        component = nlp.add_pipe(pipe.name)
+        if model is not None:
+            component.load(model)
+        return nlp
+
+    return piped
 
 
 def forget(source):
@@ -54,8 +92,8 @@ def forget(source):
     gc.collect()
 
 
-def test_to_disk(pipeline, source, expected, tmp_path):
-    pipeline(source).to_disk(tmp_path / "pipeline")
+def test_to_disk(piped, answers, source, expected, tmp_path):
+    piped(source).to_disk(tmp_path / "pipeline")
     forget(source)
     nlp = spacy.load(tmp_path / "pipeline")
     nlp.to_disk(tmp_path / "pipeline")  # over the files that it has mapped
@@ -63,26 +101,26 @@ def test_to_disk(pipeline, source, expected, tmp_path):
     assert answers(nlp) == expected
 
 
-def test_to_bytes(pipeline, source, expected):
-    data = pipeline(source).to_bytes(exclude=["vocab", "tokenizer"])
+def test_to_bytes(piped, answers, source, expected):
+    data = piped(source).to_bytes(exclude=["vocab", "tokenizer"])
     forget(source)
-    assert answers(pipeline().from_bytes(data)) == expected
+    assert answers(piped().from_bytes(data)) == expected
 
 
-def test_pickle(pipeline, source, expected):
-    data = pickle.dumps(pipeline(source))
+def test_pickle(piped, answers, source, expected):
+    data = pickle.dumps(piped(source))
     forget(source)
     assert answers(pickle.loads(data)) == expected
 
 
-def test_sourcing_the_component(pipeline, source, expected):
+def test_sourcing_the_component(pipe, piped, answers, source, expected):
     nlp = spacy.blank("en")
-    nlp.add_pipe(NAME, source=pipeline(source))
+    nlp.add_pipe(pipe.name, source=piped(source))
     forget(source)
     assert answers(nlp) == expected
 
 
-def test_spacy_assemble(source, expected, tmp_path):
+def test_spacy_assemble(pipe, answers, source, expected, tmp_path):
     config = tmp_path / "config.cfg"
     config.write_text(f"""
 [nlp]
@@ -90,7 +128,7 @@ lang = "en"
 pipeline = ["eco"]
 [components]
 [components.eco]
-factory = "eco_phrase_vectors"
+factory = "{pipe.name}"
 [initialize]
 [initialize.components]
 [initialize.components.eco]
@@ -102,9 +140,9 @@ path = {json.dumps(str(source))}
     assert answers(spacy.load(tmp_path / "pipeline")) == expected
 
 
-def test_spacy_package_in_a_new_venv(pipeline, source, expected, tmp_path):
+def test_spacy_package_in_a_new_venv(pipe, piped, source, expected, tmp_path):
     saved, built, env = tmp_path / "pipeline", tmp_path / "built", tmp_path / "env"
-    pipeline(source).to_disk(saved)
+    piped(source).to_disk(saved)
     built.mkdir()
     package(saved, built, name="eco", version="1.0.0", create_sdist=False, create_wheel=True)
     (wheel,) = built.glob("*/dist/*.whl")
@@ -123,13 +161,14 @@ def test_spacy_package_in_a_new_venv(pipeline, source, expected, tmp_path):
         shutil.rmtree(folder)
 
     script = f"""
-import importlib.metadata, json, spacy
+import importlib.metadata, json, sys, spacy
+spacy.blank("en")
+assert "gensim" not in sys.modules
 doc = spacy.load("en_eco")({TEXT!r})
-nearest = doc._.eco_most_similar(2, include="phrases")
-print(json.dumps([importlib.metadata.requires("en_eco"), doc._.eco_vector.tolist(), nearest]))
+print(json.dumps([importlib.metadata.requires("en_eco"), {pipe.answers}]))
 """
     output = subprocess.check_output([python, "-I", "-c", script], cwd=env)
-    requires, *found = json.loads(output)
+    requires, found = json.loads(output)
     assert found == expected
     assert any(name.replace("_", "-").startswith("spacy-eco") for name in requires)
 
@@ -168,21 +207,24 @@ def start_method(request, monkeypatch):
 
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"], indirect=True)
-def test_n_process(pipeline, source, expected, small_wv, start_method):
-    nlp, _later = pipeline(source), pipeline(small_wv)
+def test_n_process(pipe, piped, answers, source, expected, pipeline, small_wv, start_method):
+    nlp, _later = piped(source), pipeline(small_wv)
     forget(source)
-    nlp.add_pipe("read_eco_vector_in_worker")
+    nlp.add_pipe("answer_in_worker", config={"expression": pipe.answers})
     docs = list(nlp.pipe([TEXT] * 4, n_process=2, batch_size=1))
     assert len(docs) == 4
     for doc in docs:
-        assert answers(lambda _, doc=doc: doc) == expected
-        assert doc.user_data["in worker"] == expected[0]
+        assert answers(lambda _, doc=doc: doc) == json.loads(doc.user_data["in worker"]) == expected
 
 
-@spacy.Language.component("read_eco_vector_in_worker")
-def read_eco_vector_in_worker(doc):
-    doc.user_data["in worker"] = doc._.eco_vector.tolist()
-    return doc
+@spacy.Language.factory("answer_in_worker")
+class AnswerInWorker:
+    def __init__(self, nlp, name, expression):
+        self.expression = expression
+
+    def __call__(self, doc):
+        doc.user_data["in worker"] = json.dumps(eval(self.expression, {"doc": doc}))
+        return doc
 
 
 @pytest.mark.parametrize("start_method", ["fork"], indirect=True)

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 
-from spacy_eco.corpus import lines, records, tokenizing, workers
+from spacy_eco import workers
+from spacy_eco.corpus import lines, tokenizing
 from spacy_eco.corpus.readers import TextOptions, read_passages
 from spacy_eco.corpus.tokenizing import tokenize_corpus
 
@@ -38,7 +39,7 @@ def sentences(tmp_path):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        corpus = tokenize_corpus(path, TextOptions(**options), tmp_path, cores, lambda _: None)
+        corpus = tokenize_corpus(path, TextOptions(**options), tmp_path, cores)
         return [line.strip() for line in corpus.sentences()]
 
     return read
@@ -142,16 +143,16 @@ def test_case_language_and_ready_tokens(sentences):
         ("a.txt", " \n\n", {}, "no text"),
         ("a.txt", PLAIN, {"lang": "klingon"}, "no language 'klingon'"),
         ("a.txt", PLAIN, {"lang": "punctuation"}, "no language 'punctuation'"),
-        ("a.txt", PLAIN, {"text_field": "body"}, "--format"),
-        ("a.jsonl", JSON_LINES, {"text_field": "body"}, "It has 'id', 'text'.*--text-field"),
-        ("a.jsonl", JSON_LINES + '{"text": "cut', {}, "line 3 is not a JSON object"),
-        ("a.jsonl", "\n\nwords\n", {}, "line 3 is not a JSON object"),
+        ("a.txt", PLAIN, {"text_field": "body"}, "`format`"),
+        ("a.jsonl", JSON_LINES, {"text_field": "body"}, "It has 'id', 'text'.*`text_field`"),
+        ("a.jsonl", JSON_LINES + '{"text": "cut', {}, "line 3: this is not JSON Lines"),
+        ("a.jsonl", "\n\nwords\n", {}, "line 3: this is not JSON Lines"),
         ("a.json", '[{"text": "a"}]', {}, "jq"),
         ("array", '[{"text": "a"}]', {}, "jq"),
         ("a.jsonl", '{"text": 3}', {}, "line 1: 'text' holds a"),
-        ("a.csv", table(";", ("id", "body")), {}, "It has 'id', 'body'.*--text-field"),
-        ("a.csv", "id,text\n1,fine\n2,bare, comma\n", {}, "line 3 has 3 fields"),
-        ("a.csv", 'id,text\n1,"a\nb"\n2,"open\n3,next\n', {}, "line 4: a quoted field"),
+        ("a.csv", table(";", ("id", "body")), {}, "It has 'id', 'body'.*`text_field`"),
+        ("a.csv", "id,text\n1,fine\n2,bare, comma\n", {}, "line 3: it has 3 fields"),
+        ("a.csv", 'id,text\n1,"a\nb"\n2,"open\n3,next\n', {}, "line 4: this is not CSV"),
         ("a.csv", "type,body\ntext,Hello\ntext,Bye\n", {}, "It has 'type', 'body'"),
         ("a.spacy", b"not a DocBin", {}, "DocBin"),
     ],
@@ -162,7 +163,7 @@ def test_bad_input_names_the_cause(sentences, name, content, options, message):
 
 
 def test_an_oversized_record_is_refused(sentences, monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD_LENGTH", 20)
+    monkeypatch.setattr("gensim_eco.io.rows.MAX_ROW_LENGTH", 20)
     with pytest.raises(ValueError, match="plain text"):
         sentences("a.jsonl", JSON_LINES)
 

@@ -47,7 +47,7 @@ def test_a_dev_file_with_scores(command, pairs, tmp_path, capsys):
     dev = tmp_path / "dev.tsv"
     dev.write_text("".join(f"{a}\t{b}\t{at}.5\n" for at, (a, b) in enumerate(pairs[:9])))
     assert main([*command, f"--dev={dev}"]) == 1
-    assert "set --dev-min-score" in capsys.readouterr().err
+    assert "is --dev-min-score" in capsys.readouterr().err
     assert main([*command, "--dev-min-score=3"]) == 1
     assert "Give both" in capsys.readouterr().err
     assert main([*command, f"--dev={dev}", "--dev-min-score=3", "--epochs=1"]) == 0
@@ -74,12 +74,12 @@ def test_a_bad_row_is_one_line_and_writes_nothing(command, pairs_file, tmp_path,
 
 
 def test_an_interrupted_run_keeps_its_best_epoch(command, monkeypatch):
-    def stop_in_epoch_two(epoch, *rest, progress=fitting.Progress):
+    def stop_in_epoch_two(epoch, *rest, progress=fitting.FitProgress):
         if epoch == 2:
             raise KeyboardInterrupt
         return progress(epoch, *rest)
 
-    monkeypatch.setattr(fitting, "Progress", stop_in_epoch_two)
+    monkeypatch.setattr(fitting, "FitProgress", stop_in_epoch_two)
     assert main(command) != 0
     assert SiameseEncoder.load(command[3]).history[-1]["epoch"] == 1
 

@@ -4,7 +4,12 @@ from scipy.special import expit
 from spacy import registry
 from thinc.api import fix_random_seed
 
-from spacy_eco.siamese.layers.architectures import ARCHITECTURES, Phrases, freeze_inputs, parameters
+from spacy_eco.siamese.layers.architectures import (
+    ARCHITECTURES,
+    NetworkInput,
+    freeze_inputs,
+    parameters,
+)
 
 WIDTH = 3
 NETWORKS = [
@@ -21,7 +26,7 @@ LENGTHS = {"mixed": [2, 1, 7, 3, 1], "one word each": [1, 1], "an empty phrase":
 def phrases(lengths):
     rng = np.random.default_rng(0)
     words = rng.normal(size=(sum(lengths), WIDTH))
-    return Phrases(words, np.array(lengths), rng.normal(size=(len(lengths), WIDTH)))
+    return NetworkInput(words, np.array(lengths), rng.normal(size=(len(lengths), WIDTH)))
 
 
 def network(name, settings):
@@ -103,7 +108,7 @@ def test_freezing_the_inputs_changes_no_other_gradient(name, settings):
 
 
 def test_the_registered_defaults_have_the_papers_sizes():
-    X = Phrases(np.ones((1, 200), "f"), np.array([1]), np.ones((1, 200), "f"))
+    X = NetworkInput(np.ones((1, 200), "f"), np.array([1]), np.ones((1, 200), "f"))
     lstm = registry.architectures.get("spacy_eco.paper_lstm.v1")().initialize(X)
     assert [layer.name for layer in lstm.layers] == ["eco_lstm"] * 3
     assert lstm.attrs["settings"]["steps"] == 5

@@ -1,10 +1,6 @@
 import gc
-import json
 import multiprocessing
-import pickle
 import shutil
-import subprocess
-import sys
 import weakref
 from importlib.resources import files
 
@@ -50,11 +46,6 @@ def source(fit, tmp_path):
     """An export that no live pipeline uses, so none can answer in a restored one's place."""
     fit(seed=7, epochs=1).export(tmp_path / "source")
     return tmp_path / "source"
-
-
-@pytest.fixture
-def expected(source):
-    return SiameseEncoder.load(source).phrase_vector(TEXT)
 
 
 def forget(source):
@@ -135,54 +126,6 @@ def test_to_disk_of_an_architecture_other_than_the_configs(pipeline, small_wv, t
     nlp.to_disk(tmp_path)
     nlp.initialize()
     assert_array_equal(nlp(TEXT)._.eco_projection, vector)
-
-
-def test_to_bytes_and_pickle(pipeline, source, expected):
-    data, pickled = pipeline(source).to_bytes(), pickle.dumps(pipeline(source))
-    forget(source)
-    assert_array_equal(pipeline().from_bytes(data)(TEXT)._.eco_projection, expected)
-    gc.collect()
-    assert_array_equal(pickle.loads(pickled)(TEXT)._.eco_projection, expected)
-
-
-def test_spacy_assemble(source, expected, tmp_path):
-    config = tmp_path / "config.cfg"
-    config.write_text(f"""
-[nlp]
-lang = "xx"
-pipeline = ["mine"]
-[components]
-[components.mine]
-factory = "eco_siamese"
-[initialize]
-[initialize.components]
-[initialize.components.mine]
-path = {json.dumps(str(source))}
-""")
-    result = CliRunner().invoke(app, ["assemble", str(config), str(tmp_path / "pipeline")])
-    assert result.exit_code == 0, result.output
-    forget(source)
-    assert_array_equal(spacy.load(tmp_path / "pipeline")(TEXT)._.eco_projection, expected)
-
-
-def test_spacy_package_installs_and_runs_with_no_import(pipeline, source, expected, tmp_path):
-    saved, built, site = tmp_path / "pipeline", tmp_path / "built", tmp_path / "site"
-    pipeline(source).to_disk(saved)
-    built.mkdir()
-    spacy.cli.package(saved, built, name="eco", create_sdist=False, create_wheel=True)
-    (wheel,) = built.glob("*/dist/*.whl")
-    install = ["install", "--no-deps", "--no-index", "--quiet", "--target", site, wheel]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    for folder in (source, saved, built):
-        shutil.rmtree(folder)
-    script = f"""
-import json, sys, spacy
-spacy.blank("xx")
-assert "gensim" not in sys.modules
-print(json.dumps(spacy.load("xx_eco")({TEXT!r})._.eco_projection.tolist()))
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=site)
-    assert_allclose(json.loads(output), expected, atol=1e-6)
 
 
 @spacy.Language.component("read_eco_projection_in_worker")

@@ -1,4 +1,4 @@
-"""The three networks. Each maps a `Phrases` batch to one vector a phrase."""
+"""The three networks. Each maps a `NetworkInput` batch to one vector a phrase."""
 
 from collections.abc import Callable, Iterator
 from numbers import Integral
@@ -11,7 +11,7 @@ from .dense import Array, dense
 from .lstm import Packed, lstm, packing, positions
 
 
-class Phrases(NamedTuple):
+class NetworkInput(NamedTuple):
     """Every phrase's word vectors end to end, its number of words, and its base vector."""
 
     words: Array
@@ -81,7 +81,7 @@ def _network(name: str, forward: Callable, layers: list[Model], settings: dict[s
     return Model(name, forward, init=_init, layers=layers, dims=dims, attrs={"settings": settings})
 
 
-def _init(model: Model, X: Phrases | None = None, Y: Any = None) -> None:
+def _init(model: Model, X: NetworkInput | None = None, Y: Any = None) -> None:
     if X is not None:
         model.set_dim("nI", X.words.shape[1])
     width = n_in = model.get_dim("nI")
@@ -111,7 +111,7 @@ def _through(layers: list[Model], X: Any, is_train: bool) -> tuple[Any, Callable
     return X, backprop
 
 
-def _pad(model: Model, X: Phrases) -> tuple[Array, Callable]:
+def _pad(model: Model, X: NetworkInput) -> tuple[Array, Callable]:
     """The first words of each phrase as a (phrase, step, width) block, and the way back."""
     xp: Any = model.ops.xp
     steps, lengths = model.attrs["settings"]["steps"], to_numpy(X.lengths)
@@ -121,22 +121,22 @@ def _pad(model: Model, X: Phrases) -> tuple[Array, Callable]:
     block = xp.zeros((len(lengths), steps, X.words.shape[1]), X.words.dtype)
     block[place] = X.words[xp.asarray(kept)]
 
-    def backprop(d_block: Array) -> Phrases:
+    def backprop(d_block: Array) -> NetworkInput:
         d_words = xp.zeros_like(X.words)
         d_words[xp.asarray(kept)] = d_block[place]
-        return Phrases(d_words, X.lengths, xp.zeros_like(X.vectors))
+        return NetworkInput(d_words, X.lengths, xp.zeros_like(X.vectors))
 
     return block, backprop
 
 
-def _paper_lstm_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array, Callable]:
+def _paper_lstm_forward(model: Model, X: NetworkInput, is_train: bool) -> tuple[Array, Callable]:
     block, unpad = _pad(model, X)
     count, steps, width = block.shape
     packed = Packed(block.swapaxes(0, 1).reshape(-1, width), [count] * steps)
     states, backprop_layers = _through(model.layers, packed, is_train)
     last = slice(count * (steps - 1), None)
 
-    def backprop(dY: Array) -> Phrases | None:
+    def backprop(dY: Array) -> NetworkInput | None:
         d_states = model.ops.xp.zeros_like(states.data)
         d_states[last] = dY
         dX = backprop_layers(Packed(d_states, packed.sizes)).data
@@ -145,19 +145,19 @@ def _paper_lstm_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array
     return states.data[last], backprop
 
 
-def _paper_mlp_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array, Callable]:
+def _paper_mlp_forward(model: Model, X: NetworkInput, is_train: bool) -> tuple[Array, Callable]:
     block, unpad = _pad(model, X)
     count, steps, width = block.shape
     Y, backprop_layers = _through(model.layers, block.reshape(count, steps * width), is_train)
 
-    def backprop(dY: Array) -> Phrases | None:
+    def backprop(dY: Array) -> NetworkInput | None:
         dX = backprop_layers(dY)
         return None if dX is None else unpad(dX.reshape(block.shape))
 
     return Y, backprop
 
 
-def _residual_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array, Callable]:
+def _residual_forward(model: Model, X: NetworkInput, is_train: bool) -> tuple[Array, Callable]:
     ops: Any = model.ops
     *recurrent, output = model.layers
     lengths = ops.asarray1i(X.lengths)
@@ -172,13 +172,13 @@ def _residual_forward(model: Model, X: Phrases, is_train: bool) -> tuple[Array, 
     if not is_train:
         correction *= model.attrs["settings"]["strength"]
 
-    def backprop(dY: Array) -> Phrases | None:
+    def backprop(dY: Array) -> NetworkInput | None:
         d_both = backprop_output(dY)
         if d_both is None:
             return None
         d_vectors, d_mean = ops.xp.split(d_both, [dY.shape[1]], axis=1)
         d_states = ops.backprop_reduce_mean(ops.xp.ascontiguousarray(d_mean), lengths)
         d_words = backprop_states(Packed(d_states[pack], sizes)).data
-        return None if d_words is None else Phrases(d_words[unpack], X.lengths, dY + d_vectors)
+        return None if d_words is None else NetworkInput(d_words[unpack], X.lengths, dY + d_vectors)
 
     return X.vectors + correction, backprop

@@ -1,7 +1,5 @@
 """A fully connected layer. thinc's own goes through `ops.gemm`, several times slower than `@`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

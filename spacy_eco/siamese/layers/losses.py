@@ -1,7 +1,5 @@
 """Losses over pairs of vectors. Each gives its mean, and the gradients of its inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from thinc.api import get_array_module

@@ -4,8 +4,6 @@ Sequences come packed: sorted longest first and stored step by step, so that eac
 slice, and all that does not depend on the step before is one large matrix product.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple

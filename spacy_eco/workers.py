@@ -1,10 +1,7 @@
 """Running a function over batches in several processes, in order and in bounded memory."""
 
-from __future__ import annotations
-
 import itertools
 import multiprocessing
-import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,17 +16,12 @@ Result = TypeVar("Result")
 _BATCHES_WORTH_PROCESSES = 32
 
 
-def available_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def batched(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
     """Lists of consecutive items, each closed once their sizes add up to `limit`."""
     batch, total = [], 0
     for item in items:
         batch.append(item)
-        total += size(item) + 1
+        total += max(size(item), 1)
         if total >= limit:
             yield batch
             batch, total = [], 0
@@ -57,7 +49,8 @@ def map_in_order(
             yield pending.popleft().result()
     except BrokenProcessPool:
         raise ChildProcessError(
-            "A worker process died, most likely for lack of memory. Try fewer --workers."
+            "A worker process died, most likely for lack of memory. Try fewer `workers`. "
+            'A script must make the call under `if __name__ == "__main__":`.'
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)

@@ -1,0 +1,168 @@
+"""The one owner of a model's life cycle: whose the tables are, and what their rows mean.
+
+The rows of `wv.vectors` are either raw input rows or, after the finish, word vectors. A run undoes
+the finish, hands the tables to its threads, and at its end aligns and finishes them again.
+`wv.stage` tells the vectors what they may answer meanwhile.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from ..subwords import Subwords
+from ..tables import row_ranges
+from ..vectors import EcoKeyedVectors, Stage
+from . import weights
+from .alignment import align
+from .finishing import Finish, fit_finish
+from .interrupts import uninterrupted
+from .threads import Schedule, Tally
+
+
+@dataclass
+class RunState:
+    """How far a run has come: with the model, all that a checkpoint needs."""
+
+    schedule: Schedule
+    tallies: list[Tally] = field(default_factory=list)  # of the epochs that are done
+    corpus_checksum: int | None = None
+    earlier: tuple[Finish, Subwords | None] | None = None  # the finish that this run undid
+    frozen: tuple[np.ndarray, np.ndarray] | None = None  # fully locked rows and their vectors
+
+
+@dataclass
+class Lifecycle:
+    """A model's finish, if one is applied, and its run, if one is under way.
+
+    It is saved with the model, and takes the model as an argument so as not to keep it alive.
+    """
+
+    finish: Finish | None = None
+    run: RunState | None = None
+
+    def reset(self, model: Word2Vec) -> None:
+        """Forget all training, and start the tables afresh."""
+        self.finish = self.run = model.wv.subwords = None
+        model.wv.vectors, model.wv.stage = np.zeros((0, model.vector_size), np.float32), "ready"
+        model.train_count, model.loss_history = 0, []
+        model.wv.meta.pop("loss_history", None)
+        for name in ("syn1", "syn1neg"):
+            vars(model).pop(name, None)
+
+    def add_rows(self, model: Word2Vec) -> None:
+        """Give the vocabulary's new words rows of the same kind as the others'."""
+        new = slice(len(model.wv.vectors), None)
+        with uninterrupted():
+            weights.grow(model)
+            if self.finish is not None:
+                model.wv.vectors[new] = self.finish.forward(model.wv, new)
+
+    def input_rows(self, wv: EcoKeyedVectors, rows: np.ndarray) -> np.ndarray:
+        """These words' rows as the kernel trained them."""
+        return self.finish.backward(wv, rows) if self.finish else wv.vectors[rows]
+
+    def begin_run(self, model: Word2Vec, run: RunState) -> None:
+        """Start a run, or go on with it."""
+        with uninterrupted():
+            self.run = run
+            if self.finish is not None:
+                if (locks := weights.row_locks(model.wv)) is not None:
+                    rows = np.flatnonzero(locks == 0)
+                    run.frozen = rows, model.wv.vectors[rows]
+                run.earlier = self._undo_finish(model.wv)
+            aligns = model.align and not model.train_count
+            _enter(model.wv, "unfinished" if aligns or _finishes(model) else "ready")
+
+    @contextmanager
+    def with_threads(self, model: Word2Vec) -> Iterator[None]:
+        """Make reading a table that the threads have an error, and not a wrong answer."""
+        homes = [(vars(model.wv), "vectors"), (vars(model), "syn1neg"), (vars(model), "syn1")]
+        hidden = [(home, name, home[name]) for home, name in homes if name in home]
+        stage = model.wv.stage
+        try:
+            model.wv.stage = "in threads"
+            for home, name, _ in hidden:
+                del home[name]
+            yield
+        finally:
+            with uninterrupted():
+                for home, name, table in hidden:
+                    home[name] = table
+                model.wv.stage = stage
+
+    def complete_run(self, model: Word2Vec) -> None:
+        """Take the steps that follow the last epoch."""
+        locked = weights.row_locks(model.wv) is not None
+        if model.align and not model.train_count and not locked:
+            _align(model)
+        # Locked rows stay where they are, so the others must stay in the same space.
+        if not (locked and self.run and self.run.earlier):
+            self._fit_finish(model, keep_rows=locked)
+        model.train_count += 1
+
+    def end_run(self, wv: EcoKeyedVectors, diverged: bool = False) -> None:
+        """End the run, whole or not: put back the finish that it undid, and the locked rows."""
+        if (run := self.run) is None:
+            return
+        with uninterrupted():
+            if diverged:
+                wv.stage = "diverged"
+            if self.finish is None and run.earlier is not None and wv.stage != "diverged":
+                self._apply_finish(wv, *run.earlier)
+            if run.frozen is not None and (locks := weights.row_locks(wv)) is not None:
+                rows, vectors = run.frozen
+                wv.vectors[rows[locks[rows] == 0]] = vectors[locks[rows] == 0]
+            self.run = wv.norms = None
+
+    def realign(self, model: Word2Vec) -> None:
+        """Align and finish the tables now, whatever state they are in."""
+        weights.trainable_tables(model)
+        self.end_run(model.wv)
+        earlier = self.finish and (self.finish, model.wv.subwords)
+        try:
+            self._undo_finish(model.wv)
+            _align(model)
+            self._fit_finish(model, keep_rows=False)
+        finally:
+            if earlier and self.finish is None:
+                self._apply_finish(model.wv, *earlier)
+
+    def _fit_finish(self, model: Word2Vec, keep_rows: bool) -> None:
+        if _finishes(model):
+            fitted = fit_finish(model.wv, model.subwords, keep_rows, model.workers)
+            self._apply_finish(model.wv, *fitted)
+        _enter(model.wv, "ready")
+
+    def _apply_finish(self, wv: EcoKeyedVectors, finish: Finish, subwords: Subwords | None) -> None:
+        with uninterrupted():
+            self.finish, wv.subwords, wv.norms = finish, subwords, None
+            _enter(wv, "ready")
+            for rows in row_ranges(len(wv)):
+                wv.vectors[rows] = finish.forward(wv, rows)
+
+    def _undo_finish(self, wv: EcoKeyedVectors) -> tuple[Finish, Subwords | None] | None:
+        if (finish := self.finish) is None:
+            return None
+        with uninterrupted():
+            for rows in row_ranges(len(wv)):
+                wv.vectors[rows] = finish.backward(wv, rows)
+            subwords, self.finish, wv.subwords, wv.norms = wv.subwords, None, None, None
+        return finish, subwords
+
+
+def _enter(wv: EcoKeyedVectors, stage: Stage) -> None:
+    if wv.stage != "diverged":  # only `reset` mends that
+        wv.stage = stage
+
+
+def _finishes(model: Word2Vec) -> bool:
+    return bool(model.subwords or model.wv.layout.topic_size)
+
+
+def _align(model: Word2Vec) -> None:
+    inputs, *outputs = weights.trainable_tables(model).values()
+    align(model.wv.layout, inputs, outputs, model.wv.counts())
+    model.wv.norms = None

@@ -1,0 +1,116 @@
+"""From a corpus, or from a list of phrases, to an index."""
+
+import logging
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gensim_eco import Encoder
+from gensim_eco.index import Phrase, PhraseIndex
+from gensim_eco.index.graph import usearch_index
+from gensim_eco.training.settings import available_cores
+
+from ..pipeline.chunks import why_no_noun_chunks
+from ..progress import count_bar, fraction_bar
+from .parsing import check_same_language, load_pipeline
+from .phrases import collect_phrases
+from .readers import TextOptions
+from .tokenizing import TokenizedCorpus, as_phrase, tokenize_corpus
+
+logger = logging.getLogger(__name__)
+
+MAX_PHRASES, MIN_PHRASE_COUNT = 100_000, 3
+_WORK_FOLDER = ".spacy-eco-work"
+
+
+@dataclass(frozen=True)
+class Indexer:
+    """Which phrases to index, and how. Making one fails now, and not after hours of training."""
+
+    lang: str
+    pipeline: str | None
+    max_phrases: int
+    min_phrase_count: int
+    approximate: bool
+    workers: int | None
+    progress: bool
+
+    def __post_init__(self) -> None:
+        if min(self.max_phrases, self.min_phrase_count, self.cores) < 1:
+            raise ValueError("`max_phrases`, `min_phrase_count` and `workers` must be 1 or more.")
+        if self.approximate:
+            usearch_index()
+        if self.pipeline:
+            check_same_language(self.pipeline, load_pipeline(self.pipeline).lang, self.lang)
+
+    @property
+    def cores(self) -> int:
+        """The processes to use."""
+        return available_cores() if self.workers is None else self.workers
+
+    def index_text(
+        self, encoder: Encoder, corpus: Path, text: TextOptions, out: Path
+    ) -> PhraseIndex:
+        """Tokenize raw text, with temporary files in `out`, and index its phrases."""
+        with work_folder(out, corpus) as work:
+            sentences = tokenize_corpus(corpus, text, work, self.cores, self.progress)
+            return self.index_corpus(encoder, sentences, work)
+
+    def index_list(self, encoder: Encoder, lines: Iterable[str], source: Path) -> PhraseIndex:
+        """Index every line that is not blank."""
+        forms = ((line, as_phrase(encoder, line)) for line in lines if line)
+        phrases = [Phrase(line, tokens=None if form == line else form) for line, form in forms]
+        if not phrases:
+            raise ValueError(f"{source} holds no phrases. Give one a line.")
+        return self._index(encoder, phrases)
+
+    def index_corpus(
+        self, encoder: Encoder, corpus: TokenizedCorpus, folder: Path, tokens: int | None = None
+    ) -> PhraseIndex:
+        """Collect the phrases, with temporary files in `folder`, and index them."""
+        pipeline, least = self.pipeline, self.min_phrase_count
+        if pipeline and (reason := why_no_noun_chunks(load_pipeline(pipeline)("A short test."))):
+            logger.info("Collecting n-grams, as %s finds no noun chunks: %s.", pipeline, reason)
+            pipeline = None
+        with count_bar("Collecting phrases", "tokens", self.progress, total=tokens) as bar:
+            phrases = collect_phrases(
+                corpus, folder, self.max_phrases, least, pipeline, self.cores, bar.update
+            )
+        if not phrases:
+            logger.warning(
+                "No phrase occurs %d times. Lower `min_phrase_count` to get some.", least
+            )
+        elif len(phrases) == self.max_phrases:
+            logger.info(
+                "Kept the %d most frequent phrases. `max_phrases` allows more.", len(phrases)
+            )
+        return self._index(encoder, phrases)
+
+    def _index(self, encoder: Encoder, phrases: Iterable[Phrase]) -> PhraseIndex:
+        with fraction_bar("Indexing", self.progress) as move:
+            return PhraseIndex.build(encoder, phrases, approximate=self.approximate, progress=move)
+
+
+@contextmanager
+def work_folder(output: Path, corpus: Path) -> Iterator[Path]:
+    """A folder for temporary files inside the output, since /tmp is often small or in memory.
+
+    Its name is fixed so that the next run clears what a killed one left.
+    """
+    if output.resolve().is_relative_to(corpus.resolve()):
+        raise ValueError(
+            f"{output} is inside the corpus {corpus}, and would be read as text. "
+            "Write to a folder outside it."
+        )
+    existed = output.exists()
+    folder = output.absolute() / _WORK_FOLDER
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        if not existed:
+            with suppress(OSError):
+                output.rmdir()  # succeeds only if the job failed and left it empty
