@@ -8,7 +8,14 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The other pages' snippets need set-up or have values to check, and run beside their features.
-SELF_CONTAINED = ["README.md", "docs/phrases.md", "docs/storage.md", "docs/training.md"]
+SELF_CONTAINED = [
+    "README.md",
+    "docs/commands.md",
+    "docs/evaluation.md",
+    "docs/phrases.md",
+    "docs/storage.md",
+    "docs/training.md",
+]
 
 
 @pytest.mark.parametrize("page", SELF_CONTAINED)

@@ -43,9 +43,8 @@ def test_vocabulary_is_gensims(sentences, options):
     np.testing.assert_allclose(ours.cum_table, theirs.cum_table, atol=1)
     for name, values in theirs.wv.expandos.items():
         for mine, expected in zip(ours.wv.expandos[name], values, strict=True):
-            assert np.array_equal(mine, expected) or (
-                name == "sample_int" and mine / expected > 0.999
-            )
+            # gensim scales its chances by 2^32 or by one less, depending on its version.
+            np.testing.assert_allclose(mine, expected, rtol=0, atol=name == "sample_int")
 
 
 def test_sg_makes_no_difference(sentences, table_bytes):

@@ -1,0 +1,101 @@
+"""`help()` and `--help` are enough: their examples run, and their defaults are the real ones."""
+
+import ast
+import doctest
+import inspect
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+
+import gensim_eco
+import spacy_eco
+from gensim_eco import EcoWord2Vec, evaluation, load_vectors
+from gensim_eco.index import Phrase
+from spacy_eco.cli import app, main
+from spacy_eco.corpus import training
+from spacy_eco.siamese.layers.architectures import residual
+from spacy_eco.siamese.training import RECIPES
+
+PUBLIC = {
+    name: getattr(module, name)
+    for module in (gensim_eco, evaluation, spacy_eco)
+    for name in module.__all__
+} | {"Phrase": Phrase}
+CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
+WITH_EXAMPLES = CLASSES | {name: PUBLIC[name] for name in ("load_model", "train_model")}
+COMMANDS = typer.main.get_command(app).commands
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_the_example_runs(name, benchmark_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = vars(inspect.getmodule(PUBLIC[name])) | {
+        "benchmark_folder": benchmark_folder,
+        "load_vectors": load_vectors,
+    }
+    example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, names, name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_every_public_method_has_help(name):
+    methods = [m for m in vars(CLASSES[name]) if not m.startswith("_")]
+    members = {method: getattr(CLASSES[name], method) for method in methods}
+    own = {m: f for m, f in members.items() if inspect.isroutine(f) or isinstance(f, property)}
+    assert [method for method, function in own.items() if not inspect.getdoc(function)] == []
+
+
+@pytest.mark.parametrize("name", ["EcoWord2Vec", "SiameseEncoder", "read_pairs", "train_model"])
+def test_every_argument_is_described(name):
+    described = set(re.findall(r"\w+", PUBLIC[name].__doc__))
+    assert set(inspect.signature(PUBLIC[name]).parameters) <= described
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_commands_example_parses(command, capsys):
+    assert main([command, "--help"]) == 0
+    example = " ".join(capsys.readouterr().out.split("Example:")[1].split("\n\n")[0].split())
+    program, name, *arguments = shlex.split(example)
+    assert (program, name) == ("spacy-eco", command)
+    COMMANDS[command].make_context(command, arguments)
+
+
+def shown_defaults(command):
+    shown = {}
+    for option in COMMANDS[command].params:
+        found = re.search(r"\[default: ([\d.]+)\]", option.help or "")
+        if found or type(option.default) in (int, float):
+            shown[option.name] = float(found[1]) if found else option.default
+    return shown
+
+
+def test_the_defaults_of_train_are_the_librarys():
+    parameters = inspect.signature(spacy_eco.train_model).parameters
+    real = vars(EcoWord2Vec(vector_size=training.VECTOR_SIZE))
+    real |= {name: parameter.default for name, parameter in parameters.items()}
+    shown = shown_defaults("train")
+    assert len(shown) == 9 and shown.items() <= real.items()
+
+
+def test_the_defaults_of_siamese_are_the_librarys():
+    real = vars(RECIPES["residual"]) | residual().attrs["settings"]
+    for function in (spacy_eco.SiameseEncoder, spacy_eco.SiameseEncoder.fit):
+        parameters = inspect.signature(function).parameters.items()
+        real |= {name: p.default for name, p in parameters if p.default is not None}
+    shown = shown_defaults("siamese")
+    assert len(shown) == 7 and shown.items() <= real.items()
+
+
+def test_only_the_command_line_names_flags():
+    packages = (Path(module.__file__).parent for module in (gensim_eco, spacy_eco))
+    files = [file for package in packages for file in package.rglob("*.py")]
+    assert not [
+        (file.name, node.value)
+        for file in files
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if file.parent.name != "cli" and re.search(r"--[a-z]", str(vars(node).get("value")))
+    ]
