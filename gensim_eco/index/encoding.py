@@ -1,6 +1,7 @@
 """An index's entries as vectors, and the record of which encoder made them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..encoder import Adapter
 from ..io.storage import Store, pack_json, unpack_json
 from ..text_rules import TextOrTokens
-from .entries import NO_COUNT, Entries
+from .entries import Entries
 from .results import Phrase
 
 _PHRASES_AT_ONCE = 1 << 13
@@ -24,9 +25,7 @@ def checked_phrase(encoder: Adapter, given: Any) -> str | list[Any]:
     if isinstance(given, Iterable) and not isinstance(given, bytes):
         tokens: list[Any] = [getattr(token, "text", token) for token in given]
         keys = encoder.offers.key_to_index or ()  # gensim's keys may be integers
-        if all(
-            isinstance(t, str) or (isinstance(t, int | np.integer) and t in keys) for t in tokens
-        ):
+        if all(isinstance(t, str) or (isinstance(t, Integral) and t in keys) for t in tokens):
             return tokens
     raise TypeError(
         f"{given!r:.60} is not a phrase. Give a string, a list of tokens or a spaCy Span; "
@@ -37,14 +36,11 @@ def checked_phrase(encoder: Adapter, given: Any) -> str | list[Any]:
 def vocabulary(encoder: Adapter) -> list[Phrase]:
     """The encoder's words, if it lists them."""
     keys, counts = encoder.offers.index_to_key or (), (encoder.offers.expandos or {}).get("count")
-    return [
-        Phrase(
-            str(key),
-            None if counts is None else int(counts[row]),
-            tokens=None if isinstance(key, str) and key.isalpha() else [key],
-        )
-        for row, key in enumerate(keys)
-    ]
+    words = []
+    for row, key in enumerate(keys):
+        tokens = None if isinstance(key, str) and key.isalpha() else [key]
+        words.append(Phrase(str(key), None if counts is None else int(counts[row]), tokens=tokens))
+    return words
 
 
 def encode_entries(
@@ -62,9 +58,7 @@ def encode_entries(
         table[len(kept) : len(kept) + len(rows)] = vectors[rows]
         kept += [batch[row] for row in rows.tolist()]
         progress(len(batch))
-    texts, examples = [entry.text for entry in kept], [entry.example or "" for entry in kept]
-    counts = [NO_COUNT if entry.count is None else entry.count for entry in kept]
-    return Entries.build(table[: len(kept)], texts, counts, examples), _spread(kept)
+    return Entries.build(table[: len(kept)], kept), _spread(kept)
 
 
 def describe_encoder(
@@ -87,9 +81,7 @@ def check_same_encoder(encoder: Adapter, store: Store) -> tuple[list[TextOrToken
         same = stored == given
     else:
         vectors = encoder.unit_vectors(probes)
-        same = vectors.shape == expected.shape and np.allclose(
-            vectors, expected, rtol=0, atol=_PROBE_TOLERANCE
-        )
+        same = vectors.shape == expected.shape and abs(vectors - expected).max() <= _PROBE_TOLERANCE
     if not same:
         raise ValueError(
             f"{store.source} is an index built with another encoder, or with this one before it "

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..io.storage import Store
 from .graph import Graph, build_graph
+from .results import Kind, Match, Phrase
 
 logger = logging.getLogger(__name__)
 
@@ -25,13 +26,9 @@ class Entries:
         self.vectors = arrays["vectors"]
 
     @classmethod
-    def build(
-        cls,
-        vectors: np.ndarray,
-        texts: Sequence[str],
-        counts: Sequence[int],
-        examples: Sequence[str],
-    ) -> Entries:
+    def build(cls, vectors: np.ndarray, phrases: Sequence[Phrase]) -> Entries:
+        counts = [NO_COUNT if phrase.count is None else phrase.count for phrase in phrases]
+        texts, examples = [p.text for p in phrases], [p.example or "" for p in phrases]
         arrays = {"vectors": vectors, "counts": np.array(counts, np.int64)}
         for name, strings in (("texts", texts), ("examples", examples)):
             encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
@@ -41,6 +38,8 @@ class Entries:
 
     @classmethod
     def read(cls, store: Store, prefix: str, width: int) -> Entries:
+        if not store.meta.get(prefix):
+            return cls.build(np.zeros((0, width), np.float32), [])
         vectors = store.table(f"{prefix}.vectors", "float32", None, width)
         rows = len(vectors)
         arrays = {"vectors": vectors, "counts": store.table(f"{prefix}.counts", "int64", rows)}
@@ -59,13 +58,14 @@ class Entries:
         if len(self):
             self.arrays["graph"] = build_graph(self.vectors, progress)
 
-    def string(self, name: str, row: int) -> str:
-        start, end = self.arrays[f"{name}_offsets"][row : row + 2]
-        return self.arrays[name][start:end].tobytes().decode("utf-8", "surrogatepass")
-
-    def count(self, row: int) -> int | None:
-        count = int(self.arrays["counts"][row])
-        return None if count == NO_COUNT else count
+    def matches(self, kind: Kind, rows: np.ndarray, query: np.ndarray) -> Iterator[Match]:
+        """These rows, in stored order, scored against a unit query."""
+        rows = np.sort(rows)
+        vectors, counts = self.vectors[rows], self.arrays["counts"][rows].tolist()
+        cosines = np.clip(vectors @ query, -1, 1).tolist()
+        for row, cosine, count, vector in zip(rows.tolist(), cosines, counts, vectors, strict=True):
+            text, example = self._string("texts", row), self._string("examples", row) or None
+            yield Match(text, cosine, kind, None if count == NO_COUNT else count, example, vector)
 
     def nearest(self, queries: np.ndarray, count: int, exact: bool) -> list[np.ndarray]:
         """For each unit query, the rows of its `count` nearest entries, in no order."""
@@ -84,6 +84,10 @@ class Entries:
             kept_scores.append(np.take_along_axis(scores, best, axis=1))
         best = _best(np.hstack(kept_scores), count)
         return list(np.take_along_axis(np.hstack(kept_rows), best, axis=1))
+
+    def _string(self, name: str, row: int) -> str:
+        start, end = self.arrays[f"{name}_offsets"][row : row + 2]
+        return self.arrays[name][start:end].tobytes().decode("utf-8", "surrogatepass")
 
     @cached_property
     def _graph(self) -> Graph | None:

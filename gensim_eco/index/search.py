@@ -3,30 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..encoder import Adapter, Encoder
-from ..io.storage import (
-    Store,
-    fingerprint,
-    read_store,
-    store_from_bytes,
-    store_to_bytes,
-    write_store,
-)
+from ..io import storage
 from ..io.text import PathLike
 from ..text_rules import TextOrTokens
-from .encoding import (
-    check_same_encoder,
-    checked_phrase,
-    describe_encoder,
-    encode_entries,
-    vocabulary,
-)
+from . import encoding
 from .entries import Entries
 from .graph import usearch_index
 from .results import Kind, Match, Phrase, SearchResult
@@ -36,6 +23,8 @@ logger = logging.getLogger(__name__)
 KIND = "phrase-index"
 _QUERIES_AT_ONCE = 256
 _ROUNDING = 1e-5
+
+Parts = dict[Kind, Entries]
 
 
 class PhraseIndex:
@@ -53,7 +42,7 @@ class PhraseIndex:
         self._adapter = encoder
         self._phrases = phrases
         self._probes = probes
-        self._stored: Store | None = None
+        self._stored: storage.Store | None = None
 
     @property
     def encoder(self) -> Any:
@@ -98,7 +87,7 @@ class PhraseIndex:
             if progress:
                 progress(done / total)
 
-        part, probes = encode_entries(adapter, entries, advance)
+        part, probes = encoding.encode_entries(adapter, entries, advance)
         if len(part) < len(entries):
             logger.warning("Left out %d phrases that have no vector.", len(entries) - len(part))
         index = cls(adapter, part, probes)
@@ -117,7 +106,8 @@ class PhraseIndex:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the content, which storing does not change. Free on a loaded index."""
-        return self._stored.fingerprint if self._stored else fingerprint(KIND, *self._contents())
+        stored = self._stored
+        return stored.fingerprint if stored else storage.fingerprint(KIND, *self._contents())
 
     def most_similar(
         self, query: TextOrTokens, topn: int = 10, *, include: str = "both", exact: bool = False
@@ -151,7 +141,7 @@ class PhraseIndex:
         if not isinstance(topn, int | np.integer) or topn < 1:
             raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
         parts = self._included(include)
-        queries = [checked_phrase(self._adapter, query) for query in queries]
+        queries = [encoding.checked_phrase(self._adapter, query) for query in queries]
         results = []
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             batch = queries[start : start + _QUERIES_AT_ONCE]
@@ -165,21 +155,21 @@ class PhraseIndex:
 
     def export(self, folder: PathLike) -> None:
         """Write the index, without its encoder, to a `folder` that `load` maps into memory."""
-        write_store(folder, KIND, *self._contents())
+        storage.write_store(folder, KIND, *self._contents())
 
     def to_bytes(self) -> bytes:
         """What `export` writes, as one blob."""
-        return store_to_bytes(KIND, *self._contents())
+        return storage.store_to_bytes(KIND, *self._contents())
 
     @classmethod
     def load(cls, folder: PathLike, encoder: Encoder, verify: bool = False) -> PhraseIndex:
         """Open `folder` with the `encoder` that built it. `verify` also hashes the tables."""
-        return cls._from_store(read_store(folder, KIND, verify), encoder)
+        return cls._from_store(storage.read_store(folder, KIND, verify), encoder)
 
     @classmethod
     def from_bytes(cls, data: bytes, encoder: Encoder) -> PhraseIndex:
         """Read `to_bytes`' output with the encoder that built it."""
-        return cls._from_store(store_from_bytes(data, KIND), encoder)
+        return cls._from_store(storage.store_from_bytes(data, KIND), encoder)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._stored or len(self) or "_words" in vars(self):
@@ -188,12 +178,13 @@ class PhraseIndex:
 
     @cached_property
     def _words(self) -> Entries:
-        return encode_entries(self._adapter, vocabulary(self._adapter), lambda rows: None)[0]
+        words = encoding.vocabulary(self._adapter)
+        return encoding.encode_entries(self._adapter, words, lambda rows: None)[0]
 
-    def _included(self, include: str) -> dict[Kind, Entries]:
+    def _included(self, include: str) -> Parts:
         if include not in ("both", "words", "phrases"):
             raise ValueError(f"include must be 'words', 'phrases' or 'both', not {include!r}.")
-        parts: dict[Kind, Entries] = {}
+        parts: Parts = {}
         if include != "words" and len(self._phrases):
             parts["phrase"] = self._phrases
         if include != "phrases" and len(self._words):
@@ -223,7 +214,7 @@ class PhraseIndex:
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if self._stored:  # probing again could differ in the last bit, and change the fingerprint
             return self._stored.meta, self._stored.tables
-        meta, tables = describe_encoder(self._adapter, self._probes)
+        meta, tables = encoding.describe_encoder(self._adapter, self._probes)
         for name, part in (("words", self._words), ("phrases", self._phrases)):
             meta[name] = len(part)
             if len(part):
@@ -232,17 +223,11 @@ class PhraseIndex:
         return meta, tables
 
     @classmethod
-    def _from_store(cls, store: Store, encoder: Encoder) -> PhraseIndex:
+    def _from_store(cls, store: storage.Store, encoder: Encoder) -> PhraseIndex:
         adapter = Adapter(encoder).fixed()
-        probes, width = check_same_encoder(adapter, store)
-        words, phrases = (
-            Entries.read(store, name, width)
-            if store.meta.get(name)
-            else Entries.build(np.zeros((0, width), np.float32), [], [], [])
-            for name in ("words", "phrases")
-        )
-        index = cls(adapter, phrases, probes)
-        index._words, index._stored = words, store
+        probes, width = encoding.check_same_encoder(adapter, store)
+        index = cls(adapter, Entries.read(store, "phrases", width), probes)
+        index._words, index._stored = Entries.read(store, "words", width), store
         return index
 
 
@@ -254,7 +239,7 @@ def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> lis
         elif isinstance(given, str):
             phrase = Phrase(given)
         else:
-            tokens = checked_phrase(encoder, given)
+            tokens = encoding.checked_phrase(encoder, given)
             phrase = Phrase(encoder.spelled(tokens), tokens=tokens)
         if first := entries.get(phrase.text):
             count = ((first.count or 0) + (phrase.count or 0)) or None
@@ -264,12 +249,7 @@ def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> lis
 
 
 def _nearest(
-    parts: dict[Kind, Entries],
-    texts: Sequence[str],
-    vectors: np.ndarray,
-    topn: int,
-    depth: int,
-    exact: bool,
+    parts: Parts, texts: Sequence[str], vectors: np.ndarray, topn: int, depth: int, exact: bool
 ) -> list[list[Match]]:
     """Take `depth` entries from each part, and more where repeats leave fewer than `topn`."""
     if not texts:
@@ -281,7 +261,7 @@ def _nearest(
         short = False
         seen = {_squashed(text): [1.0]}
         for kind, part in parts.items():
-            found = _new_matches(part, kind, rows[kind][number], vector, seen)
+            found = list(_unseen(part.matches(kind, rows[kind][number], vector), seen))
             short |= len(found) < topn and depth < len(part)
             matches += found
         if short:
@@ -290,26 +270,13 @@ def _nearest(
     return answers
 
 
-def _new_matches(
-    part: Entries,
-    kind: Kind,
-    rows: np.ndarray,
-    query: np.ndarray,
-    seen: dict[str, list[float]],
-) -> list[Match]:
+def _unseen(matches: Iterable[Match], seen: dict[str, list[float]]) -> Iterator[Match]:
     """Skip an entry that differs from a seen one only in case or spacing, and scores the same."""
-    rows = np.sort(rows)
-    vectors = part.vectors[rows]
-    similarities = np.clip(vectors @ query, -1, 1).tolist()
-    matches = []
-    for row, vector, similarity in zip(rows.tolist(), vectors, similarities, strict=True):
-        text = part.string("texts", row)
-        earlier = seen.setdefault(_squashed(text), [])
-        if all(abs(similarity - other) > _ROUNDING for other in earlier):
-            earlier.append(similarity)
-            example = part.string("examples", row) or None
-            matches.append(Match(text, similarity, kind, part.count(row), example, vector))
-    return matches
+    for match in matches:
+        earlier = seen.setdefault(_squashed(match.text), [])
+        if all(abs(match.similarity - other) > _ROUNDING for other in earlier):
+            earlier.append(match.similarity)
+            yield match
 
 
 def _squashed(text: str) -> str:
