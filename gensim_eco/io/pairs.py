@@ -74,10 +74,8 @@ class PairFile:
         )
         self._rest = dropwhile(_is_comment, (row for row in rows if any(row.cells)))
         self.sample = list(islice(self._rest, _SAMPLE_ROWS))
-        wide = (
-            at for at, row in enumerate(self.sample) if row.keys or sum(map(bool, row.cells)) > 1
-        )
-        start = next(wide, 0)
+        wide = [bool(row.keys) or sum(map(bool, row.cells)) > 1 for row in self.sample]
+        start = wide.index(True) if any(wide) else 0
         for line, cells, _ in self.sample[:start]:
             logger.warning("%s, line %d: skipped %.60r as a title", reader.source, line, cells[0])
         del self.sample[:start]
@@ -167,11 +165,8 @@ class PairFile:
         names = [plain_name(cell) for cell in cells]
         # "similar" is a label where other rows spell theirs out, and otherwise heads a column.
         spelt_out = any(cell.lower().endswith("similar") for row in below for cell in row[2:])
-        valued = {
-            at
-            for at, cell in enumerate(cells)
-            if _is_value(cell) and (spelt_out or cell.lower() != "similar")
-        }
+        title = None if spelt_out else "similar"
+        valued = {at for at, cell in enumerate(cells) if _is_value(cell) and cell.lower() != title}
         phrases = _find(names, _FIRST, _EITHER, _SECOND)
         values = set(_find(names, _LABEL, _SCORE, _WEIGHT)) - valued
         if (values and len(phrases) > 1) or (max(values, default=0) > 1 and not valued):
@@ -182,9 +177,7 @@ class PairFile:
             if len(phrases) + ("label" in names) > 1:
                 return True
             named = [at for at, name in enumerate(names) if name and len(cells) > 2]
-            if not any(
-                _mostly_values([c for row in below for c in row[at : at + 1]]) for at in named
-            ):
+            if not any(_mostly_values([row[at] for row in below if at < len(row)]) for at in named):
                 return False
         source, line = self.reader.source, self._first.line
         logger.warning("%s, line %d: took %.80r for a header", source, line, cells)
@@ -251,9 +244,8 @@ def _by_name(header: list[str]) -> Choice | None:
     sure = len(labels) == 1 or (not labels and len(scores) == 1)
     if phrases is None or not (sure or (len(others) == 2 and not labels and not scores)):
         return None
-    return Choice(
-        phrases[0], phrases[1], *(next(iter(at), None) for at in (labels, scores + weights))
-    )
+    label, score = (next(iter(found), None) for found in (labels, scores + weights))
+    return Choice(phrases[0], phrases[1], label, score)
 
 
 def _is_value(cell: str) -> bool:

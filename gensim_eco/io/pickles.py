@@ -95,26 +95,18 @@ class SafeSaveLoad(utils.SaveLoad):
         for name, value in vars(self).items():
             if isinstance(value, SafeSaveLoad):
                 setattr(clone, name, copy.copy(value))
+        options = separately, sep_limit, ignore, pickle_protocol
         if not self._is_local(fname):
-            utils.SaveLoad._smart_save(clone, fname, separately, sep_limit, ignore, pickle_protocol)
+            utils.SaveLoad._smart_save(clone, fname, *options)
             return
         path = as_path(fname)
         path = path.resolve() if path.is_file() else path  # the arrays go beside a link's target
         tag = clone._array_tag = f"eco-{secrets.token_hex(4)}"
-        compress, subname = self._adapt_by_suffix(fname)
         written = False
         try:
             with replacing(path) as partial:
-                clone._save_specials(
-                    f"{path}.{tag}",
-                    separately,
-                    sep_limit,
-                    ignore,
-                    pickle_protocol,
-                    compress,
-                    subname,
-                )
-                for array_file in _array_files(path).get(tag, []):
+                clone._save_specials(f"{path}.{tag}", *options, *self._adapt_by_suffix(fname))
+                for array_file in _array_files(path, tag):
                     with array_file.open("rb+") as file:
                         os.fsync(file.fileno())
                 utils.pickle(clone, str(partial), pickle_protocol)
@@ -122,14 +114,12 @@ class SafeSaveLoad(utils.SaveLoad):
         finally:
             # Once the pickle is written, the new arrays may be the ones in use: never drop them.
             if not written:
-                _remove(_array_files(path).get(tag, []))
-        for other, files in _array_files(path).items():
-            if other != tag:
-                _remove(files)
+                _remove(_array_files(path, tag))
+        _remove(_array_files(path) - _array_files(path, tag))
 
     def _load_specials(self, fname: str, *args: Any) -> None:
         tag = self.__dict__.pop("_array_tag", None)
-        if tag and Path(fname).is_symlink() and tag not in _array_files(Path(fname)):
+        if tag and Path(fname).is_symlink() and not _array_files(Path(fname), tag):
             fname = str(Path(fname).resolve())
         super()._load_specials(f"{fname}.{tag}" if tag else fname, *args)
 
@@ -139,27 +129,22 @@ class WrongModelError(TypeError, AttributeError):
 
 
 class _NewerFormat(Exception):
-    pass
+    """Not a ValueError, which `load` would report as damage."""
 
 
 def remove_saved(path: PathLike) -> None:
     """Delete a saved model with its array files."""
     path = as_path(path).resolve()
     path.unlink(missing_ok=True)
-    for files in _array_files(path).values():
-        _remove(files)
+    _remove(_array_files(path))
 
 
-def _array_files(path: Path) -> dict[str, list[Path]]:
-    """The array files that saves to this path have written, by tag."""
-    pattern = re.compile(re.escape(path.name) + r"\.(eco-[0-9a-f]{8})\.(wv\.)?\w+\.np[yz]")
-    tagged: dict[str, list[Path]] = {}
-    for file in path.parent.iterdir() if path.parent.is_dir() else ():
-        if found := pattern.fullmatch(file.name):
-            tagged.setdefault(found[1], []).append(file)
-    return tagged
+def _array_files(path: Path, tag: str = "eco-[0-9a-f]{8}") -> set[Path]:
+    """The array files that saves to this path have written, or those of one tag."""
+    pattern = re.compile(rf"{re.escape(path.name)}\.{tag}\.(wv\.)?\w+\.np[yz]")
+    return {file for file in path.parent.glob("*.np[yz]") if pattern.fullmatch(file.name)}
 
 
-def _remove(files: list[Path]) -> None:
+def _remove(files: set[Path]) -> None:
     for file in files:
         file.unlink(missing_ok=True)

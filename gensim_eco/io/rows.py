@@ -49,7 +49,7 @@ class RowReader:
         stream: TextIO,
         source: object,
         format: str | None = None,
-        column: str | None = None,
+        column: str = "",
         head: str = "",
     ) -> None:
         self.source = source
@@ -68,14 +68,14 @@ class RowReader:
             next(line for _, line in self._lines if not line.isspace())
         elif format != "jsonl" and (format or not _JSON.match(sample[0])):
             self.separator = _separator(sample, SEPARATORS[format], column)
-        self._sample = sample
         self._width = statistics.mode(len(self._plain_row(0, line).cells) for line in sample)
+        self._quoted = self.separator not in (None, "|||", " ") and not self._is_bare(sample)
 
     def __iter__(self) -> Iterator[Row]:
         if self.separator is None:
             return (self._json_row(*line) for line in self._lines if not line[1].isspace())
-        quoted = self.separator not in ("|||", " ") and not self._is_bare(self._sample)
-        rows = chain(self._quoted_rows() if quoted else (), starmap(self._plain_row, self._lines))
+        quoted = self._quoted_rows() if self._quoted else ()
+        rows = chain(quoted, starmap(self._plain_row, self._lines))
         return (row for row in rows if any(map(str.strip, row.cells)))
 
     def error(self, line: int, problem: object) -> ValueError:
@@ -173,9 +173,8 @@ class RowReader:
         )
 
     def _plain_row(self, number: int, line: str) -> Row:
-        return Row(
-            number, line.rstrip("\n").split(None if self.separator == " " else self.separator)
-        )
+        separator = None if self.separator == " " else self.separator
+        return Row(number, line.rstrip("\n").split(separator))
 
     def _is_bare(self, lines: Iterable[str]) -> bool:
         """Whether quotes are text. A spreadsheet's wrap whole cells, or change a line's width."""
@@ -210,12 +209,10 @@ class RowReader:
                 cells = []
             finally:
                 csv.field_size_limit(limit)  # the limit is the whole process's
-            bare = self._is_bare(line for _, line in held)
-            yield from (
-                starmap(self._plain_row, held) if bare or not cells else [Row(held[0][0], cells)]
-            )
-            if bare:
+            if self._is_bare(line for _, line in held):
+                yield from starmap(self._plain_row, held)
                 return
+            yield from [Row(held[0][0], cells)] if cells else starmap(self._plain_row, held)
 
 
 def filled_width(cells: Sequence[Any]) -> int:
@@ -232,15 +229,12 @@ def _place(names: list[str], name: str) -> int | None:
     return next((at for at, other in enumerate(names) if other.casefold() == name.casefold()), None)
 
 
-def _separator(sample: list[str], allowed: Iterable[str], column: str | None) -> str:
+def _separator(sample: list[str], allowed: Iterable[str], column: str) -> str:
     marks = [mark for mark in allowed if mark != " "]
     for line in sample[:_ROWS_ABOVE_HEADER] if column else ():
         # A lone name has no separator, and is split at tabs: the commas below it are text.
         for mark in sorted(marks, key=lambda mark: (-line.count(mark) * len(mark), mark != "\t")):
-            if (
-                _place([cell.strip('" \t\n') for cell in line.split(mark)], column or "")
-                is not None
-            ):
+            if _place([cell.strip('" \t\n') for cell in line.split(mark)], column) is not None:
                 return mark
     lines = [line for line in sample if not line.startswith("#")] or sample
     for mark in ("|||", "\t"):

@@ -26,6 +26,8 @@ MANIFEST = "manifest.json"
 _TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
 _RESTORE = "Copy the model again from its source, or export it again into a new folder."
 
+Tables = Mapping[str, np.ndarray]
+
 
 @dataclass(frozen=True)
 class Store:
@@ -55,31 +57,28 @@ class Store:
         return _damaged(self.source, cause)
 
 
-def fingerprint(kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]) -> str:
+def fingerprint(kind: str, meta: Mapping[str, Any], tables: Tables) -> str:
     """The content hash that an export of these would have. It reads every table."""
     return _manifest(kind, meta, tables)["fingerprint"]
 
 
-def write_store(
-    folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]
-) -> None:
+def write_store(folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Tables) -> None:
     """Write an export, replacing an earlier one of the same kind and touching nothing else."""
     folder = as_path(folder)
     if folder.exists() and not folder.is_dir():
         raise FileExistsError(f"{folder} is a file. Give a folder to export into.")
     previous = replaceable_tables_file(folder, kind)
-    tables = _contiguous(tables)
     manifest = _manifest(kind, meta, tables)
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / manifest["file"]) as partial:
         try:
-            safetensors.numpy.save_file(tables, partial)
+            safetensors.numpy.save_file(_contiguous(tables), partial)
         except safetensors.SafetensorError as error:
             raise OSError(f"Can't write to {folder} ({error}). Is the disk full?") from None
     with replacing(folder / MANIFEST) as partial:
         partial.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
-    if previous not in (None, manifest["file"]):
-        (folder / str(previous)).unlink(missing_ok=True)
+    if previous and previous != manifest["file"]:
+        (folder / previous).unlink(missing_ok=True)
 
 
 def read_store(folder: PathLike, kind: str, verify: bool = False) -> Store:
@@ -109,11 +108,10 @@ def read_manifest(folder: PathLike, kind: str | None = None) -> dict[str, Any]:
     return _parse_manifest(path.read_bytes(), kind, str(path))
 
 
-def store_to_bytes(kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]) -> bytes:
+def store_to_bytes(kind: str, meta: Mapping[str, Any], tables: Tables) -> bytes:
     """An export as one safetensors blob that carries its manifest as metadata."""
-    tables = _contiguous(tables)
     manifest = json.dumps(_manifest(kind, meta, tables))
-    return safetensors.numpy.save(tables, metadata={"manifest": manifest})
+    return safetensors.numpy.save(_contiguous(tables), metadata={"manifest": manifest})
 
 
 def store_from_bytes(data: bytes, kind: str) -> Store:
@@ -144,12 +142,12 @@ def _damaged(source: object, cause: str) -> ValueError:
     return ValueError(f"{source} is damaged: {cause}. {_RESTORE}")
 
 
-def _contiguous(tables: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _contiguous(tables: Tables) -> dict[str, np.ndarray]:
     return {name: np.ascontiguousarray(table) for name, table in tables.items()}
 
 
 def _sha256(table: np.ndarray) -> str:
-    return hashlib.sha256(np.ascontiguousarray(table).reshape(-1).view(np.uint8).data).hexdigest()
+    return hashlib.sha256(table.reshape(-1).view(np.uint8).data).hexdigest()
 
 
 def _content_hash(manifest: Mapping[str, Any]) -> str:
@@ -157,9 +155,7 @@ def _content_hash(manifest: Mapping[str, Any]) -> str:
     return hashlib.sha256(content.encode()).hexdigest()
 
 
-def _manifest(
-    kind: str, meta: Mapping[str, Any], tables: Mapping[str, np.ndarray]
-) -> dict[str, Any]:
+def _manifest(kind: str, meta: Mapping[str, Any], tables: Tables) -> dict[str, Any]:
     manifest: dict[str, Any] = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -230,9 +226,8 @@ def _checked(manifest: dict[str, Any], data: bytes | mmap.mmap, source: str, ver
     for name, entry in manifest["tables"].items():
         try:
             header, start = _header(data)
-            table = np.frombuffer(data, np.uint8, offset=start)[
-                slice(*header[name]["data_offsets"])
-            ]
+            first, last = header[name]["data_offsets"]
+            table = np.frombuffer(data, np.uint8, offset=start)[first:last]
             table = store.tables[name] = table.view(entry["dtype"]).reshape(entry["shape"])
             kind = f"{table.dtype.kind.upper()}{8 * table.itemsize}"
             whole = [header[name]["dtype"], header[name]["shape"]] == [kind, entry["shape"]]
