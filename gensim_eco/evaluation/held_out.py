@@ -91,26 +91,25 @@ class _Sample:
 
     def __init__(self, passages: list[Tokens]) -> None:
         rng = np.random.default_rng(0)
-        spans = np.array(
-            [
-                (number, start, start + length)
-                for number, passage in enumerate(passages)
-                for length in PHRASE_LENGTHS
-                for start in range(1, len(passage) - length)
-            ]
-        )
-        spans = spans[rng.permutation(len(spans))[:MAX_PHRASES]]
+        every = [
+            (number, start, start + length)
+            for number, passage in enumerate(passages)
+            for length in PHRASE_LENGTHS
+            for start in range(1, len(passage) - length)
+        ]
+        spans = [every[at] for at in rng.permutation(len(every))[:MAX_PHRASES]]
         self.phrases = [passages[number][start:end] for number, start, end in spans]
         row_of: dict[Any, int] = {}
         self.before = [row_of.setdefault(passages[n][at - 1], len(row_of)) for n, at, _ in spans]
         self.after = [row_of.setdefault(passages[n][at], len(row_of)) for n, _, at in spans]
         self.words = list(row_of)
 
-        tenth = rng.permutation(len(passages))[spans[:, 0]] % 10
+        numbers = np.array(spans)[:, 0]
+        tenth = rng.permutation(len(passages))[numbers] % 10
         self.fit = np.flatnonzero(tenth < 5)
         self.tune = np.flatnonzero(tenth == 5)
         self.test = np.flatnonzero(tenth > 5)
-        self._passage = np.unique(spans[self.test, 0], return_inverse=True)[1]
+        self._passage = np.unique(numbers[self.test], return_inverse=True)[1]
 
     def scores(
         self, vectors: np.ndarray, neighbours: list[_Whitener], resamples: int
@@ -123,10 +122,8 @@ class _Sample:
         covariance = phrases.rotated[self.fit].T @ words.rotated[self.fit] / len(self.fit)
 
         def credit(rows: np.ndarray, shrinkage: float) -> np.ndarray:
-            mapping = covariance / np.outer(
-                phrases.variances(shrinkage), words.variances(shrinkage)
-            )
-            wanted = words.rotated[rows] @ mapping.T
+            variances = np.outer(phrases.variances(shrinkage), words.variances(shrinkage))
+            wanted = words.rotated[rows] @ (covariance / variances).T
             # The rows are in random order, so the next nine phrases are a fair draw of rivals.
             rivals = (phrases.rotated[np.roll(rows, -step)] for step in range(CHOICES))
             fits = [np.einsum("ij,ij->i", wanted, rival) for rival in rivals]
@@ -137,9 +134,7 @@ class _Sample:
     def _score(self, credit: np.ndarray, resamples: int) -> Score:
         """Phrases of one passage overlap, so whole passages are resampled."""
         earned, asked = np.bincount(self._passage, credit), np.bincount(self._passage)
-        return bootstrap(
-            lambda times: float(times @ earned / (times @ asked)), len(asked), resamples
-        )
+        return bootstrap(lambda n: float(n @ earned / (n @ asked)), len(asked), resamples)
 
 
 class _Whitener:

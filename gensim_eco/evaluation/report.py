@@ -1,8 +1,9 @@
 """Scoring an encoder on files of pairs, beside the order-blind mean of its words."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from . import encoders
 from .readers import Columns, dataset_of_rows, read_dataset
 from .scoring import RESAMPLES, Score, check_resamples, mean_score, score_tasks
 from .suite import PHRASE_SCORE, PHRASE_SCORE_TASKS
-from .tasks import Dataset, LabelledPairs, Task
+from .tasks import Dataset, LabelledPairs
 
 
 @dataclass(frozen=True)
@@ -77,21 +78,22 @@ def evaluate(
     check_resamples(resamples)
     adapter = Adapter(encoder, composition)
     items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
+    read = partial(read_dataset, columns=columns, encoding=encoding)
     # Every file is read before any is scored, so that a bad one stops the run at once.
     if items and all(isinstance(item, (str, os.PathLike)) for item in items):
-        datasets = {
-            name: _read_file(file, train, columns, encoding)
-            for name, file in _named_files([Path(item) for item in items]).items()
-        }
+        files = _named_files([Path(item) for item in items])
+        datasets = {name: _read_file(file, train, read) for name, file in files.items()}
     elif columns is not None and train is None:
         raise ValueError("`columns` applies to files. Give rows as (phrase, phrase, score).")
     else:
-        datasets = {"pairs": _with_train(dataset_of_rows(items), train, columns, encoding)}
-    results = [
-        result
-        for name, dataset in datasets.items()
-        for result in _results(adapter, dataset.tasks(name), split, resamples)
-    ]
+        datasets = {"pairs": _with_train(dataset_of_rows(items), train, read)}
+    results, blind = [], encoders.order_blind(adapter)
+    for name, dataset in datasets.items():
+        tasks = dataset.tasks(name)
+        scores, means = (score_tasks(one, tasks, resamples, split) for one in (adapter, blind))
+        for task, score, mean in zip(tasks, scores, means, strict=True):
+            coverage = adapter.coverage(map(split, task.phrases) if split else task.phrases)
+            results.append(Result(task.name, task.metric, task.rows, coverage, score, mean))
     return results + _phrase_score(results)
 
 
@@ -105,45 +107,26 @@ def _named_files(paths: list[Path]) -> dict[str, Path]:
     return by_stem if len(by_stem) == len(files) else {str(file): file for file in files}
 
 
-def _read_file(
-    file: Path, train: PathLike | None, columns: Columns | None, encoding: str | None
-) -> Dataset:
-    dataset = read_dataset(file, columns, encoding)
+def _read_file(file: Path, train: PathLike | None, read: Callable[..., Dataset]) -> Dataset:
+    dataset = read(file)
     sibling = file.with_name(file.name.replace(".test.", ".train."))
     if isinstance(dataset, LabelledPairs) and sibling != file and sibling.is_file():
         train = train or sibling
-    return _with_train(dataset, train, columns, encoding)
+    return _with_train(dataset, train, read)
 
 
-def _with_train(
-    dataset: Dataset, train: PathLike | None, columns: Columns | None, encoding: str | None
-) -> Dataset:
+def _with_train(dataset: Dataset, train: PathLike | None, read: Callable[..., Dataset]) -> Dataset:
     if train is None:
         return dataset
-    training = read_dataset(train, columns, encoding)
+    training = read(train)
     if not (isinstance(dataset, LabelledPairs) and isinstance(training, LabelledPairs)):
         raise ValueError(
             f"{train} is to set a threshold, so it and the pairs to score must both be labelled "
             "1 or 0. Other kinds of file need no `train`."
         )
     # Rows must not choose their own threshold, as they would if `train` is among the files.
-    return (
-        dataset
-        if set(dataset.rows) <= set(training.rows)
-        else replace(dataset, train=training.rows)
-    )
-
-
-def _results(
-    encoder: Adapter, tasks: Sequence[Task], split: encoders.Split | None, resamples: int
-) -> Iterator[Result]:
-    scores, means = (
-        score_tasks(one, tasks, resamples, split)
-        for one in (encoder, encoders.order_blind(encoder))
-    )
-    for task, score, mean in zip(tasks, scores, means, strict=True):
-        coverage = encoder.coverage(map(split, task.phrases) if split else task.phrases)
-        yield Result(task.name, task.metric, task.rows, coverage, score, mean)
+    is_own = set(dataset.rows) <= set(training.rows)
+    return dataset if is_own else replace(dataset, train=training.rows)
 
 
 def _phrase_score(results: list[Result]) -> list[Result]:
@@ -153,12 +136,6 @@ def _phrase_score(results: list[Result]) -> list[Result]:
     if len(five) < len(parts):
         return []
     shares = [result.coverage for result in five if result.coverage is not None]
-    overall = Result(
-        PHRASE_SCORE,
-        "mean of five",
-        sum(result.rows for result in five),
-        sum(shares) / len(shares) if shares else None,
-        mean_score([result.score for result in five]),
-        mean_score([result.mean for result in five]),
-    )
-    return [overall]
+    rows, coverage = sum(r.rows for r in five), sum(shares) / len(shares) if shares else None
+    score, mean = mean_score([r.score for r in five]), mean_score([r.mean for r in five])
+    return [Result(PHRASE_SCORE, "mean of five", rows, coverage, score, mean)]
