@@ -17,9 +17,9 @@ CACHE_LINE = 16  # floats
 TOPIC_COST = 2
 
 
-def padded(width: int, unit: int = LANES) -> int:
-    """The next multiple of `unit`."""
-    return -(-width // unit) * unit
+def padded(width: int) -> int:
+    """The next multiple of `LANES`."""
+    return -(-width // LANES) * LANES
 
 
 @dataclass

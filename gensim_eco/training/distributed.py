@@ -33,14 +33,42 @@ class NoWorkersError(RuntimeError, ConnectionError):
     """The cluster has nobody to do the work."""
 
 
+class _SharedCorpus:
+    """Files that a worker opens for itself, once it has seen that they are the client's."""
+
+    def __init__(self, files: list[Path], encoding: str | None, spool: bool = False) -> None:
+        self._sizes = [(file.absolute(), file.stat().st_size) for file in files]
+        self._encoding, self._spool = encoding, spool
+
+    @contextmanager
+    def opened(self) -> Iterator[FileCorpus]:
+        worker = f"Dask worker {get_worker().name} at {get_worker().address}"
+        try:
+            for file, size in self._sizes:
+                file.open("rb").close()
+                if file.stat().st_size != size:
+                    raise OSError(f"its {file} differs from the client's")
+        except OSError as error:
+            raise OSError(
+                f"{worker} can't read the corpus: {error}. "
+                "Put it on storage that every worker sees under the same path."
+            ) from None
+        try:
+            yield FileCorpus([file for file, _ in self._sizes], self._encoding, self._spool)
+        except OSError as error:
+            raise OSError(f"{worker} failed: {error}") from error
+
+    def count(self) -> Counts:
+        with self.opened() as corpus:
+            return corpus.count()
+
+
 @dataclass(frozen=True)
 class _Job:
     """What all tasks of a run have in common."""
 
     name: str
-    files: list[tuple[Path, int]]
-    encoding: str | None
-    spool: bool
+    corpus: _SharedCorpus
     keys: list[Any]
     table_names: list[str]
     sampling: Sampling
@@ -52,9 +80,8 @@ class _Job:
 def count_on_cluster(client: Client, corpus: FileCorpus) -> Counts:
     """Count each file in a task of its own, and add the counts up in the files' order."""
     _threads(client)
-    futures = [
-        client.submit(_count, [file], corpus.encoding, pure=False) for file in _files(corpus)
-    ]
+    parts = [_SharedCorpus([file], corpus.encoding) for file in corpus.files]
+    futures = [client.submit(part.count, pure=False) for part in parts]
     total = Counts({})
     try:
         while futures:
@@ -78,9 +105,7 @@ def train_on_cluster(
     tables = trainable_tables(model)
     job = _Job(
         f"spacy-eco-{secrets.token_hex(8)}",
-        _files(corpus),
-        corpus.encoding,
-        not model.max_vocab_size,
+        _SharedCorpus(corpus.files, corpus.encoding, spool=not model.max_vocab_size),
         model.wv.index_to_key,
         list(tables),
         Sampling.of(model),
@@ -139,10 +164,6 @@ def _threads(client: Client) -> int:
     return threads
 
 
-def _files(corpus: FileCorpus) -> list[tuple[Path, int]]:
-    return [(file.absolute(), file.stat().st_size) for file in corpus.files]
-
-
 def _changed(tables: dict[str, np.ndarray], blocks: list[Block], seed: int) -> Pieces:
     """The tables that a worker can't make itself: none, for a new model."""
     pieces = {}
@@ -154,32 +175,6 @@ def _changed(tables: dict[str, np.ndarray], blocks: list[Block], seed: int) -> P
             if not np.array_equal(initial, table[:, columns]):
                 pieces[name, columns.start] = table[:, columns].copy()
     return pieces
-
-
-@contextmanager
-def _corpus_on_worker(
-    files: list[tuple[Path, int]], encoding: str | None, spool: bool
-) -> Iterator[FileCorpus]:
-    worker = f"Dask worker {get_worker().name} at {get_worker().address}"
-    try:
-        for file, size in files:
-            file.open("rb").close()
-            if file.stat().st_size != size:
-                raise OSError(f"its {file} differs from the client's")
-    except OSError as error:
-        raise OSError(
-            f"{worker} can't read the corpus: {error}. "
-            "Put it on storage that every worker sees under the same path."
-        ) from None
-    try:
-        yield FileCorpus([file for file, _ in files], encoding, spool)
-    except OSError as error:
-        raise OSError(f"{worker} failed: {error}") from error
-
-
-def _count(files: list[tuple[Path, int]], encoding: str | None) -> Counts:
-    with _corpus_on_worker(files, encoding, spool=False) as corpus:
-        return corpus.count()
 
 
 def _train(job: _Job, number: int, plans: list[Block], given: Pieces) -> tuple[Pieces, list[Tally]]:
@@ -207,5 +202,5 @@ def _train(job: _Job, number: int, plans: list[Block], given: Pieces) -> tuple[P
 
     trainers = TrainingThreads([blocks], [1], job.sampling, job.schedule, job.compute_loss)
     keys = {key: index for index, key in enumerate(job.keys)}
-    with _corpus_on_worker(job.files, job.encoding, job.spool) as corpus:
+    with job.corpus.opened() as corpus:
         return pieces, [trainers.run_epoch(epoch, corpus.ids(keys), report) for epoch in job.epochs]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -86,8 +87,7 @@ class Tally:
         return self.loss / max(self.pairs, 1)
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     """ids[start:stop] is trained; what surrounds it is context. `position` is start's place."""
 
     ids: np.ndarray
@@ -148,13 +148,15 @@ class TrainingThreads:
         tally, read = Tally(), Tally()
         running: deque[tuple[int, int, list[Future[Tally]]]] = deque()
 
-        def collect() -> None:
-            tally.words, tally.sentences, futures = running.popleft()
-            result = Tally.of_tables([future.result() for future in futures])
-            tally.kept += result.kept
-            tally.pairs += result.pairs
-            tally.loss += result.loss
-            report(epoch, tally)
+        def collect(backlog: int) -> None:
+            """Add up the finished batches, and wait until at most `backlog` are left."""
+            while running and (len(running) > backlog or all(f.done() for f in running[0][2])):
+                tally.words, tally.sentences, futures = running.popleft()
+                result = Tally.of_tables([future.result() for future in futures])
+                tally.kept += result.kept
+                tally.pairs += result.pairs
+                tally.loss += result.loss
+                report(epoch, tally)
 
         with ExitStack() as stack:
             pools = [
@@ -170,13 +172,8 @@ class TrainingThreads:
                 alphas = start_alpha, self.schedule.alpha(epoch, read.words, read.sentences)
                 futures = [pool[number % len(pool)](batch, seed, alphas) for pool in pools]
                 running.append((read.words, read.sentences, futures))
-                while running and (
-                    len(running) > BACKLOG * max(self.threads)
-                    or all(future.done() for future in running[0][2])
-                ):
-                    collect()
-            while running:
-                collect()
+                collect(BACKLOG * max(self.threads))
+            collect(0)
         return tally
 
     def _start_thread(
@@ -189,10 +186,7 @@ class TrainingThreads:
         ]
 
         def work(batch: Batch, seed: int, alphas: tuple[float, float]) -> Tally:
-            results = [
-                trainer.train(batch.ids, batch.start, batch.stop, batch.position, seed, *alphas)
-                for trainer in trainers
-            ]
+            results = [trainer.train(*batch, seed, *alphas) for trainer in trainers]
             for block in blocks:
                 # The first rows are the frequent words, which blow up first.
                 check_converging(block.arrays["inputs"][:64], self.schedule.start_alpha)
