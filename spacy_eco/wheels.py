@@ -94,25 +94,16 @@ def _add_model(nlp: Language, encoder: Model, index: Path | None) -> None:
 
 
 def _describe(nlp: Language, name: str, version: str, base: str | None, terms: str | None) -> None:
-
     ours = "spacy-eco" + get_minor_version_range(get_package_version("spacy-eco") or "0.1.0")
     others = [line for line in nlp.meta.get("requirements", []) if not line.startswith("spacy-eco")]
     on_top = f", on top of {nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if base else ""
+    nlp.meta.update(name=name, version=version, description=f"ECO phrase vectors{on_top}.")
     # The base's authors did not make this package, but its licence and sources still apply.
-    nlp.meta.update(
-        name=name,
-        version=version,
-        description=f"ECO phrase vectors{on_top}.",
-        author="",
-        email="",
-        url="",
-        license="; ".join(filter(None, [nlp.meta.get("license"), terms])),
-        requirements=[*others, ours],
-    )
+    licences = "; ".join(filter(None, [nlp.meta.get("license"), terms]))
+    nlp.meta.update(author="", email="", url="", license=licences, requirements=[*others, ours])
 
 
 def _build(nlp: Language, work: Path) -> Path:
-
     saved, projects = work / "pipeline", work / "projects"
     nlp.to_disk(saved)
     for name in FILENAMES_DOCS if nlp.path else ():

@@ -13,27 +13,15 @@ from . import encode, evaluate, index, info, package, plot, siamese, similar, tr
 from .terminal import logs_as_notes, note
 
 app = typer.Typer(
+    help="Train order-sensitive phrase vectors on your text, search them and ship them in spaCy.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-
-@app.callback()
-def _overview() -> None:
-    """Train order-sensitive phrase vectors on your text, search them and ship them in spaCy."""
-
-
-app.command()(train.train)
-app.command()(similar.similar)
-app.command()(package.package)
-app.command()(encode.encode)
-app.command()(index.index)
-app.command()(siamese.siamese)
-app.command()(evaluate.evaluate)
-app.command()(plot.plot)
-app.command()(info.info)
+for _module in (train, similar, package, encode, index, siamese, evaluate, plot, info):
+    app.command()(getattr(_module, _module.__name__.rpartition(".")[2]))
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.
 _MISTAKES = (ValueError, OSError, ImportError, MemoryError, FloatingPointError)

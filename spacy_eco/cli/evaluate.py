@@ -99,16 +99,9 @@ def _print_results(results: list[Result], intervals: bool) -> None:
 
     interval = ["95% interval"] if intervals else []
     header = ["task", "metric", "rows", "coverage", "score", *interval, "mean", "lead", *interval]
-    rows = [
-        [
-            result.name,
-            result.metric,
-            f"{result.rows:,}",
-            "n/a" if result.coverage is None else f"{result.coverage:.1%}",
-            *cells(result.score),
-            f"{result.mean.value:.1f}",
-            *cells(result.lead, "+"),
-        ]
-        for result in results
-    ]
-    print_columns([header, *rows], right=range(2, len(header)))
+    rows = [header]
+    for result in results:
+        coverage = "n/a" if result.coverage is None else f"{result.coverage:.1%}"
+        figures = [*cells(result.score), f"{result.mean.value:.1f}", *cells(result.lead, "+")]
+        rows.append([result.name, result.metric, f"{result.rows:,}", coverage, *figures])
+    print_columns(rows, right=range(2, len(header)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
@@ -16,7 +15,7 @@ from .options import argument, option
 from .terminal import note, print_columns
 
 if TYPE_CHECKING:
-    from ..siamese.encoder import SiameseEncoder
+    from ..siamese.encoder import Pairs, SiameseEncoder
     from ..siamese.pairs import PairReader
 
 
@@ -115,9 +114,7 @@ def siamese(
     _print_history(encoder)
 
 
-def _read(
-    encoder: SiameseEncoder, reader: PairReader, limit: int | None
-) -> Iterator[tuple[Any, Any, bool]]:
+def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Pairs:
     from ..corpus.tokenizing import as_phrase
 
     with count_bar("Reading", "pairs") as bar:
@@ -131,7 +128,7 @@ def _read(
     )
 
 
-def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Iterator[tuple[Any, Any, bool]]:
+def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Pairs:
     try:
         yield from _read(encoder, reader, None)
     except ValueError as error:
@@ -139,14 +136,9 @@ def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Iterator[tuple[Any
 
 
 def _print_history(encoder: SiameseEncoder) -> None:
-    rows = [
-        (
-            epoch["epoch"],
-            f"{epoch['loss']:.4f}" if "loss" in epoch else "",
-            f"{epoch['dev_accuracy']:.1%}",
-            f"{epoch['dev_auc']:.4f}",
-        )
-        for epoch in encoder.history
-    ]
-    print_columns([("epoch", "loss", "dev accuracy", "dev AUC"), *rows], right=range(4))
+    rows: list[tuple[object, ...]] = [("epoch", "loss", "dev accuracy", "dev AUC")]
+    for at in encoder.history:
+        loss = f"{at['loss']:.4f}" if "loss" in at else ""
+        rows.append((at["epoch"], loss, f"{at['dev_accuracy']:.1%}", f"{at['dev_auc']:.4f}"))
+    print_columns(rows, right=range(4))
     print(f"Pairs are similar below a distance of {encoder.threshold:.4f}.")

@@ -16,6 +16,7 @@ from .terminal import json_line, note, print_columns, read_phrases
 if TYPE_CHECKING:
     from gensim_eco.index import Match
 
+_JSON_FIELDS = ("text", "similarity", "kind", "count", "example")
 _OTHER_COLUMNS = 23
 _SHORTEST_EXAMPLE = 40
 
@@ -63,9 +64,7 @@ def similar(
 
 
 def _as_record(match: Match) -> dict[str, object]:
-    record = {
-        name: getattr(match, name) for name in ("text", "similarity", "kind", "count", "example")
-    }
+    record = {name: getattr(match, name) for name in _JSON_FIELDS}
     return record | {"similarity": round(match.similarity, 6)}
 
 

@@ -63,11 +63,10 @@ def print_columns(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = [
-            gaps[column] + cell if column in right else cell + gaps[column]
-            for column, cell in enumerate(row)
-        ]
+        padded = []
+        for column, cell in enumerate(row):
+            gap = " " * (widths[column] - cell_len(cell))
+            padded.append(gap + cell if column in right else cell + gap)
         print("  ".join(padded).rstrip())
 
 

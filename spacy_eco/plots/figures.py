@@ -120,19 +120,12 @@ def _frame(axes: Axes, places: np.ndarray) -> None:
 
 def _label(figure: Figure, axes: Axes, points: Sequence[_Point], places: np.ndarray) -> None:
     renderer = FigureCanvasAgg(figure).get_renderer()
-    labels = [
-        axes.text(
-            x,
-            y,
-            _shortened(printable(point.label)),
-            color=point.colour,
-            fontsize=12 if point.is_query else 9,
-            fontweight="bold" if point.is_query else "normal",
-            ha="center",
-            va="center",
-        )
-        for point, (x, y) in zip(points, places, strict=True)
-    ]
+    labels = []
+    for point, (x, y) in zip(points, places, strict=True):
+        text = printable(point.label)
+        text = text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+        font = {"size": 12, "weight": "bold"} if point.is_query else {"size": 9, "weight": "normal"}
+        labels.append(axes.text(x, y, text, font, color=point.colour, ha="center", va="center"))
     sizes = np.array([label.get_window_extent(renderer).size for label in labels])
     dots = axes.transData.transform(places)
     centres = place_labels(dots, sizes, axes.bbox.get_points())
@@ -142,7 +135,3 @@ def _label(figure: Figure, axes: Axes, points: Sequence[_Point], places: np.ndar
         edge = np.clip(dot, centre - size / 2, centre + size / 2)
         if np.linalg.norm(edge - dot) > _LEADER_FROM:
             axes.plot(*to_data([dot, edge]).T, color=label.get_color(), linewidth=0.5, alpha=0.6)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"

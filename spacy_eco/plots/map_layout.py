@@ -42,8 +42,6 @@ def place_labels(dots: np.ndarray, sizes: np.ndarray, frame: np.ndarray) -> np.n
         outside = (np.maximum(frame[0] - low, 0) + np.maximum(high - frame[1], 0)).sum(axis=1)
         best = np.argmin(covered + 1000 * outside)
         centres.append(options[best])
-        taken_low, taken_high = (
-            np.vstack([taken_low, low[best]]),
-            np.vstack([taken_high, high[best]]),
-        )
+        taken_low = np.vstack([taken_low, low[best]])
+        taken_high = np.vstack([taken_high, high[best]])
     return np.array(centres)
