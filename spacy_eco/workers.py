@@ -38,7 +38,9 @@ def map_in_order(
         yield from map(function, itertools.chain(first, batches))
         return
     # Forking is unsafe beside threads, and a progress bar or a Dask client has some.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _leave_ctrl_c)
+    spawn = multiprocessing.get_context("spawn")
+    # Ctrl-C is left to this process.
+    pool = ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN))
     pending: deque[Future[Result]] = deque()
     try:
         for batch in itertools.chain(first, batches):
@@ -54,7 +56,3 @@ def map_in_order(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _leave_ctrl_c() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -16,8 +16,8 @@ logger = logging.getLogger(__name__)
 class Checkpoint:
     """A user's own files in the same place are left alone."""
 
-    def __init__(self, out: Path) -> None:
-        self.out, self.path = out, out / "checkpoint" / "model"
+    def __init__(self, out: Path, options: dict[str, Any]) -> None:
+        self.out, self.options, self.path = out, options, out / "checkpoint" / "model"
         self._options_file = self.path.with_name("spacy-eco-options.json")
 
     def check_new(self, force: bool) -> None:
@@ -30,7 +30,7 @@ class Checkpoint:
                 "start again."
             )
 
-    def check_resumable(self, options: dict[str, Any]) -> None:
+    def check_resumable(self) -> None:
         """Refuse to go on with no run, or with other options than its own."""
         if not (self.path.exists() and self._options_file.exists()):
             raise FileNotFoundError(
@@ -38,7 +38,7 @@ class Checkpoint:
                 "Leave out `resume`."
             )
         stored = json.loads(self._options_file.read_text(encoding="utf-8"))
-        for name, value in options.items():
+        for name, value in self.options.items():
             if stored.get(name) != value:
                 raise ValueError(
                     f"The unfinished run has {name} = {stored.get(name, 'its default')}, not "
@@ -46,11 +46,11 @@ class Checkpoint:
                     "again."
                 )
 
-    def start(self, options: dict[str, Any]) -> Path:
-        """Record a new run's options, and give the file for its model."""
+    def start(self, defaults: dict[str, Any]) -> Path:
+        """Record a new run's options over these defaults, and give the file for its model."""
         self.path.parent.mkdir(exist_ok=True)
         with replacing(self._options_file) as partial:
-            partial.write_text(json.dumps(options, default=repr), encoding="utf-8")
+            partial.write_text(json.dumps(defaults | self.options, default=repr), encoding="utf-8")
         return self.path
 
     @contextmanager

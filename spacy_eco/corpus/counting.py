@@ -1,5 +1,6 @@
 """Exact counts of more distinct keys than fit in memory."""
 
+import os
 from typing import BinaryIO
 
 import numpy as np
@@ -18,26 +19,23 @@ class DiskCounter:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._pending: list[np.ndarray] = []
-        self._pending_length = 0
-        self._written = 0
         self._run_bounds: list[np.ndarray] = []
 
     def add(self, keys: np.ndarray, places: np.ndarray) -> None:
         records = np.empty(len(keys), RECORD)
         records["key"], records["count"], records["place"] = keys, 1, places
         self._pending.append(records)
-        self._pending_length += len(records)
-        if self._pending_length >= _RECORDS_IN_MEMORY:
+        if sum(map(len, self._pending)) >= _RECORDS_IN_MEMORY:
             self._write_run()
 
     def most_common(self, limit: int, min_count: int) -> np.ndarray:
         """The records of the most frequent keys; among equals, the smallest place comes first."""
         self._write_run()
         best = np.empty(0, RECORD)
-        if not self._written:
+        if not self._run_bounds:
             return best
         bounds = np.array(self._run_bounds)
-        step = max(1, len(_BUCKET_STARTS) * _RECORDS_IN_MEMORY // self._written)
+        step = max(1, len(_BUCKET_STARTS) * _RECORDS_IN_MEMORY // int(bounds[-1, -1]))
         for first in range(0, len(_BUCKET_STARTS), step):
             ranges = bounds[:, [first, min(first + step, len(_BUCKET_STARTS))]].tolist()
             records = _merged(np.concatenate([self._read(start, end) for start, end in ranges]))
@@ -48,14 +46,13 @@ class DiskCounter:
         return _ranked(best)[:limit]
 
     def _write_run(self) -> None:
-        if self._pending_length:
+        if any(map(len, self._pending)):
             run = _merged(np.concatenate(self._pending))
             starts = np.searchsorted(run["key"], _BUCKET_STARTS)
-            self._run_bounds.append(np.append(starts, len(run)) + self._written)
-            self._file.seek(self._written * RECORD.itemsize)
+            written = self._file.seek(0, os.SEEK_END) // RECORD.itemsize
+            self._run_bounds.append(np.append(starts, len(run)) + written)
             self._file.write(run.tobytes())
-            self._written += len(run)
-        self._pending, self._pending_length = [], 0
+        self._pending = []
 
     def _read(self, start: int, end: int) -> np.ndarray:
         self._file.seek(start * RECORD.itemsize)

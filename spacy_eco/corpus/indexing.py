@@ -70,22 +70,18 @@ class Indexer:
         self, encoder: Encoder, corpus: TokenizedCorpus, folder: Path, tokens: int | None = None
     ) -> PhraseIndex:
         """Collect the phrases, with temporary files in `folder`, and index them."""
-        pipeline, least = self.pipeline, self.min_phrase_count
+        pipeline, most, least = self.pipeline, self.max_phrases, self.min_phrase_count
         if pipeline and (reason := why_no_noun_chunks(load_pipeline(pipeline)("A short test."))):
             logger.info("Collecting n-grams, as %s finds no noun chunks: %s.", pipeline, reason)
             pipeline = None
         with count_bar("Collecting phrases", "tokens", self.progress, total=tokens) as bar:
-            phrases = collect_phrases(
-                corpus, folder, self.max_phrases, least, pipeline, self.cores, bar.update
-            )
+            phrases = collect_phrases(corpus, folder, most, least, pipeline, self.cores, bar.update)
         if not phrases:
             logger.warning(
                 "No phrase occurs %d times. Lower `min_phrase_count` to get some.", least
             )
-        elif len(phrases) == self.max_phrases:
-            logger.info(
-                "Kept the %d most frequent phrases. `max_phrases` allows more.", len(phrases)
-            )
+        elif len(phrases) == most:
+            logger.info("Kept the %d most frequent phrases. `max_phrases` allows more.", most)
         return self._index(encoder, phrases)
 
     def _index(self, encoder: Encoder, phrases: Iterable[Phrase]) -> PhraseIndex:

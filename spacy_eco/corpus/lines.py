@@ -6,8 +6,7 @@ from typing import TextIO
 
 # Small enough for every tokenizer: Sudachi's limit is 49,149 bytes.
 PIECE_LENGTH = 10_000
-_UP_TO_SENTENCE_END = re.compile(r".*(?:[.!?]\s|[。！？])", re.DOTALL)
-_UP_TO_SPACE = re.compile(r".*\s", re.DOTALL)
+_UP_TO_CUT = re.compile(r".*(?:[.!?]\s|[。！？])|.*\s", re.DOTALL)  # a sentence's end, or a space
 _WRAP_WIDTHS = range(45, 102)
 _LAST_MARKS = (".", "!", "?", '."', ".”", ".)")
 
@@ -16,11 +15,8 @@ def split_text(text: str) -> Iterator[str]:
     """The text in pieces, cut after a sentence if possible, and otherwise between words."""
     start = 0
     while len(text) - start > PIECE_LENGTH:
-        limit = start + PIECE_LENGTH
-        cut = _UP_TO_SENTENCE_END.match(text, start, limit) or _UP_TO_SPACE.match(
-            text, start, limit
-        )
-        end = cut.end() if cut else limit
+        cut = _UP_TO_CUT.match(text, start, start + PIECE_LENGTH)
+        end = cut.end() if cut else start + PIECE_LENGTH
         yield text[start:end]
         start = end
     yield text[start:]
@@ -30,17 +26,14 @@ def read_pieces(stream: TextIO, head: str = "") -> Iterator[str]:
     """Each line with its line break, a long one in pieces. `head` was already read."""
     rest = head or stream.readline(PIECE_LENGTH)
     while rest:
-        if rest.endswith("\n") and len(rest) <= PIECE_LENGTH:
-            yield rest
-            rest = stream.readline(PIECE_LENGTH)
-        elif len(rest) > PIECE_LENGTH:
+        if len(rest) > PIECE_LENGTH:
             *pieces, rest = split_text(rest)
             yield from pieces
-        elif more := stream.readline(PIECE_LENGTH):
+        elif not rest.endswith("\n") and (more := stream.readline(PIECE_LENGTH)):
             rest += more
         else:
             yield rest
-            return
+            rest = stream.readline(PIECE_LENGTH)
 
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str]:

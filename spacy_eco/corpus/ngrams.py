@@ -40,8 +40,7 @@ def ngram_occurrences(corpus: TokenizedCorpus) -> Iterator[tuple[np.ndarray, np.
         for line in batch:
             flat += map(codes.__getitem__, line.split())
             ends.append(len(flat))
-        keys, places = _ngrams(np.array(flat, np.int64), np.array(ends), first_line)
-        yield keys, places, len(flat)
+        yield *_ngrams(np.array(flat, np.int64), np.array(ends), first_line), len(flat)
         first_line += len(batch)
 
 
@@ -52,13 +51,10 @@ def _ngrams(codes: np.ndarray, ends: np.ndarray, first_line: int) -> tuple[np.nd
     for length, starts in find_ngrams(codes, line_of):
         hashes = np.zeros(len(starts), np.uint64)
         for step in range(length):
-            hashes = _mixed(hashes + codes.view(np.uint64)[starts + step])
+            hashes += codes.view(np.uint64)[starts + step]
+            hashes = (hashes ^ hashes >> np.uint64(29)) * _MIXER
         lines = line_of[starts]
         offsets = starts - (ends - lengths)[lines]
         keys.append(hashes)
         places.append(pack_places(lines + first_line, offsets, length, lengths[lines]))
     return np.concatenate(keys), np.concatenate(places)
-
-
-def _mixed(hashes: np.ndarray) -> np.ndarray:
-    return (hashes ^ hashes >> np.uint64(29)) * _MIXER

@@ -76,7 +76,7 @@ def _parse_batch(
     return np.array(keys, np.uint64), places, tokens
 
 
-def _phrases(doc: Doc) -> Iterator[Span]:
+def _phrases(doc: Doc) -> list[Span]:
     """Chunks and entities of two tokens or more, without a leading "the" or "their"."""
     bounds = set()
     for span in (*doc.noun_chunks, *doc.ents) if len(doc) else ():
@@ -86,7 +86,5 @@ def _phrases(doc: Doc) -> Iterator[Span]:
         while start < end and (doc[end - 1].is_punct or doc[end - 1].tag_ == "POS"):
             end -= 1
         bounds.add((start, end))
-    for start, end in sorted(bounds):
-        span = doc[start:end]
-        if len(span) > 1 and len(span.text) <= MAX_LENGTH:
-            yield span
+    spans = (doc[start:end] for start, end in sorted(bounds))
+    return [span for span in spans if len(span) > 1 and len(span.text) <= MAX_LENGTH]

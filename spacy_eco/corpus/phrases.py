@@ -30,11 +30,10 @@ def collect_phrases(
 
     The counts are exact, and spill into a temporary file in `folder`.
     """
+    found = parsed_occurrences(corpus, pipeline, workers) if pipeline else ngram_occurrences(corpus)
     with tempfile.TemporaryFile(dir=folder) as file:
         counter = DiskCounter(file)
-        for keys, places, tokens in (
-            parsed_occurrences(corpus, pipeline, workers) if pipeline else ngram_occurrences(corpus)
-        ):
+        for keys, places, tokens in found:
             counter.add(keys, places)
             progress(tokens)
         records = counter.most_common(limit, min_count)

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -69,13 +69,13 @@ def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
         format = _format(path, head, options)
         if format in ("jsonl", "csv"):
             field, kind = options.text_field or "text", "delimited" if format == "csv" else format
-            for text in RowReader(stream, path, kind, field, "\n" * blank_lines + head).column(
-                field
-            ):
+            rows = RowReader(stream, path, kind, field, "\n" * blank_lines + head)
+            for text in rows.column(field):
                 lines = (piece for line in text.splitlines() for piece in split_text(line))
                 yield from lines if options.tokenized else unwrapped(lines)
         elif format == "wiki":
-            yield from _without_markup(read_pieces(stream, head))
+            for piece in read_pieces(stream, head):
+                yield _WIKI_TAG.sub(" ", html.unescape(piece))
         else:
             pieces = read_pieces(stream, head)
             yield from pieces if options.tokenized else unwrapped(pieces)
@@ -109,9 +109,8 @@ def _format(path: Path, head: str, options: TextOptions) -> str:
     if _JSON_START.match(head) and (len(head) == PIECE_LENGTH or _is_json(head)):
         return "jsonl"
     # Whoever names a field has records, though a folder of them may also hold a README.
-    if options.text_field and options.text_field.casefold() in re.split(
-        r'\s*["\t,;|\n]\s*', head.casefold()
-    ):
+    field = (options.text_field or "").casefold()
+    if field and field in re.split(r'\s*["\t,;|\n]\s*', head.casefold()):
         return "csv"
     return "text"
 
@@ -122,11 +121,6 @@ def _is_json(line: str) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
-
-
-def _without_markup(lines: Iterable[str]) -> Iterator[str]:
-    for line in lines:
-        yield _WIKI_TAG.sub(" ", html.unescape(line))
 
 
 def _docbin_passages(path: Path) -> Iterator[SplitText]:
@@ -144,8 +138,5 @@ def _docbin_passages(path: Path) -> Iterator[SplitText]:
         for span in doc.sents if has_sentences else [doc[:]]:
             for start in range(0, len(span), _TOKENS_IN_PIECE):
                 piece = span[start : start + _TOKENS_IN_PIECE]
-                yield SplitText(
-                    [token.text for token in piece],
-                    [bool(token.whitespace_) for token in piece],
-                    has_sentences,
-                )
+                spaces = [bool(token.whitespace_) for token in piece]
+                yield SplitText([token.text for token in piece], spaces, has_sentences)

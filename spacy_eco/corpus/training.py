@@ -86,17 +86,13 @@ def train_model(
     corpus, out, lang = as_path(corpus), as_path(out), language_code(lang)
     lower = not tokenized if lower is None else lower
     text = TextOptions(lang, tokenized, lower, format, text_field, encoding)
-    saved, options = (
-        Checkpoint(out),
-        {**settings, "lang": lang, "tokenized": tokenized, "lower": lower},
-    )
+    saved = Checkpoint(out, {**settings, "lang": lang, "tokenized": tokenized, "lower": lower})
     list_files(corpus)
     check_dtype(dtype)
-    inspect.signature(EcoWord2Vec).bind_partial(
-        **settings
-    )  # refuses a misspelt one before any work
+    # Refuses a misspelt setting before any work.
+    inspect.signature(EcoWord2Vec).bind_partial(**settings)
     if resume:
-        saved.check_resumable(options)
+        saved.check_resumable()
     else:
         saved.check_new(force)
     check_output_folder(out, export_format.KIND, force or resume)
@@ -120,15 +116,14 @@ def train_model(
             else:
                 saved.remove()
                 defaults: dict[str, Any] = {"vector_size": VECTOR_SIZE, "compute_loss": True}
-                shared["checkpoint"] = saved.start(defaults | options) if checkpoint else None
+                shared["checkpoint"] = saved.start(defaults) if checkpoint else None
                 model = EcoWord2Vec(**shared, **defaults | settings)
-        _log_times(
-            time.perf_counter() - started - tokenizing, tokenizing if sentences.originals else None
-        )
+        seconds = time.perf_counter() - started - tokenizing
+        more = f", and tokenizing {tokenizing:.1f} s: {tokenizing / seconds:.2f} times as long"
+        logger.info("Training took %.1f s%s.", seconds, more if sentences.originals else "")
         tokens, training = model.corpus_total_words, {n: getattr(model, n) for n in _RECORDED}
-        model.wv.meta.update(
-            lang=lang, training=training | {"tokens": tokens, "tokenized": tokenized}
-        )
+        training.update(tokens=tokens, tokenized=tokenized)
+        model.wv.meta.update(lang=lang, training=training)
         model.wv.export(out, dtype)
         remove_index(out)
         del model
@@ -142,14 +137,6 @@ def train_model(
 def _status(state: Progress) -> str:
     loss = "" if state.loss is None else f", loss {state.loss:.3f}"
     return f"epoch {state.epoch}/{state.epochs}, {state.words_per_second:,.0f} words/s{loss}"
-
-
-def _log_times(training: float, tokenizing: float | None) -> None:
-    more = (
-        tokenizing
-        and f", and tokenizing {tokenizing:.1f} s: {tokenizing / training:.2f} times as long"
-    )
-    logger.info("Training took %.1f s%s.", training, more or "")
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:
