@@ -3,8 +3,6 @@
 spaCy imports this package whenever it builds a pipeline, so the names load on first use.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

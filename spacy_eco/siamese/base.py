@@ -79,9 +79,8 @@ class Base:
     @classmethod
     def from_store(cls, store: storage.Store, described: dict[str, Any]) -> Base:
         own = replace(store, meta=described["meta"], fingerprint=described["fingerprint"])
-        if described["kind"] == "plain":
-            return cls(PlainVectors.from_store(own))
-        return cls(EcoKeyedVectors.from_store(own))
+        kind = PlainVectors if described["kind"] == "plain" else EcoKeyedVectors
+        return cls(kind.from_store(own))
 
 
 def _open(name: str | os.PathLike[str]) -> Any:

@@ -100,11 +100,8 @@ def usable(base: Base, pairs: Iterable[Sequence[Any]]) -> list[TokenPair]:
     if contradictions:
         logger.warning("%d pairs have both labels. They count as similar.", contradictions)
     if len(kept) < len(found):
-        logger.warning(
-            "Left out %d of %d pairs, in which one side has no word with a vector.",
-            len(found) - len(kept),
-            len(found),
-        )
+        message = "Left out %d of %d pairs, in which one side has no word with a vector."
+        logger.warning(message, len(found) - len(kept), len(found))
     return kept
 
 

@@ -83,11 +83,10 @@ class PairReader:
             with open_text(path, self.encoding) as stream:
                 reader = RowReader(stream, path, "bars" if self.format == "ppdb" else self.format)
                 for pair in self._pairs(reader):
-                    if pair is not None and self.word_phrase:
-                        pair = _word_first(pair)
-                    self.counts["filtered" if pair is None else "pairs"] += 1
-                    if pair is not None:
-                        yield pair
+                    kept = _word_first(pair) if pair and self.word_phrase else pair
+                    self.counts["pairs" if kept else "filtered"] += 1
+                    if kept:
+                        yield kept
         if self.counts["nonterminal"]:
             logger.info("Skipped %d rules with nonterminals.", self.counts["nonterminal"])
         if self.counts["weighted"]:

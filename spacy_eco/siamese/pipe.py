@@ -211,10 +211,8 @@ class EcoSiamese(TrainablePipe):
         return list(tokenized(self._registered().model.base, pairs))
 
     def _adopt(self, projection: "Projection") -> "EcoSiamese":
-        self._recipe = choose_recipe(
-            projection.network.name, **{"loss": projection.loss, **self.cfg}
-        )
         self.model = projection.network.copy()
+        self._recipe = choose_recipe(self.model.name, **{"loss": projection.loss, **self.cfg})
         self._has_gradients = False
         self._known = Paraphrases()
         self._register(projection)

@@ -23,6 +23,8 @@ from gensim_eco.io.text import open_text
 from gensim_eco.text_rules import Matcher, TextOrTokens, TextRules, coverage
 
 _HEADER = re.compile(r"(\d+) (\d+)\s*")
+# The sign of a row with too many numbers, which would pass for a key with spaces.
+_DECIMAL_AT_END = re.compile(r" -?\d+\.\d+(e[-+]?\d+)?$")
 
 
 class PlainVectors:
@@ -140,18 +142,13 @@ def _read_text(path: Path) -> dict[str, np.ndarray]:
                 vector = np.array(values, np.float32).reshape(width or 1)
             except ValueError:
                 vector = None
-            if vector is None or _ends_in_a_decimal(key):
+            if vector is None or _DECIMAL_AT_END.search(key):
                 raise ValueError(f"{path}, line {number}: this is not a word and {width} numbers.")
             vectors.setdefault(key, vector)
             count += 1
     if promised not in (0, count):
         raise ValueError(f"{path} promises {promised} words, and holds {count}. Fetch it again.")
     return vectors
-
-
-def _ends_in_a_decimal(key: str) -> bool:
-    """The sign of a row with too many numbers, which would pass for a key with spaces."""
-    return " " in key and re.search(r" -?\d+\.\d+(e[-+]?\d+)?$", key) is not None
 
 
 def _copied(keys: list[Any], rows: Sequence[int], table: ArrayLike) -> PlainVectors:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 RELATIONS = (
     "Equivalence",
@@ -69,9 +70,7 @@ def _feature(features: str, name: str) -> float | None:
     if not found:
         return None
     text = rest.partition(" ")[0]
-    try:
+    with suppress(ValueError):
         if not math.isnan(value := float(text)):
             return value
-    except ValueError:
-        pass
     raise ValueError(f"{name} is {text!r}, not a number. Correct or delete the line")

@@ -30,7 +30,7 @@ class Recipe:
     loss: str
     epochs: int
     batch_size: int
-    learn_rate: float
+    learn_rate: float = 0.002
     decay: bool = False  # of the rate, in a line to zero
     least_updates: int = 0  # a small set of pairs gets more epochs, to make so many
     dropout: float = 0.0
@@ -54,7 +54,7 @@ class Recipe:
         return max(self.epochs, min(math.ceil(self.least_updates / batches), _MOST_EPOCHS))
 
 
-_PAPER = Recipe("contrastive", epochs=5, batch_size=64, learn_rate=0.002)
+_PAPER = Recipe("contrastive", epochs=5, batch_size=64)
 RECIPES = {
     "paper_lstm": _PAPER,
     "paper_mlp": _PAPER,
@@ -62,7 +62,6 @@ RECIPES = {
         "in_batch",
         epochs=1,
         batch_size=256,
-        learn_rate=0.002,
         decay=True,
         least_updates=100,
         order_weight=3,

@@ -5,7 +5,8 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from thinc.api import Model, to_numpy
+from thinc.api import Model, noop, to_numpy
+from thinc.layers.chain import forward as chain_forward
 
 from .dense import Array, dense
 from .lstm import Packed, lstm, packing, positions
@@ -50,11 +51,8 @@ def residual(hidden: int = 64, depth: int = 1, strength: float = 0.6) -> Model:
     return _network("residual", _residual_forward, layers, settings)
 
 
-ARCHITECTURES: dict[str, Callable[..., Model]] = {
-    "residual": residual,
-    "paper_lstm": paper_lstm,
-    "paper_mlp": paper_mlp,
-}
+_BUILDERS: list[Callable[..., Model]] = [residual, paper_lstm, paper_mlp]
+ARCHITECTURES = {build.__name__: build for build in _BUILDERS}
 
 
 def freeze_inputs(network: Model) -> None:
@@ -97,18 +95,8 @@ def _init(model: Model, X: NetworkInput | None = None, Y: Any = None) -> None:
 
 
 def _through(layers: list[Model], X: Any, is_train: bool) -> tuple[Any, Callable]:
-    callbacks = []
-    for layer in layers:
-        X, callback = layer(X, is_train)
-        if is_train:
-            callbacks.append(callback)
-
-    def backprop(gradient: Any) -> Any:
-        for callback in reversed(callbacks):
-            gradient = callback(gradient)
-        return gradient
-
-    return X, backprop
+    """thinc's `chain` over any number of layers, which stay the network's own children."""
+    return Model("chain", chain_forward, layers=layers or [noop()])(X, is_train)
 
 
 def _pad(model: Model, X: NetworkInput) -> tuple[Array, Callable]:

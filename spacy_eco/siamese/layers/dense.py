@@ -21,8 +21,6 @@ def dense(n_out: int | None = None, *, relu: bool = False, zeros: bool = False) 
 
 
 def init(model: Model, X: Array = None, Y: Array = None) -> None:
-    if X is not None:
-        model.set_dim("nI", X.shape[1])
     shape = model.get_dim("nI"), model.get_dim("nO")
     draw = zero_init if model.attrs["zeros"] else glorot_uniform_init
     model.set_param("W", draw(model.ops, shape))

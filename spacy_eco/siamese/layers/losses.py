@@ -56,17 +56,14 @@ def order_loss(
 ) -> tuple[float, Array, Array, Array]:
     """Cross-entropy of picking each anchor's paraphrase over the same words backwards."""
     xp = get_array_module(anchors)
-    (anchors, phrases, backwards), backprops = zip(
-        *map(unit_rows, (anchors, phrases, backwards)), strict=True
-    )
+    anchors, backprop_anchors = unit_rows(anchors)
+    phrases, backprop_phrases = unit_rows(phrases)
+    backwards, backprop_backwards = unit_rows(backwards)
     gap = backwards - phrases
     logits = scale * xp.einsum("ij,ij->i", anchors, gap)
     slope = (scale / len(logits) / (1 + xp.exp(-logits)))[:, None]
-    gradients = slope * gap, -slope * anchors, slope * anchors
-    d_anchors, d_phrases, d_backwards = (
-        backprop(gradient) for backprop, gradient in zip(backprops, gradients, strict=True)
-    )
-    return float(xp.logaddexp(0, logits).mean()), d_anchors, d_phrases, d_backwards
+    loss, pull = float(xp.logaddexp(0, logits).mean()), slope * anchors
+    return loss, backprop_anchors(slope * gap), backprop_phrases(-pull), backprop_backwards(pull)
 
 
 def drift_loss(vectors: Array, base_vectors: Array) -> tuple[float, Array]:

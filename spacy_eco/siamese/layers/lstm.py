@@ -23,8 +23,7 @@ class Packed(NamedTuple):
 
 def packing(lengths: np.ndarray) -> tuple[np.ndarray, list[int]]:
     """For sequences stored end to end: the order that packs their rows, and each step's size."""
-    rank = np.empty(len(lengths), np.int64)
-    rank[np.argsort(-lengths, kind="stable")] = np.arange(len(lengths))
+    rank = np.argsort(np.argsort(-lengths, kind="stable"))
     step = positions(lengths)
     return np.lexsort((np.repeat(rank, lengths), step)), np.bincount(step).tolist()
 
@@ -47,8 +46,6 @@ def lstm(n_out: int) -> Model:
 
 
 def init(model: Model, X: Packed | None = None, Y: Any = None) -> None:
-    if X is not None:
-        model.set_dim("nI", X.data.shape[1])
     n_in, n_out = model.get_dim("nI"), model.get_dim("nO")
     for name, rows in (("W", n_in), ("U", n_out)):
         gates = [glorot_uniform_init(model.ops, (rows, n_out)) for _ in range(4)]
@@ -64,18 +61,16 @@ def forward(model: Model, X: Packed, is_train: bool) -> tuple[Packed, Callable]:
     width = len(U)
     steps = [slice(*ends) for ends in pairwise(accumulate(X.sizes, initial=0))]
     # Each step's rows continue the first rows of the step before.
-    earlier = [None] + [
-        slice(s.start, s.start + n) for s, n in zip(steps, X.sizes[1:], strict=False)
-    ]
+    continued = zip(steps, X.sizes[1:], strict=False)
+    earlier = [None] + [slice(step.start, step.start + size) for step, size in continued]
 
     live = xp.flatnonzero(X.data.any(axis=1))
     padded = 4 * len(live) < 3 * len(X.data)  # enough zero rows to be worth leaving out
+    inputs = X.data[live] if padded else X.data
     if padded:
-        inputs = X.data[live]
         gates = xp.zeros((len(X.data), 4 * width), W.dtype)
         gates[live] = inputs @ W
     else:
-        inputs = X.data
         gates = inputs @ W
     cells, squashed, hidden = (xp.empty((len(gates), width), W.dtype) for _ in range(3))
 
