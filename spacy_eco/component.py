@@ -183,9 +183,7 @@ class EcoPhraseVectors:
         return self._model_id
 
 
-def _open_index(
-    index: "PhraseIndex | PathLike | Literal[False] | None", wv: "EcoKeyedVectors"
-) -> "PhraseIndex | None":
+def _open_index(index: object, wv: "EcoKeyedVectors") -> "PhraseIndex | None":
     """The index, tied to these very vectors. Another encoder's is refused."""
     from gensim_eco import PhraseIndex
     from gensim_eco.encoder import Abilities

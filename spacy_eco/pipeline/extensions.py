@@ -49,9 +49,8 @@ def similarity(phrase: Container, other: Container | Lexeme | str) -> float:
         return model.wv.phrase_similarity(words(phrase), other)
     if not isinstance(other, (Doc, Span, Token, Lexeme)):
         raise TypeError(f"Can't compare with a {type(other).__name__}. Give a Span or a string.")
-    if not isinstance(other, Lexeme) and (
-        MODELS.model_of(other.doc).wv_fingerprint != model.wv_fingerprint
-    ):
+    other_model = model if isinstance(other, Lexeme) else MODELS.model_of(other.doc)
+    if other_model.wv_fingerprint != model.wv_fingerprint:
         raise ValueError(
             "These phrases come from pipelines with different ECO models, whose vectors can't be "
             "compared. Process both with one pipeline, or pass `other.text`."

@@ -9,11 +9,10 @@ which therefore lives exactly as long as some pipeline or Doc uses it.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+from spacy.tokens import Doc
 
 ModelT = TypeVar("ModelT")
 
@@ -82,12 +81,8 @@ class ModelRegistry(Generic[ModelT]):
         return model_id.model
 
     def _ids(self, doc: Doc) -> dict[Any, str]:
-        prefix = self._key[:2]
-        return {
-            key: value
-            for key, value in list(doc.user_data.items())
-            if isinstance(key, tuple) and key[:2] == prefix
-        }
+        prefix, items = self._key[:2], list(doc.user_data.items())
+        return {key: value for key, value in items if isinstance(key, tuple) and key[:2] == prefix}
 
     def _resolve(self, doc: Doc) -> ModelId[ModelT]:
         ids = set(self._ids(doc).values())
