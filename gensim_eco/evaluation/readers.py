@@ -9,8 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..io.pairs import LABELS, Choice, Columns, PairFile, plain_name, value_of
-from ..io.rows import Row, RowReader
+from ..io.pairs import Choice, Columns, PairFile, plain_name
+from ..io.rows import LABELS, Row, RowReader, value_of
 from ..io.text import PathLike, open_text
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
 
@@ -30,7 +30,7 @@ def read_dataset(
         if len(columns) != 3:
             raise ValueError(f"{columns} are not three `columns`: two phrases and their score.")
     with open_text(path, encoding) as stream:
-        file = PairFile(RowReader(stream, path), columns, first_column=1)
+        file = PairFile(RowReader(stream, path), columns, first_column=1, header=None)
         if columns is None and 2 * sum(map(_is_turney, file.sample)) > len(file.sample):
             return Choices([row.cells for row in _filled(file, [0, 1, 4, 5, 6, 7])])
         file.take_header()
@@ -87,15 +87,15 @@ def _rankings(file: PairFile) -> Iterator[tuple[str, str, str, int, str]]:
 
 def _pairs(path: PathLike, file: PairFile) -> ScoredPairs | LabelledPairs:
     valued = any(math.isfinite(value_of(cell)) for row in file.sample for cell in row.cells)
-    choice = file.choose() if valued else Choice(0, 1)
+    choice = file.choose(to_score=True) if valued else Choice(0, 1)
     if (place := choice.score if choice.label is None else choice.label) is None:
-        list(file.pairs(choice) if valued else ())  # a row that does not fit tells more
+        list(file.select(choice) if valued else ())  # a row that does not fit tells more
         raise ValueError(
             f"{path} has no column of scores or labels. Give two phrases a line, and a number or 1 "
             "for similar and 0 for not. Plain `text` without labels goes to the held-out check."
         )
     name = plain_name(file.names[place]) if file.names else ""
-    if choice.label is not None and choice.score is not None:
+    if len(file.named_values()) > 1:
         logger.warning("%s: scoring against %r. Set `columns` for another", path, file.names[place])
     if re.search("distance|dissimilar", name):
         logger.warning("%s: a higher %r is taken to mean more alike", path, name)

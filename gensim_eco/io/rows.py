@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import math
 import re
 import statistics
 from collections import Counter
@@ -21,11 +22,16 @@ SEPARATORS = {
     "csv": (",", ";"),
     "jsonl": (),
 }
+LABELS = {
+    **dict.fromkeys(["true", "yes", "similar"], 1.0),
+    **dict.fromkeys(["false", "no", "dissimilar"], 0.0),
+}
 MAX_ROW_LENGTH = 1 << 27  # a row is held whole, unlike a line of plain text
 _SAMPLE_LINES, _SAMPLE_LENGTH = 200, 1 << 22
 _ROWS_ABOVE_HEADER = 20
 _RECORDS_TO_FIND_FIELD = 10_000
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(["\[{]|$)|\{\s*$)')
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _DECLARED = re.compile(r"sep=([,;\t|])\s*")  # as Excel writes it
 
@@ -38,10 +44,15 @@ class Row(NamedTuple):
     keys: list[str] | None = None
 
 
+class Nested(str):
+    """A JSON value that is not text, spelt out. It is refused only where it is used."""
+
+
 class RowReader:
     """The rows of a text that hold anything. `head` is what was already read of the stream.
 
-    If a `column` is named, the line that holds that name decides the separator.
+    If a `column` is named, the line that holds that name decides the separator, and quotes are
+    judged row by row.
     """
 
     def __init__(
@@ -53,11 +64,12 @@ class RowReader:
         head: str = "",
     ) -> None:
         self.source = source
-        lines, top, length = self._numbered(stream, head), [], 0
+        lines, top, length, quotes = self._numbered(stream, head), [], 0, 0
         for number, line in lines:
             top.append((number, line))
-            length += len(line)
-            if len(top) == _SAMPLE_LINES or length > _SAMPLE_LENGTH:
+            length, quotes = length + len(line), quotes + line.count('"')
+            # A sample that ended inside a quoted cell would show a stray quote.
+            if (len(top) >= _SAMPLE_LINES and quotes % 2 == 0) or length > _SAMPLE_LENGTH:
                 break
         self._lines = chain(top, lines)
         sample = [line for _, line in top if not line.isspace()] or [""]
@@ -68,14 +80,17 @@ class RowReader:
             next(line for _, line in self._lines if not line.isspace())
         elif format != "jsonl" and (format or not _JSON.match(sample[0])):
             self.separator = _separator(sample, SEPARATORS[format], column)
-        self._width = statistics.mode(len(self._plain_row(0, line).cells) for line in sample)
-        self._quoted = self.separator not in (None, "|||", " ") and not self._is_bare(sample)
+        # The lines of a quoted cell may outnumber the rows, so only the others tell the width.
+        widths = [self._width_of(line) for line in sample if '"' not in line]
+        self._width = statistics.mode([n for n in widths if n > 1] or map(self._width_of, sample))
+        self._may_be_bare = not column
+        self._bare = self._is_bare(sample)
 
     def __iter__(self) -> Iterator[Row]:
         if self.separator is None:
             return (self._json_row(*line) for line in self._lines if not line[1].isspace())
-        quoted = self._quoted_rows() if self._quoted else ()
-        rows = chain(quoted, starmap(self._plain_row, self._lines))
+        is_plain = self.separator in ("|||", " ")
+        rows = starmap(self._plain_row, self._lines) if is_plain else self._quoted_rows()
         return (row for row in rows if any(map(str.strip, row.cells)))
 
     def error(self, line: int, problem: object) -> ValueError:
@@ -83,12 +98,10 @@ class RowReader:
         return ValueError(f"{self.source}, line {line}: {problem}.")
 
     def text(self, line: int, cell: Any) -> str:
-        """A cell as text. JSON's null is empty, and a list of tokens is joined."""
-        if isinstance(cell, list) and all(isinstance(token, str) for token in cell):
-            return " ".join(cell)
-        if isinstance(cell, list | dict):
-            raise self.error(line, f"{cell!r:.40} is not text. Choose another column")
-        return "" if cell is None else str(cell)
+        """A cell as text, refused if it is a nested value."""
+        if isinstance(text := text_of(cell), Nested):
+            raise self.error(line, f"{text:.40} is not text. Choose another column")
+        return text
 
     def check_width(self, row: Row, width: int) -> None:
         """Refuse a row that runs past the others, as its cells may be in the wrong columns."""
@@ -102,11 +115,11 @@ class RowReader:
     def column(self, name: str) -> Iterator[str]:
         """The text in the named column or field. Rows without it are counted in the log."""
         rows, found, lacking = iter(self), False, 0
-        first = next(rows, None)
-        if first is None:
+        if (first := next(rows, None)) is None:
             return
         rows = chain([first], rows)
         names = self._header(rows, name) if first.keys is None else first.keys
+        self._width = len(names)
         for row in rows:
             if row.keys is None and len(names) > 1:
                 self.check_width(row, len(names))
@@ -131,7 +144,7 @@ class RowReader:
         """Titles may stand above the header, but a row of data that says "text" is not one."""
         above: list[str] = []
         for row in islice(rows, _ROWS_ABOVE_HEADER):
-            names = [self.text(row.line, cell).strip() for cell in row.cells]
+            names = [text_of(cell).strip() for cell in row.cells]
             filled, widest = sum(map(bool, names)), sum(map(bool, above))
             is_data = len(names) == len(above) and widest >= max(filled, 2)
             if _place(names, name) is not None and not is_data:
@@ -176,16 +189,22 @@ class RowReader:
         separator = None if self.separator == " " else self.separator
         return Row(number, line.rstrip("\n").split(separator))
 
+    def _width_of(self, line: str) -> int:
+        return len(self._plain_row(0, line).cells)
+
+    def _are_rows(self, lines: Iterable[str]) -> bool:
+        """Whether each line is a whole row as it stands, in a format that may have bare quotes."""
+        widths = {self._width_of(line) for line in lines if not line.isspace()}
+        return self.separator not in (",", ";") and self._width > 1 and widths == {self._width}
+
     def _is_bare(self, lines: Iterable[str]) -> bool:
         """Whether quotes are text. A spreadsheet's wrap whole cells, or change a line's width."""
-        if self.separator in (",", ";") or self._width == 1:
-            return False
-        quoting = [self._plain_row(0, line).cells for line in lines if '"' in line]
-        stray = any('"' in c and not _QUOTED.fullmatch(c) for cells in quoting for c in cells)
-        return stray and all(len(cells) == self._width for cells in quoting)
+        quoting = [line for line in lines if '"' in line and self._may_be_bare]
+        cells = (cell for line in quoting for cell in self._plain_row(0, line).cells)
+        return any('"' in c and not _QUOTED.fullmatch(c) for c in cells) and self._are_rows(quoting)
 
     def _quoted_rows(self) -> Iterator[Row]:
-        """Rows as CSV quotes them, until one shows that the file was never quoted."""
+        """Rows as CSV quotes them, but for those whose quotes prove to be text."""
         separator = self.separator or ""
         held: list[tuple[int, str]] = []
 
@@ -209,10 +228,37 @@ class RowReader:
                 cells = []
             finally:
                 csv.field_size_limit(limit)  # the limit is the whole process's
-            if self._is_bare(line for _, line in held):
-                yield from starmap(self._plain_row, held)
-                return
-            yield from [Row(held[0][0], cells)] if cells else starmap(self._plain_row, held)
+            lines = [line for _, line in held]
+            self._bare = self._bare or self._is_bare(lines)
+            # Two stray quotes must not join the rows between them.
+            telling = (line for line in lines if '"' in line or not self._bare)
+            as_text = (self._bare or len(held) > 1) and self._are_rows(telling)
+            if not (cells or as_text) and len(held) > 1:
+                problem = "a quote is left open, so the lines below it are read one by one"
+                logger.warning("%s, line %d: %s", self.source, held[0][0], problem)
+            plain = as_text or not cells
+            yield from starmap(self._plain_row, held) if plain else [Row(held[0][0], cells)]
+
+
+def text_of(cell: Any) -> str:
+    """A cell as text. JSON's null is empty, and a list of tokens is joined."""
+    if isinstance(cell, list) and all(isinstance(token, str) for token in cell):
+        return " ".join(cell)
+    if isinstance(cell, list | dict | Nested):
+        return Nested(cell)
+    return "" if cell is None else str(cell)
+
+
+def value_of(cell: str) -> float:
+    """A number, perhaps with a decimal comma, or a label as 1 or 0. NaN for anything else."""
+    if _NUMBER.fullmatch(cell):
+        return float(cell.replace(",", ".").replace("−", "-"))
+    return LABELS.get(cell.lower(), math.nan)
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell holds a number or a label."""
+    return not math.isnan(value_of(cell.strip()))
 
 
 def filled_width(cells: Sequence[Any]) -> int:
@@ -240,13 +286,19 @@ def _separator(sample: list[str], allowed: Iterable[str], column: str) -> str:
     for mark in ("|||", "\t"):
         if mark in marks and 2 * sum(mark in line for line in lines) > len(lines):
             return mark
-    lines = re.sub(r'(?<![^,;|\n ])"(?:[^"]|"")*"', "", "".join(lines)).rstrip("\n").split("\n")
+    lines = re.sub(r'(?<![^,;|\s])"(?:[^"]|"")*"', "", "".join(lines)).rstrip("\n").split("\n")
+    for mark in marks:  # one that sets a score or a label apart is no part of the phrases
+        rows = (line.split(mark) for line in lines)
+        if 2 * sum(len(row) > 2 and any(map(is_value, row)) for row in rows) > len(lines):
+            return mark
 
-    def regularity(mark: str) -> tuple[int, int]:
+    def regularity(mark: str) -> tuple[float, int]:
         """The cuts in rows of one width if those are most rows, and the rows with any cut."""
         cuts = Counter(line.rstrip(f"{mark} ").count(mark) for line in lines if mark in line)
         usual, rows = max(cuts.items(), key=lambda item: item[::-1], default=(0, 0))
-        return usual * rows * (2 * rows > len(lines)), cuts.total()
+        regular = usual * rows * (2 * rows > len(lines))
+        # Titles such as "Drill | Bosch" are regular too, so a bar yields to any other regular mark.
+        return min(regular, 0.5) if mark == "|" else regular, cuts.total()
 
     best = max(marks, key=regularity)
     if 2 * regularity(best)[1] <= len(lines) and " " in allowed:

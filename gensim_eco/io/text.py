@@ -64,6 +64,7 @@ def decoded(file: BinaryIO, name: PathLike, encoding: str | None) -> Iterator[Te
     with io.BufferedReader(_Unpacked(file, name)) as data:
         head = data.peek()[:1024]
         marked, _ = identify_sig_or_bom(head)
+        marked = None if marked == "utf_7" else marked  # its mark, "+/v8", is ordinary text too
         try:
             codec = "utf-8-sig" if marked == "utf_8" else marked or encoding or "utf-8"
             stream = io.TextIOWrapper(data, codec)

@@ -6,10 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gensim_eco.io.pairs import Columns, PairCells, PairFile, value_of
-from gensim_eco.io.rows import RowReader
+from gensim_eco.io.pairs import Columns, PairFile
+from gensim_eco.io.rows import Row, RowReader, value_of
 from gensim_eco.io.text import PathLike, list_files, open_text
 
 from . import ppdb
@@ -101,8 +101,7 @@ class PairReader:
         is_ppdb = self.format == "ppdb" or (not self.format and ppdb.RULE.match(reader.first_line))
         if is_ppdb and (self.columns or self.header or self.zero_is_similar):
             raise reader.error(1, "PPDB has no header, columns or labels. Leave those options out")
-        rows: Iterable[Any] = reader if is_ppdb else self._cells(reader)
-        for row in rows:
+        for row in reader if is_ppdb else self._cells(reader):
             try:
                 if not is_ppdb:
                     yield self._row(row, reader.separator == "|||")
@@ -114,16 +113,18 @@ class PairReader:
             except ValueError as error:
                 raise reader.error(row.line, error) from None
 
-    def _cells(self, reader: RowReader) -> Iterable[PairCells]:
-        file = PairFile(reader, self.columns, first_column=0)
-        file.take_header(self.header)
+    def _cells(self, reader: RowReader) -> Iterable[Row]:
+        """Each row's phrases, label and score. None stands for a column that the file lacks."""
+        file = PairFile(reader, self.columns, first_column=0, header=self.header)
+        file.take_header()
         if not file.sample:
             return ()
         choice = file.choose()
         # Labels under an unknown name may be either way round, as the paper's "Output" is.
         if choice.label is not None and self.min_score is None and not file.is_named(choice.label):
             raise file.unclear()
-        return file.pairs(choice)
+        # A row with neither phrase is blank but for a number or a label.
+        return (row for row in file.select(choice) if any(row.cells[:2]))
 
     def _wanted(self, fields: list[str]) -> bool:
         return (
@@ -132,10 +133,10 @@ class PairReader:
             and (self.max_cost is None or ppdb.cost(fields[3]) <= self.max_cost)
         )
 
-    def _row(self, row: PairCells, bars: bool) -> Pair | None:
+    def _row(self, row: Row, bars: bool) -> Pair | None:
         if self.relations is not None or self.max_cost is not None:
             raise ValueError("only PPDB can be filtered by entailment or cost. Leave that out")
-        a, b, label, score = _text(row.a), _text(row.b), row.label, row.score
+        (a, b), (label, score) = map(_text, row.cells[:2]), row.cells[2:]
         if self.min_score is not None:
             if score is None:
                 label, score = None, label

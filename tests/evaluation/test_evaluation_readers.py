@@ -115,7 +115,7 @@ def test_empty_columns_keep_their_numbers(write):
 
 def test_a_name_that_two_columns_have_chooses_neither(write):
     path = write([("a", "b", "score", "score"), *[(*row, -row[2]) for row in ROWS]])
-    with pytest.raises(ValueError, match=r"are not (three|different)"):
+    with pytest.raises(ValueError, match="no single column 'score'"):
         read_dataset(path, ["a", "b", "score"])
 
 
@@ -126,9 +126,19 @@ def test_doubtful_columns_are_logged(write, caplog):
     assert "column 1 is taken for phrases" in caplog.text
 
 
-@pytest.mark.parametrize("columns", [[1, 2], [1, 1, 3], [0, 1, 2], [1, 2, 4], [-1, 2, 3], "abc"])
-def test_wrong_columns(write, columns):
-    with pytest.raises(ValueError, match=r"are not (three|different)"):
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ([1, 2], "are not three"),
+        ("abc", "are not three"),
+        ([1, 1, 3], "name one column twice"),
+        ([0, 1, 2], "no single column 0. There are 3"),
+        ([1, 2, 4], "no single column 4"),
+        ([-1, 2, 3], "no single column -1"),
+    ],
+)
+def test_wrong_columns(write, columns, message):
+    with pytest.raises(ValueError, match=message):
         read_dataset(write(TSV), columns)
 
 
