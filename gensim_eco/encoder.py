@@ -85,19 +85,26 @@ class Adapter:
             )
         self.encoder = encoder
         self.offers = Abilities(encoder)
-        if composition is not None and self.offers.composition is None:
-            raise ValueError(f"A {type(encoder).__name__} has no compositions. Omit `composition`.")
-        self._options = {} if composition is None else {"composition": composition}
+        self.composition = composition
         self.takes_tokens = self.offers.takes_tokens
+        if composition is not None and self.offers.composition is None:
+            self.encode(["a"])  # refuses an encoder without that argument before any work
 
     def fixed(self) -> Adapter:
         """The encoder as it is now, whatever its training or its settings become."""
         snapshot = self.offers.snapshot
-        return Adapter(copy.copy(snapshot()), **self._options) if snapshot else self
+        return Adapter(copy.copy(snapshot()), self.composition) if snapshot else self
 
     def encode(self, phrases: Sequence[TextOrTokens], dtype: type = np.float32) -> np.ndarray:
         """The encoder's matrix, refused unless it has a finite row for each phrase."""
-        encoded = self.encoder.encode([self._accepted(p) for p in phrases], **self._options)
+        options = {} if self.composition is None else {"composition": self.composition}
+        try:
+            encoded = self.encoder.encode([self._accepted(p) for p in phrases], **options)
+        except TypeError as error:
+            if not (options and "keyword argument" in str(error)):
+                raise
+            name = type(self.encoder).__name__
+            raise ValueError(f"A {name} has no compositions. Omit `composition`.") from error
         try:
             matrix: np.ndarray = np.asarray(encoded, dtype)
         except (TypeError, ValueError) as error:

@@ -92,3 +92,18 @@ def test_scores(foreign, benchmark_folder, random_pairs):
         ]
 
     assert figures(foreign()) == pytest.approx(figures(Both()))
+
+
+def test_a_composition_reaches_an_encoder_that_only_takes_the_argument():
+    asked = set()
+
+    class Composing(StringsOnly):
+        def encode(self, phrases, composition=None):
+            asked.add(composition)
+            return super().encode(phrases)
+
+    rows = [("a b", "a c", 3), ("a", "d", 1), ("b c", "e", 2)]
+    evaluate(Composing(), rows, composition="edges", resamples=0)
+    assert asked == {"edges", "mean"}
+    with pytest.raises(ValueError, match="StringsOnly has no compositions"):
+        evaluate(StringsOnly(), rows, composition="edges")

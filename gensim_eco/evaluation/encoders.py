@@ -33,7 +33,7 @@ def cosines(encoder: Adapter, pairs: Sequence[TextPair], split: Split | None) ->
 
 def order_blind(encoder: Adapter) -> Adapter:
     """The same words' vectors, averaged."""
-    has_mean = encoder.offers.composition is not None
+    has_mean = encoder.composition or encoder.offers.composition
     return Adapter(encoder.encoder, "mean") if has_mean else Adapter(_WordMean(encoder))
 
 
