@@ -59,8 +59,9 @@ def describe(model: str, verify: bool) -> dict[str, Any]:
         read_store(model, KIND, verify)
         return {"index": _stored_facts(model)}
     encoder = load_model(model, verify)
-    tuned, meta = isinstance(encoder, SiameseEncoder), encoder.meta
+    tuned = isinstance(encoder, SiameseEncoder)
     wv = encoder.wv if tuned else encoder
+    meta = Abilities(wv).meta or {}  # the last loss belongs with the base's training
     layout = vars(wv.layout) if isinstance(wv, EcoKeyedVectors) else None
     if index := own_index(model):
         PhraseIndex.load(index, encoder, verify)

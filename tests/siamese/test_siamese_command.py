@@ -3,6 +3,7 @@ import json
 import pytest
 from thinc.api import Config
 
+from gensim_eco import load_vectors
 from spacy_eco import SiameseEncoder
 from spacy_eco.cli import main
 from spacy_eco.siamese import fitting
@@ -28,6 +29,16 @@ def test_it_trains_what_the_library_trains_and_other_commands_read_it(command, f
     assert json.loads(capsys.readouterr().out)["fingerprint"] == expected.fingerprint
     assert main(["similar", command[3], "police"]) == 0
     assert expected.word_vectors().most_similar("police")[0][0] in capsys.readouterr().out
+
+
+def test_info_gives_the_bases_loss_with_the_bases_training(command, capsys):
+    base = load_vectors(command[1])
+    base.meta["loss_history"] = [9.0, 7.0]
+    base.export(command[1])
+    assert main([*command, "--epochs=1"]) == 0
+    capsys.readouterr()
+    assert main(["info", command[3], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["last_loss"] == 7.0
 
 
 def test_ppdb_filters_and_a_dev_file(command, pairs, pairs_file, tmp_path, capsys):
