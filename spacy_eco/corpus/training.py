@@ -6,6 +6,8 @@ import time
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+import numpy as np
+
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, export_format, load_vectors
 from gensim_eco.index import KIND as INDEX_KIND
 from gensim_eco.io.text import PathLike, as_path, list_files
@@ -45,6 +47,7 @@ def train_model(
     approximate: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
+    client: Any = None,
     checkpoint: bool = True,
     resume: bool = False,
     force: bool = False,
@@ -72,6 +75,7 @@ def train_model(
         approximate: add a usearch graph to the index.
         workers: how many cores to use. By default all that help.
         scheduler: the address of a Dask cluster whose workers see `corpus` and `out`.
+        client: a Dask client of such a cluster, in place of `scheduler`. It is left open.
         checkpoint: whether to save after each epoch, for `resume`.
         resume: finish a run that was stopped, to the same bytes.
         force: replace an earlier model, or an unfinished run.
@@ -86,6 +90,10 @@ def train_model(
     corpus, out, lang = as_path(corpus), as_path(out), language_code(lang)
     lower = not tokenized if lower is None else lower
     text = TextOptions(lang, tokenized, lower, format, text_field, encoding)
+    if taken := settings.keys() & {"sentences", "corpus_file"}:
+        raise TypeError(f"`train_model` reads its text from `corpus`. Leave out `{min(taken)}`.")
+    # The settings are recorded as JSON, which has no NumPy numbers.
+    settings = {name: v.item() if isinstance(v, np.generic) else v for name, v in settings.items()}
     saved = Checkpoint(out, {**settings, "lang": lang, "tokenized": tokenized, "lower": lower})
     list_files(corpus)
     check_dtype(dtype)
@@ -99,7 +107,8 @@ def train_model(
     check_output_folder(out / INDEX_FOLDER, INDEX_KIND, force or resume)
     indexer = Indexer(lang, pipeline, max_phrases, min_phrase_count, approximate, workers, progress)
 
-    with _cluster(scheduler) as client, work_folder(out, corpus) as work, saved.kept_until_done():
+    cluster = _cluster(scheduler) if scheduler and not client else nullcontext(client)
+    with cluster as client, work_folder(out, corpus) as work, saved.kept_until_done():
         started = time.perf_counter()
         sentences = tokenize_corpus(corpus, text, work, indexer.cores, progress)
         tokenizing = time.perf_counter() - started
@@ -139,10 +148,8 @@ def _status(state: Progress) -> str:
     return f"epoch {state.epoch}/{state.epochs}, {state.words_per_second:,.0f} words/s{loss}"
 
 
-def _cluster(address: str | None) -> AbstractContextManager[Any]:
-    """A client of the Dask scheduler at this address, or None without one."""
-    if address is None:
-        return nullcontext()
+def _cluster(address: str) -> AbstractContextManager[Any]:
+    """A client of the Dask scheduler at this address."""
     try:
         from distributed import Client
 

@@ -196,6 +196,21 @@ def test_a_dask_cluster_trains_the_same_model(run, tmp_path, news, tiny, trained
     np.testing.assert_array_equal(load_vectors(tmp_path).vectors, load_vectors(trained).vectors)
 
 
+def test_the_library_takes_a_client_and_leaves_it_open(tmp_path, news, trained):
+    distributed = pytest.importorskip("distributed")
+    settings = {"vector_size": 24, "epochs": 2, "subwords": False, "index": False}
+    with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        wv = train_model(news, tmp_path, client=client, **settings)
+        assert client.status == "running" and client.cluster.scheduler.n_tasks > 0
+    np.testing.assert_array_equal(wv.vectors, load_vectors(trained).vectors)
+
+
+def test_settings_may_be_numpy_numbers(tmp_path, news):
+    settings = {"vector_size": np.int64(24), "epochs": 1, "sample": np.float32(0.5)}
+    wv = train_model(news, tmp_path, index=False, subwords=False, **settings)
+    assert settings.items() <= wv.meta["training"].items()
+
+
 def test_a_missing_scheduler_or_dask_is_one_line(refused, tmp_path, news, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(training, "_SECONDS_TO_CONNECT", 0.2)
@@ -225,7 +240,8 @@ def test_the_library_trains_what_the_command_trains(tmp_path, news, trained, cap
 
 
 @pytest.mark.parametrize(
-    "mistake", [{"epoch": 2}, {"dtype": "int4"}, {"format": "xls"}, {"max_phrases": 0}]
+    "mistake",
+    [{"epoch": 2}, {"dtype": "int4"}, {"format": "xls"}, {"max_phrases": 0}, {"corpus_file": "x"}],
 )
 def test_the_library_refuses_a_mistake_before_any_work(tmp_path, news, mistake):
     with pytest.raises((TypeError, ValueError), match=next(iter(mistake))):
