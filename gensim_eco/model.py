@@ -329,6 +329,17 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         trim_rule: vocabulary.TrimRule | None = None,
         **kwargs: Any,
     ) -> None:
+        """Count a corpus's words, choose the vocabulary and make the tables, ready for `train`.
+
+        Args:
+            corpus_iterable: lists of tokens, which can be read more than once.
+            corpus_file: in their place, a file with a sentence a line and spaces between tokens.
+            update: add the new words to the vocabulary that the model has.
+            progress_per: accepted as in gensim, and not used.
+            keep_raw_vocab: keep every word's count in `raw_vocab`.
+            trim_rule: as in gensim, a function that keeps or drops a word despite `min_count`.
+            kwargs: for `prepare_vocab`, such as `min_count`, `sample` and `dry_run`.
+        """
         words, sentences = self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
         self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
         if not kwargs.get("dry_run"):

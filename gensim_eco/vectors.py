@@ -204,6 +204,10 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     # gensim's own methods, where they need to know about phrases or quantised rows.
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
+        """The vector of the word `key`, at length 1 if `norm` is set.
+
+        A word outside the vocabulary raises a KeyError. `encode` takes phrases and unseen words.
+        """
         if "vectors" in self.__dict__:
             return super().get_vector(key, norm)
         row = self._table().decode(self.get_index(key))

@@ -13,7 +13,8 @@ import typer
 import gensim_eco
 import spacy_eco
 from gensim_eco import EcoWord2Vec, evaluation, load_vectors
-from gensim_eco.index import Phrase
+from gensim_eco.index import Match, Phrase, SearchResult
+from gensim_eco.training import Progress
 from spacy_eco.cli import app, main
 from spacy_eco.corpus import training
 from spacy_eco.siamese.layers.architectures import residual
@@ -23,7 +24,7 @@ PUBLIC = {
     name: getattr(module, name)
     for module in (gensim_eco, evaluation, spacy_eco)
     for name in module.__all__
-} | {"Phrase": Phrase}
+} | {kind.__name__: kind for kind in (Phrase, Match, SearchResult, Progress)}
 CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
 WITH_EXAMPLES = CLASSES | {name: PUBLIC[name] for name in ("load_model", "train_model")}
 COMMANDS = typer.main.get_command(app).commands
@@ -53,6 +54,12 @@ def test_every_public_method_has_help(name):
 def test_every_argument_is_described(name):
     described = set(re.findall(r"\w+", PUBLIC[name].__doc__))
     assert set(inspect.signature(PUBLIC[name]).parameters) <= described
+
+
+@pytest.mark.parametrize("method", [EcoWord2Vec.build_vocab, gensim_eco.EcoKeyedVectors.get_vector])
+def test_gensims_main_methods_describe_their_own_arguments(method):
+    described = {"self", *re.findall(r"\w+", method.__doc__)}
+    assert set(inspect.signature(method).parameters) <= described
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -27,7 +27,14 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """An entry near a query. `similarity` is the cosine, and `vector` has unit length."""
+    """An entry near a query. `similarity` is the cosine, and `vector` has unit length.
+
+    >>> from gensim_eco import PhraseIndex, load_vectors
+    >>> index = PhraseIndex.build(load_vectors("en"), [Phrase("great white shark", count=3)])
+    >>> match = index.search(["killer shark"], include="phrases")[0].matches[0]
+    >>> match.text, match.kind, match.count
+    ('great white shark', 'phrase', 3)
+    """
 
     text: str
     similarity: float
@@ -42,6 +49,12 @@ class SearchResult:
     """The matches of one query, nearest first.
 
     `warning` says why a query has no vector, or names the words that the encoder never saw.
+
+    >>> from gensim_eco import PhraseIndex, load_vectors
+    >>> index = PhraseIndex.build(load_vectors("en"), ["great white shark", "tax law"])
+    >>> [result] = index.search(["killer shark"], topn=1, include="phrases")
+    >>> [match.text for match in result.matches], result.unknown_words, result.warning
+    (['great white shark'], [], None)
     """
 
     matches: list[Match]

@@ -24,7 +24,14 @@ DIVERGED = 1e4  # healthy weights stay below 10
 
 @dataclass(frozen=True)
 class Progress:
-    """What a `progress` function is told several times a second."""
+    """What a `progress` function is told several times a second.
+
+    >>> from gensim_eco import EcoWord2Vec
+    >>> reports = []
+    >>> model = EcoWord2Vec([["red", "tape"]] * 50, epochs=2, progress=reports.append)
+    >>> reports[-1].epoch, reports[-1].epochs
+    (2, 2)
+    """
 
     epoch: int  # from 1
     epochs: int

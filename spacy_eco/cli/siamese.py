@@ -132,7 +132,8 @@ def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Pairs:
     try:
         yield from _read(encoder, reader, None)
     except ValueError as error:
-        raise ValueError(f"In --dev, whose `min_score` is --dev-min-score: {error}") from None
+        hint = " For this file, that option is --dev-min-score." * ("`min_score`" in str(error))
+        raise ValueError(f"Can't read the dev pairs. {error}{hint}") from None
 
 
 def _print_history(encoder: SiameseEncoder) -> None:

@@ -12,7 +12,12 @@ def train(
     out: Path = argument("The folder to write the model to."),
     lang: str = option("en", "The text's language, as a spaCy code."),
     tokenized: bool = shared.TOKENIZED,
-    lower: bool | None = option(None, "Case.", "--lower/--keep-case", shown="lower if raw"),
+    lower: bool | None = option(
+        None,
+        "Whether to lower-case the text.",
+        "--lower/--keep-case",
+        shown="lower unless --tokenized",
+    ),
     format: shared.CorpusFormat | None = shared.FORMAT,
     text_field: str | None = shared.TEXT_FIELD,
     encoding: str | None = shared.ENCODING,
