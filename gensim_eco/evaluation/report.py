@@ -81,7 +81,7 @@ def evaluate(
     read = partial(read_dataset, columns=columns, encoding=encoding)
     # Every file is read before any is scored, so that a bad one stops the run at once.
     if items and all(isinstance(item, (str, os.PathLike)) for item in items):
-        files = _named_files([Path(item) for item in items])
+        files = _named_files(items)
         datasets = {name: _read_file(file, train, read) for name, file in files.items()}
     elif columns is not None and train is None:
         raise ValueError("`columns` applies to files. Give rows as (phrase, phrase, score).")
@@ -97,11 +97,10 @@ def evaluate(
     return results + _phrase_score(results)
 
 
-def _named_files(paths: list[Path]) -> dict[str, Path]:
+def _named_files(paths: list[PathLike]) -> dict[str, Path]:
     """The files by their stems, or by their whole paths if two stems are the same."""
     files = []
-    for path in paths:
-        found = list_files(path)
+    for found in map(list_files, paths):
         files += [file for file in found if file.stem.upper() not in ("README", "LICENSE")] or found
     by_stem = {file.stem: file for file in files}
     return by_stem if len(by_stem) == len(files) else {str(file): file for file in files}

@@ -236,11 +236,9 @@ def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> lis
     for given in phrases:
         if isinstance(given, Phrase):
             phrase = given
-        elif isinstance(given, str):
-            phrase = Phrase(given)
         else:
-            tokens = encoding.checked_phrase(encoder, given)
-            phrase = Phrase(encoder.spelled(tokens), tokens=tokens)
+            form = encoding.checked_phrase(encoder, given)
+            phrase = Phrase(encoder.spelled(form), tokens=None if isinstance(form, str) else form)
         if first := entries.get(phrase.text):
             count = ((first.count or 0) + (phrase.count or 0)) or None
             phrase = Phrase(first.text, count, first.example or phrase.example, first.tokens)

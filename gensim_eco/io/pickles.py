@@ -102,19 +102,17 @@ class SafeSaveLoad(utils.SaveLoad):
         path = as_path(fname)
         path = path.resolve() if path.is_file() else path  # the arrays go beside a link's target
         tag = clone._array_tag = f"eco-{secrets.token_hex(4)}"
-        written = False
-        try:
-            with replacing(path) as partial:
+        with replacing(path) as partial:
+            # Once the pickle is written, the new arrays may be the ones in use: never drop them.
+            try:
                 clone._save_specials(f"{path}.{tag}", *options, *self._adapt_by_suffix(fname))
                 for array_file in _array_files(path, tag):
                     with array_file.open("rb+") as file:
                         os.fsync(file.fileno())
                 utils.pickle(clone, str(partial), pickle_protocol)
-                written = True
-        finally:
-            # Once the pickle is written, the new arrays may be the ones in use: never drop them.
-            if not written:
+            except BaseException:
                 _remove(_array_files(path, tag))
+                raise
         _remove(_array_files(path) - _array_files(path, tag))
 
     def _load_specials(self, fname: str, *args: Any) -> None:

@@ -40,8 +40,7 @@ class Store:
 
     def table(self, name: str, dtype: str | Sequence[str], *shape: int | None) -> np.ndarray:
         """The named table, refused unless it has this dtype and shape (None: any length)."""
-        table = self.tables.get(name)
-        if table is None:
+        if (table := self.tables.get(name)) is None:
             raise self.damaged(f"it has no table {name!r}")
         fits = table.ndim == len(shape) and all(
             wanted in (None, size) for wanted, size in zip(shape, table.shape, strict=True)

@@ -74,10 +74,9 @@ def tokenized(base: Base, pairs: Iterable[Sequence[Any]]) -> Iterator[TokenPair]
 
 def encodable(base: Base, pairs: Sequence[TokenPair]) -> list[TokenPair]:
     """The pairs in which each side has a word with a vector."""
-    tokens = list({token for a, b, _ in pairs for token in a + b})
+    tokens = iter({token for a, b, _ in pairs for token in a + b})
     known: set[Any] = set()
-    for start in range(0, len(tokens), _WORDS_AT_ONCE):
-        batch = tokens[start : start + _WORDS_AT_ONCE]
+    while batch := list(islice(tokens, _WORDS_AT_ONCE)):
         vectors = base.wv.encode([[token] for token in batch])
         known.update(batch[row] for row in np.flatnonzero(vectors.any(axis=1)))
     return [pair for pair in pairs if not any(map(known.isdisjoint, pair[:2]))]

@@ -74,10 +74,7 @@ def fit_epochs(
         yield replace(best, history=tuple(history))
         if patience is not None and epoch - best_epoch >= patience:
             break
-    if history[best_epoch]["dev_auc"] < history[0]["dev_auc"]:
-        logger.warning(
-            "Training lowered the dev AUC from %.3f to %.3f. Check that 1 means similar in the "
-            "pairs, or lower learn_rate.",
-            history[0]["dev_auc"],
-            history[best_epoch]["dev_auc"],
-        )
+    before, after = (history[epoch]["dev_auc"] for epoch in (0, best_epoch))
+    if after < before:
+        cure = "Check that 1 means similar in the pairs, or lower learn_rate."
+        logger.warning("Training lowered the dev AUC from %.3f to %.3f. %s", before, after, cure)

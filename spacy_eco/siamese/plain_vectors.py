@@ -98,10 +98,9 @@ def from_spacy(vocab: Vocab) -> PlainVectors:
             "This pipeline has no table of word vectors: the sm pipelines have none, and floret "
             "vectors list no words. Give one that has, such as en_core_web_md, or an ECO model."
         )
-    named = [(key, row) for key, row in vectors.key2row.items() if key in vocab.strings]
-    named.sort(key=lambda entry: entry[1])
-    keys = [vocab.strings[key] for key, _ in named]
-    return _copied(keys, [row for _, row in named], to_numpy(vectors.data))
+    rows = {vocab.strings[key]: row for key, row in vectors.key2row.items() if key in vocab.strings}
+    keys = sorted(rows, key=rows.__getitem__)
+    return _copied(keys, [rows[key] for key in keys], to_numpy(vectors.data))
 
 
 def from_file(path: Path) -> PlainVectors:

@@ -48,16 +48,14 @@ def relation(fields: list[str]) -> str:
 
 def score(features: str) -> float:
     """PPDB 2.0's score: higher is better."""
-    value = _feature(features, "PPDB2.0Score")
-    if value is None:
+    if (value := _feature(features, "PPDB2.0Score")) is None:
         raise ValueError("the rule has no PPDB2.0Score. Filter PPDB 1.0 with `max_cost`")
     return value
 
 
 def cost(features: str) -> float:
     """-log p(a|b) - log p(b|a), which PPDB 2.0 lists as PPDB1.0Score: lower is better."""
-    value = _feature(features, "PPDB1.0Score")
-    if value is not None:
+    if (value := _feature(features, "PPDB1.0Score")) is not None:
         return value
     forward, backward = _feature(features, "p(e|f)"), _feature(features, "p(f|e)")
     if forward is None or backward is None:
