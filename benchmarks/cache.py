@@ -38,7 +38,7 @@ class Trained:
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     """The arguments that every benchmark takes."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="folder with corpus/, benchmarks/ and pairs/")
+    parser.add_argument("data", type=Path, help="folder with corpus/, benchmarks/ and so on")
     parser.add_argument(
         "--cache", type=Path, default=Path(".cache"), help="where to keep corpora and models"
     )

@@ -1,19 +1,20 @@
-"""Two encoders trained elsewhere, on far more text, for reference."""
+"""Our peers: encoders that were trained elsewhere on far more text, and character TF-IDF."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from spacy_eco.siamese.ppdb import unescape
 
-BATCH = 128
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def _as_written(phrase: str) -> str:
-    """Both were trained on running text, and split it themselves."""
+    """They were trained on running text, and split it themselves."""
     return unescape(phrase).replace(" n't", "n't")
 
 
@@ -32,41 +33,53 @@ class SpacyVectors:
 
 
 class MiniLM:
-    """all-MiniLM-L6-v2, a six-layer transformer, with its own mean pooling."""
+    """all-MiniLM-L6-v2, a six-layer transformer."""
 
     def __init__(self) -> None:
-        import onnxruntime
-        from huggingface_hub import hf_hub_download
-        from tokenizers import Tokenizer
+        from sentence_transformers import SentenceTransformer
 
-        repository = "Xenova/all-MiniLM-L6-v2"
-        weights = hf_hub_download(repository, "onnx/model.onnx")
-        self.nbytes = Path(weights).stat().st_size
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(weights, options)
-        self.tokenizer = Tokenizer.from_file(
-            hf_hub_download(repository, "tokenizer.json")
-        ).compile()
+        self.model = SentenceTransformer(MINILM, device="cpu")
+        self.nbytes = sum(weights.nbytes for weights in self.model.parameters())
         self._vectors: dict[str, np.ndarray] = {}
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
-        # Phrases of one length go together, so no padding is computed or pooled.
-        by_length: dict[int, dict[str, np.ndarray]] = {}
-        for phrase in dict.fromkeys(p for p in phrases if p not in self._vectors):
-            encoding = self.tokenizer.encode(_as_written(phrase))
-            ids = np.array(encoding.ids, dtype=np.int64)[np.array(encoding.attention_mask) == 1]
-            by_length.setdefault(len(ids), {})[phrase] = ids
-        for group in by_length.values():
-            ids = np.array(list(group.values()))
-            parts = [self._pooled(ids[at : at + BATCH]) for at in range(0, len(ids), BATCH)]
-            self._vectors.update(zip(group, np.concatenate(parts), strict=True))
+        new = list(dict.fromkeys(phrase for phrase in phrases if phrase not in self._vectors))
+        vectors = self.model.encode([_as_written(phrase) for phrase in new], batch_size=128)
+        self._vectors.update(zip(new, vectors, strict=True))
         return np.array([self._vectors[phrase] for phrase in phrases])
 
-    def _pooled(self, ids: np.ndarray) -> np.ndarray:
-        inputs = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        return self.session.run(["last_hidden_state"], inputs)[0].mean(axis=1)
+
+class Model2Vec:
+    """model2vec's own distillation of MiniLM, as wide as our model."""
+
+    def __init__(self) -> None:
+        from model2vec.distill import distill
+
+        self.model = distill(MINILM, pca_dims=300, quantize_to="float32", device="cpu")
+        self.nbytes = self.model.embedding.nbytes
+
+    def encode(self, phrases: Sequence[str]) -> np.ndarray:
+        return self.model.encode([_as_written(phrase) for phrase in phrases])
+
+
+class WordLlama:
+    """WordLlama's default model, whose weights are in its wheel."""
+
+    def __init__(self) -> None:
+        import wordllama
+
+        self.model = wordllama.WordLlama.load(cache_dir=Path(wordllama.__file__).parent)
+        self.nbytes = self.model.embedding.nbytes
+
+    def encode(self, phrases: Sequence[str]) -> np.ndarray:
+        return self.model.embed([_as_written(phrase) for phrase in phrases])
+
+
+def character_tfidf(names: list[str], queries: list[str]) -> tuple[Any, Any]:
+    """Unit rows of character n-grams, weighted by their rarity among the names."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    tfidf = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(2, 4), strip_accents="unicode", sublinear_tf=True
+    )
+    return tfidf.fit_transform(names), tfidf.transform(queries)

@@ -1,25 +1,34 @@
-"""ECO's phrase vectors against averages of gensim's, trained on the same text, 300 wide."""
+"""ECO against averages of gensim's vectors of the same text, 300 wide, and against its peers."""
 
 from __future__ import annotations
 
 import copy
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from baselines import averages
 from cache import BASELINES, CORPUS_LINES, Cache, Trained, argument_parser
-from pretrained import MiniLM, SpacyVectors
+from pretrained import MiniLM, Model2Vec, SpacyVectors, WordLlama, character_tfidf
 from reporting import print_table, with_interval
 
-from gensim_eco.evaluation import PhraseBenchmarks, Score
+from gensim_eco import EcoWord2Vec
+from gensim_eco.evaluation import JobBenchmarks, PhraseBenchmarks, Score
+from gensim_eco.evaluation.jobs import JOB_SCORE, LOOK_UPS, SIMILARITIES
 from gensim_eco.evaluation.scoring import RESAMPLES
 from gensim_eco.evaluation.suite import PHRASE_SCORE, PHRASE_SCORE_TASKS
 
 SPLITS = ("all", "held-out")
-PRETRAINED = {"en_core_web_lg": SpacyVectors, "all-MiniLM-L6-v2": MiniLM}
+JOBS = "jobs"
+TFIDF = "character TF-IDF"
+PRETRAINED = {
+    "WordLlama": WordLlama,
+    "model2vec": Model2Vec,
+    "en_core_web_lg": SpacyVectors,
+    "all-MiniLM-L6-v2": MiniLM,
+}
 
 
 @dataclass(frozen=True)
@@ -35,11 +44,11 @@ class Entry:
 class Comparison:
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
-        self.splits = {name: PhraseBenchmarks(cache.data / "benchmarks", name) for name in SPLITS}
+        self.jobs = JobBenchmarks(cache.data / JOBS)
+        phrases = {name: PhraseBenchmarks(cache.data / "benchmarks", name) for name in SPLITS}
+        self.splits = phrases | {JOBS: self.jobs}
 
     def eco(self, name: str, size: str, **settings: Any) -> Entry:
-        from gensim_eco import EcoWord2Vec
-
         trained = self.cache.trained(EcoWord2Vec, size, vector_size=300, **settings)
         encoders = {name: trained.wv}
         if not settings:
@@ -57,6 +66,8 @@ class Comparison:
         return self._entry(encoders, sum(t.nbytes for t in tables if t is not None), trained)
 
     def pretrained(self, name: str) -> Entry:
+        if name == TFIDF:
+            return Entry({name: {JOBS: self.jobs.score_fitted(character_tfidf, RESAMPLES)}}, 0)
         encoder = PRETRAINED[name]()
         return self._entry({name: encoder}, encoder.nbytes)
 
@@ -78,52 +89,45 @@ class Comparison:
 
 
 def scores_of(entries: dict[str, Entry], split: str) -> dict[str, dict[str, Score]]:
-    return {name: own[split] for entry in entries.values() for name, own in entry.scores.items()}
+    named = (scores for entry in entries.values() for scores in entry.scores.items())
+    return {name: own[split] for name, own in named if split in own}
 
 
 def print_scores(entries: dict[str, Entry], split: str, size: str) -> None:
-    tasks = [*PHRASE_SCORE_TASKS, "Turney-5"]
+    tasks = [*LOOK_UPS, *SIMILARITIES] if split == JOBS else [*PHRASE_SCORE_TASKS, "Turney-5"]
+    mean = JOB_SCORE if split == JOBS else PHRASE_SCORE
     rows = scores_of(entries, split)
-    ours = rows["ECO"][PHRASE_SCORE]
+    ours = rows["ECO"][mean]
     print_table(
-        f"Corpus {size}, {split} rows",
-        ["encoder", *tasks, PHRASE_SCORE, "ECO's lead (95% interval)"],
+        f"Corpus {size}, {split}",
+        ["encoder", *tasks, mean, "ECO's lead (95% interval)"],
         (
             [
                 name,
-                *(scores[task].value for task in [*tasks, PHRASE_SCORE]),
-                "" if name == "ECO" else with_interval(ours - scores[PHRASE_SCORE], "+"),
+                *(scores[task].value for task in [*tasks, mean]),
+                "" if name == "ECO" else with_interval(ours - scores[mean], "+"),
             ]
             for name, scores in rows.items()
         ),
     )
 
 
-def margins(entries: dict[str, Entry], split: str) -> Iterator[str]:
-    ours = entries["ECO"].scores["ECO"][split]
-    gensim = scores_of({name: entries[name] for name in BASELINES}, split)
-    best = max(gensim, key=lambda name: gensim[name][PHRASE_SCORE].value)
-    yield with_interval(ours[PHRASE_SCORE])
-    yield f"{with_interval(ours[PHRASE_SCORE] - gensim[best][PHRASE_SCORE], '+')} over {best}"
-    skip_gram = scores_of({"": entries["skip-gram"]}, split).values()
-    gaps = {
-        task: ours[task].value - max(scores[task].value for scores in skip_gram)
-        for task in PHRASE_SCORE_TASKS
-    }
-    yield "{1:+.1f} on {0}".format(*min(gaps.items(), key=lambda item: item[1]))
-    yield f"{ours['Turney-10'].value / ours['Turney-5'].value:.2f}"
+class InFrame:
+    """An encoder that puts each bigram between an article and a full stop."""
+
+    def __init__(self, encoder: Any) -> None:
+        self.encoder = encoder
+
+    def encode(self, phrases: list[str]) -> Any:
+        return self.encoder.encode([f"the {p} ." if " " in p else p for p in phrases])
 
 
-def print_margins(entries: dict[str, Entry], size: str) -> None:
-    names = [
-        PHRASE_SCORE,
-        "lead over gensim's best",
-        "least lead over skip-gram's best on a task",
-        "Turney-10 / Turney-5 (0.5: no skill at order)",
-    ]
-    columns = (margins(entries, split) for split in SPLITS)
-    header = ["", *(f"{split} rows" for split in SPLITS)]
-    print_table(f"ECO on corpus {size}", header, zip(names, *columns, strict=True))
+def print_order(comparison: Comparison, size: str) -> None:
+    wv = comparison.cache.trained(EcoWord2Vec, size, vector_size=300).wv
+    benchmarks = comparison.splits["all"]
+    bare, framed = (benchmarks.score(encoder)["Turney-10"].value for encoder in (wv, InFrame(wv)))
+    header = ["encoder", "X Y", "the X Y .", "lost"]
+    print_table(f"Turney-10 on corpus {size}", header, [["ECO", bare, framed, bare - framed]])
 
 
 def print_costs(entries: dict[str, Entry], size: str) -> None:
@@ -145,6 +149,9 @@ def main() -> None:
     parser = argument_parser(__doc__)
     sizes = list(CORPUS_LINES)
     parser.add_argument("--size", nargs="+", choices=sizes, default=sizes, help="default: all")
+    peers = [TFIDF, *PRETRAINED]
+    for option, names in (("--gensim", list(BASELINES)), ("--peers", peers)):
+        parser.add_argument(option, nargs="*", choices=names, default=names, help="default: all")
     arguments = parser.parse_args()
     comparison = Comparison(Cache(arguments.data, arguments.cache))
     for size in arguments.size:
@@ -152,14 +159,15 @@ def main() -> None:
             "ECO": comparison.eco("ECO", size),
             "ECO, paper preset": comparison.eco("ECO, paper preset", size, preset="paper"),
         }
-        for name in BASELINES:
+        for name in arguments.gensim:
             entries[name] = comparison.gensim(name, size)
-        for name in PRETRAINED if size == "full" else ():
+        for name in arguments.peers if size == "full" else ():
             entries[name] = comparison.kept(name, partial(comparison.pretrained, name))
         for split in SPLITS:
             print_scores(entries, split, size)
-        print_margins(entries, size)
         print_costs(entries, size)
+        print_scores(entries, JOBS, size)
+        print_order(comparison, size)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from .averaging import AveragedVectors
 from .held_out import check_held_out
+from .jobs import JobBenchmarks
 from .paraphrase import ParaphraseScorer
 from .report import Result, evaluate
 from .scoring import Score
@@ -9,6 +10,7 @@ from .suite import PhraseBenchmarks, benchmark_pairs
 
 __all__ = [
     "AveragedVectors",
+    "JobBenchmarks",
     "ParaphraseScorer",
     "PhraseBenchmarks",
     "Result",

@@ -4,7 +4,7 @@ Each function returns a `Statistic`, which takes how often each row counts. All 
 figure itself and a bootstrap resample is other counts, so nothing is sorted more than once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -17,6 +17,18 @@ TIE = 1e-6
 def average(credit: np.ndarray) -> Statistic:
     """The mean of each row's credit."""
     return lambda counts: float(counts @ credit / counts.sum())
+
+
+def mean_of_means(credits: Sequence[Sequence[float]]) -> Statistic:
+    """The mean of some tasks' mean credit, however many rows each has."""
+    task = np.repeat(np.arange(len(credits)), [len(own) for own in credits])
+    credit = np.concatenate(credits)
+
+    def statistic(counts: np.ndarray) -> float:
+        sizes = np.bincount(task, counts)
+        return float(np.mean(np.bincount(task, counts * credit)[sizes > 0] / sizes[sizes > 0]))
+
+    return statistic
 
 
 def pearson(predicted: np.ndarray, gold: np.ndarray) -> Statistic:

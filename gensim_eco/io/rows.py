@@ -52,7 +52,7 @@ class RowReader:
     """The rows of a text that hold anything. `head` is what was already read of the stream.
 
     If a `column` is named, the line that holds that name decides the separator, and quotes are
-    judged row by row.
+    judged row by row. `bare` says that quotes are text.
     """
 
     def __init__(
@@ -62,6 +62,7 @@ class RowReader:
         format: str | None = None,
         column: str = "",
         head: str = "",
+        bare: bool = False,
     ) -> None:
         self.source = source
         lines, top, length, quotes = self._numbered(stream, head), [], 0, 0
@@ -84,7 +85,7 @@ class RowReader:
         widths = [self._width_of(line) for line in sample if '"' not in line]
         self._width = statistics.mode([n for n in widths if n > 1] or map(self._width_of, sample))
         self._may_be_bare = not column
-        self._bare = self._is_bare(sample)
+        self._bare = bare or self._is_bare(sample)
 
     def __iter__(self) -> Iterator[Row]:
         if self.separator is None:
