@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-SOURCES := pyproject.toml setup.py $(wildcard gensim_eco/_kernels/*.pyx gensim_eco/_kernels/*.h)
+SOURCES := pyproject.toml setup.py $(wildcard $(addprefix gensim_eco/_kernels/*.,pyx pxd h))
 export PATH := $(BIN):$(PATH)
 
 .PHONY: install demo test test-checked test-gensim test-wheel lint clean
@@ -46,7 +46,7 @@ test-wheel: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint gensim_eco/_kernels/*.pyx
+	$(BIN)/cython-lint gensim_eco/_kernels/*.pyx gensim_eco/_kernels/*.pxd
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 

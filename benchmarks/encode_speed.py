@@ -1,92 +1,112 @@
-"""Encoding against a loop over gensim's get_mean_vector, and the time to open a 1 GB model."""
+"""The first call of `encode` on real names, against model2vec, and the time to open a model."""
 
 from __future__ import annotations
 
-import itertools
-import subprocess
-import sys
+import multiprocessing
+import os
+import resource
+import statistics
 import tempfile
-from functools import partial
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from cache import Cache, argument_parser
-from gensim.models import KeyedVectors
-from timing import median_seconds
+from pretrained import MINILM
+from reporting import print_table
 
-from gensim_eco import EcoKeyedVectors, EcoWord2Vec
+from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
 
-PHRASES = 50_000
-OPEN = """
-import resource, sys, time, gensim_eco
-memory = lambda: int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
-before, start = memory(), time.perf_counter()
-gensim_eco.load_vectors(sys.argv[1]).phrase_vector("word7 word800000")
-print(time.perf_counter() - start, memory() - before)
-"""
+LISTS = {"AutoFJ's titles": "autofj", "disease names": "diseases", "job titles": "job-titles"}
 
 
-def corpus_phrases(cache: Cache) -> list[list[str]]:
-    """Runs of 2 to 5 tokens from real text, with its punctuation, clitics and unknown words."""
-    random, phrases = np.random.default_rng(0), []
-    with cache.corpus("10m").open(encoding="utf-8") as lines:
-        long_enough = (words for words in map(str.split, lines) if len(words) > 5)
-        for words in itertools.islice(long_enough, PHRASES):
-            start = random.integers(len(words) - 5)
-            phrases.append(words[start : start + random.integers(2, 6)])
-    return phrases
+def open_model2vec(width: int) -> Any:
+    """Only the time counts, so any float32 matrix of our width will do."""
+    from huggingface_hub import hf_hub_download
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    shape = tokenizer.get_vocab_size(), width
+    model = StaticModel(np.random.default_rng(0).random(shape, np.float32), tokenizer)
+    model.encode(["a"])  # it builds its Rust side now, which is part of loading
+    return model
 
 
-def encode_all(wv: EcoKeyedVectors, phrases: list[Any], batch: int) -> None:
-    for start in range(0, len(phrases), batch):
-        wv.encode(phrases[start : start + batch])
+def two_calls(opener: Callable[[Any], Any], model: Any, path: Path) -> list[float]:
+    """The microseconds a name of the first call, and of a second."""
+    names = [line.rsplit("\t", 1)[1] for line in path.read_text("utf-8").split("\n")[1:] if line]
+    encoder, times = opener(model), []
+    for _ in range(2):
+        start = time.perf_counter()
+        encoder.encode(names)
+        times.append(1e6 * (time.perf_counter() - start) / len(names))
+    return times
 
 
-def time_opening(like: EcoKeyedVectors, repeats: int) -> None:
-    """Open a 1 GB float32 export in fresh processes."""
+def opening(folder: str) -> tuple[float, float]:
+    """The seconds to open a model and encode a phrase, and the resident megabytes that it adds."""
+
+    def resident() -> int:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+    before, start = resident(), time.perf_counter()
+    wv = load_vectors(folder)
+    wv.phrase_vector("word7 word800000")
+    return time.perf_counter() - start, (resident() - before) / 1e6
+
+
+def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
+
+
+def compare(model: str, path: Path, repeats: int) -> list[str]:
+    """The contenders take turns, each time in a new process."""
+    width = load_vectors(model).vector_size
+    contenders = (load_vectors, model), (open_model2vec, width)
+    runs = [[in_new_process(two_calls, *own, path) for own in contenders] for _ in range(repeats)]
+    (first, second), (theirs, _) = np.median(runs, axis=0)
+    ratio = statistics.median(run[1][0] / run[0][0] for run in runs)
+    return [f"{first:.2f}", f"{theirs:.2f}", f"{ratio:.1f}×", f"{second:.2f}"]
+
+
+def export_large(like: EcoKeyedVectors, folder: str) -> None:
+    """A float32 export of 1 GB."""
     words = 10**9 // (4 * like.vector_size) + 1
     large = EcoKeyedVectors(like.vector_size, layout=like.layout)
     large.index_to_key = [f"word{n}" for n in range(words)]
     large.key_to_index = dict(zip(large.index_to_key, range(words), strict=True))
     large.vectors = np.ones((words, like.vector_size), np.float32)
-    with tempfile.TemporaryDirectory() as folder:
-        large.export(folder)
-        command = [sys.executable, "-c", OPEN, folder]
-        runs = [subprocess.check_output(command).split() for _ in range(repeats)]
-    seconds, memory = np.median(np.array(runs, float), axis=0)
-    print(f"\n1 GB model of {words:,} words: {seconds:.2f} s, {memory / 1e6:.0f} MB resident")
+    large.export(folder)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--model", help="by default, the default model of the full corpus")
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
+    os.environ.update(RAYON_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     cache = Cache(arguments.data, arguments.cache)
-    wv = cache.trained(EcoWord2Vec, "10m", vector_size=300).wv.snapshot()
-    plain = KeyedVectors(wv.vector_size)
-    plain.add_vectors(wv.index_to_key, wv.vectors)
-    lists = corpus_phrases(cache)
-    strings = [" ".join(phrase) for phrase in lists]
-    contenders = {
-        "token lists": lambda: [plain.get_mean_vector(phrase) for phrase in lists],
-        "strings": lambda: [plain.get_mean_vector(phrase.split()) for phrase in strings],
-        # By default gensim scales each word to unit length first, which `encode` does not.
-        "token lists raw": lambda: [plain.get_mean_vector(p, None, False) for p in lists],
-        "strings raw": lambda: [plain.get_mean_vector(p.split(), None, False) for p in strings],
-    }
-    # One large call also pays the system for 60 MB of fresh pages, at a price that varies a lot.
-    rows = list(itertools.product(("token lists", "strings"), (1000, PHRASES)))
-    for kind, batch in rows:
-        phrases = lists if kind == "token lists" else strings
-        contenders[f"{kind} {batch}"] = partial(encode_all, wv, phrases, batch)
-    t = median_seconds(contenders, arguments.repeats)
-    print("| input | a call | `encode`, µs | gensim, µs | ratio | and without `pre_normalize` |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for kind, batch in rows:
-        ours, theirs = (1e6 * t[name] / len(lists) for name in (f"{kind} {batch}", kind))
-        ratios = f"{theirs / ours:.1f}× | {t[f'{kind} raw'] / t[f'{kind} {batch}']:.1f}×"
-        print(f"| {kind} | {batch:,} | {ours:.2f} | {theirs:.1f} | {ratios} |")
-    time_opening(wv, 3)
+    with tempfile.TemporaryDirectory(dir=cache.folder) as folder:
+        if not (model := arguments.model):
+            model = f"{folder}/default"
+            cache.trained(EcoWord2Vec, "full", vector_size=300).wv.export(model)
+        print_table(
+            "Microseconds a name, on one thread",
+            ["list", "first call", "model2vec's", "times as fast", "second call"],
+            (
+                [name, *compare(model, cache.data / "jobs" / own / "list.tsv", arguments.repeats)]
+                for name, own in LISTS.items()
+            ),
+        )
+        export_large(load_vectors(model), f"{folder}/large")
+        for name, own in (("the model", model), ("1 GB", f"{folder}/large")):
+            seconds, memory = np.median([in_new_process(opening, own) for _ in range(3)], axis=0)
+            print(f"Opening {name}: {seconds:.2f} s, {memory:.0f} MB resident")
 
 
 if __name__ == "__main__":

@@ -10,9 +10,11 @@ class Composition:
     ordered: bool = True  # a word gives each slot the part for its distance from that slot
     edges_only: bool = False  # only the two slots next to the phrase, and no topic part
     inner_weight: float = 1.0  # on each side, the weight of all words but the outermost
+    weighted: bool = False  # rare words count for more, and stand further apart
 
 
 COMPOSITIONS = {
+    "weighted": Composition(weighted=True),
     "anchored": Composition(inner_weight=0.5),
     "slots": Composition(),
     "edges": Composition(edges_only=True),

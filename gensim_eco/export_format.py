@@ -32,9 +32,12 @@ class Export:
 
     def description(self) -> dict[str, Any]:
         """The manifest's account of the vectors."""
+        layout = asdict(self.layout)
+        if not self.layout.spelling_size:
+            del layout["spelling_size"]  # as in format 1, so that fingerprints stay the same
         return {
             "words": len(self.keys),
-            "layout": asdict(self.layout),
+            "layout": layout,
             "composition": self.composition,
             "text_rules": asdict(self.text_rules),
             "about": self.about,
@@ -51,7 +54,8 @@ class Export:
         tables |= self.words.astype(dtype).named("vectors")
         if self.subwords is not None:
             tables["subword_hashes"] = self.subwords.hashes
-            tables |= self.subwords.table.astype(dtype).named("subwords")
+            own = None if self.layout.spelling_size else dtype  # those are int8 from the start
+            tables |= self.subwords.table.astype(own).named("subwords")
         return self.description(), tables
 
     @classmethod
@@ -68,7 +72,8 @@ class Export:
             raise store.damaged(f"its description makes no sense ({error})") from None
         if "subword_hashes" in store.tables:
             hashes = store.table("subword_hashes", "uint64", None)
-            subwords = Subwords(hashes, Table.read(store, "subwords", len(hashes), layout.size))
+            table = Table.read(store, "subwords", len(hashes), layout.trained_size)
+            subwords = Subwords(hashes, table, layout.longest_gram)
         counts = store.table("counts", "int64", len(keys))
         words = Table.read(store, "vectors", len(keys), layout.size)
         return cls(keys, counts, words, subwords, layout, meta["composition"], rules, about)

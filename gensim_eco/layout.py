@@ -5,31 +5,35 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 MAX_WINDOW = 1000
+# The shares of a word's squared length, where it has a spelling part. Stored models depend on them.
+PART_SHARES = {"order": 0.35, "topic": 0.43, "spelling": 0.22}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Offsets -window..-1 and +1..+window, each `width` wide, then the topic part."""
+    """Offsets -window..-1 and +1..+window, each `width` wide, then topic, then spelling."""
 
     size: int
     window: int
     width: int
     topic_size: int
+    spelling_size: int = 0
 
     def __post_init__(self) -> None:
-        numbers = (self.size, self.window, self.width, self.topic_size)
+        numbers = (self.size, self.window, self.width, self.topic_size, self.spelling_size)
         if not (
             all(type(number) is int for number in numbers)
-            and min(self.window, self.width, self.topic_size + 1) >= 1
-            and self.positional_size + self.topic_size <= self.size
+            and min(self.window, self.width, self.topic_size + 1, self.spelling_size + 1) >= 1
+            and self.positional_size + self.topic_size <= self.trained_size
         ):
             raise ValueError(f"The parts of {self} do not fit its size.")
 
     @classmethod
-    def plan(cls, size: int, window: int, topic_size: int | None) -> Layout:
+    def plan(cls, size: int, window: int, topic_size: int | None, spelling: bool = False) -> Layout:
         """Fit 2 * window tables and a topic part into `size`, shrinking the window if it must.
 
         The topic part gets about a third unless its size is given, and any columns left over.
+        With `spelling` and no size given, it shares them with a spelling part, which gets 40%.
         """
         if not 1 <= window <= MAX_WINDOW:
             raise ValueError(f"window is {window}. It must be from 1 to {MAX_WINDOW}; 2 is usual.")
@@ -42,10 +46,11 @@ class Layout:
                 "need at least 2. Raise vector_size" + (" or lower topic_size." * bool(topic_size))
             )
         window = min(window, room // 2)
+        if topic_size is None and spelling and size >= 6 * window:
+            width, topic_size = _rounded(size // (6 * window)), _rounded(round(0.28 * size))
+            return cls(size, window, width, topic_size, size - 2 * window * width - topic_size)
         if topic_size is None:
-            width = max(size // (3 * window), 1)
-            # Training pads rows to eight floats, so a multiple of eight costs nothing extra.
-            width = width if width < 16 else round(width / 8) * 8
+            width = _rounded(max(size // (3 * window), 1))
         else:
             width = room // (2 * window)
         return cls(size, window, width, 0 if topic_size == 0 else size - 2 * window * width)
@@ -66,6 +71,21 @@ class Layout:
         return slice(self.positional_size, self.positional_size + self.topic_size)
 
     @property
+    def trained_size(self) -> int:
+        """The columns before the spelling part, which is computed and not trained."""
+        return self.size - self.spelling_size
+
+    @property
+    def part_lengths(self) -> list[float]:
+        """How long a word's order, topic and spelling parts are, if it has all three."""
+        return [share**0.5 for share in PART_SHARES.values()]
+
+    @property
+    def longest_gram(self) -> int:
+        """The letters in a subword. Beside a spelling part, a sixth only costs time."""
+        return 5 if self.spelling_size else 6
+
+    @property
     def tables(self) -> list[slice]:
         """The columns of each table that trains on its own: the offsets, then the topic part."""
         return [*map(self.columns, self.offsets), *[self.topic] * bool(self.topic_size)]
@@ -79,3 +99,8 @@ class Layout:
             )
         start = (self.window + offset - (offset > 0)) * self.width
         return slice(start, start + self.width)
+
+
+def _rounded(width: int) -> int:
+    """Training pads rows to eight floats, so a multiple of eight costs nothing extra."""
+    return width if width < 16 else round(width / 8) * 8

@@ -59,8 +59,9 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         sg, cbow_mean, hashfxn, batch_words: accepted, with no effect.
         preset: "paper" for ECO as published, with no alignment, topic part or subwords.
         align: rotate the offsets' tables into one basis after the first training. On by default.
-        topic_size: the columns of the position-free table. By default a third; 0 for none.
-        subwords: fit character n-grams, which give unseen words a vector. On by default.
+        topic_size: the columns of the position-free table; 0 for none. If it is given, the offsets
+            get all the others. By default it has 28%, and 40% hold each word's spelling.
+        subwords: use spelling, which gives unseen words a vector. On by default.
         text_rules: how the text is cased and split, if the vocabulary would suggest otherwise.
         encoding: of `corpus_file`, if it is not UTF-8.
         checkpoint: a file to save to after every epoch, for `resume`.
@@ -127,10 +128,10 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         as_given = {name: value for name, value in locals().items() if name in _FOR_GENSIM}
         defaults = settings.preset(preset)
         topic_size = defaults.topic_size if topic_size is None else topic_size
-        layout = settings.plan_layout(vector_size, window, topic_size)
         self.preset, self.encoding = preset, encoding
         self.align = defaults.align if align is None else bool(align)
         self.subwords = defaults.subwords if subwords is None else bool(subwords)
+        layout = settings.plan_layout(vector_size, window, topic_size, self.subwords)
         self.loss_history: list[float] = []
         self.wv = EcoKeyedVectors(
             layout.size, layout=layout, composition=defaults.composition, text_rules=text_rules
@@ -257,6 +258,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         model: EcoWord2Vec = super().load(fname, mmap)
         if isinstance(model.wv, EcoKeyedVectors):
             model.wv.warn_if_unfinished()
+            model.wv.fill_lookup()
         return model
 
     @staticmethod

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ._kernels.compose import Grams, gram_hashes
+from ._kernels.words import Grams, gram_hashes
 from .tables import Table
 
 RIDGE = 1.0
@@ -28,10 +28,11 @@ class Subwords:
 
     hashes: np.ndarray
     table: Table
+    longest: int = 6  # letters in an n-gram
 
     def grams(self) -> Grams:
         """The kernel's view."""
-        return Grams(self.hashes, self.table.view())
+        return Grams(self.hashes, self.table.view(), self.longest)
 
 
 def most_rows(words: int) -> int:
@@ -47,9 +48,10 @@ def fit_subwords(
     scale: np.ndarray,
     workers: int = 1,
     rows: int | None = None,
+    longest: int = 6,
 ) -> Subwords:
     """N-gram rows whose sum over a word, by the root of their number, nears its scaled vector."""
-    hashes, design = _design_matrix(keys, rows or most_rows(len(keys)))
+    hashes, design = _design_matrix(keys, rows or most_rows(len(keys)), longest)
     trust = (counts / (counts + HALF_TRUSTED_COUNT)).astype(np.float32)[:, np.newaxis]
     diagonal = design.power(2).T @ trust + np.float32(RIDGE)
     table = np.zeros((len(hashes), vectors.shape[1]), np.float32)
@@ -86,12 +88,12 @@ def fit_subwords(
             list(threads.map(fit, range(0, vectors.shape[1], COLUMNS_AT_A_TIME)))
         finally:
             cancelled.set()
-    return Subwords(hashes, Table(table))
+    return Subwords(hashes, Table(table), longest)
 
 
-def _design_matrix(keys: list[Any], rows: int) -> tuple[np.ndarray, sparse.csr_array]:
+def _design_matrix(keys: list[Any], rows: int, longest: int) -> tuple[np.ndarray, sparse.csr_array]:
     """The commonest n-grams that occur at least twice, and which words hold them."""
-    grams, starts = gram_hashes(keys)
+    grams, starts = gram_hashes(keys, longest)
     order = np.argsort(grams)
     grams = grams[order]
     firsts = np.flatnonzero(np.diff(grams, prepend=~grams[:1]))

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import mmap
 from dataclasses import dataclass
 
 import numpy as np
 
-from ._kernels.compose import TableView
+from ._kernels.words import TableView
 from .io.storage import Store
 
 DTYPES = ("float32", "float16", "int8")
 _ROWS_AT_A_TIME = 4096
+_BYTES_MAPPED = 64 << 20
 
 
-def row_ranges(count: int) -> list[slice]:
+def row_ranges(count: int, first: int = 0) -> list[slice]:
     """Pieces of a table, small enough that their temporary copies don't matter."""
-    return [slice(start, start + _ROWS_AT_A_TIME) for start in range(0, count, _ROWS_AT_A_TIME)]
+    return [slice(start, start + _ROWS_AT_A_TIME) for start in range(first, count, _ROWS_AT_A_TIME)]
 
 
 def check_dtype(dtype: str | None) -> None:
@@ -58,6 +60,12 @@ class Table:
     def view(self) -> TableView:
         """The kernel's view."""
         return TableView(self.values, self.scales)
+
+    def map_start(self) -> None:
+        """Touch the first pages. Those of a file cost more to map, one by one, than to encode."""
+        rows = _BYTES_MAPPED // max(self.values[:1].nbytes, 1)
+        step = max(mmap.PAGESIZE // max(self.values[:1].nbytes, 1), 1)
+        self.values[:rows:step, :1].sum()
 
     def decode(self, index: int | slice | np.ndarray = slice(None)) -> np.ndarray:
         """Some rows as float32."""

@@ -6,30 +6,27 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
+from functools import cached_property
+from itertools import filterfalse, islice
 from typing import Any
+
+from ._kernels.atoms import TREEBANK, TYPOGRAPHY, is_invisible
+from ._kernels.match import Vocabulary
 
 TextOrTokens = str | Iterable[Any]  # a phrase, as every encoder of ours takes it
 Tokens = tuple[Any, ...]  # gensim's tokens need not be strings
 
 _SAMPLE = 20_000  # keys looked at to infer the rules
-_MAX_ATOMS = 8  # in one key, such as the four of "u.s."
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_APOSTROPHES = "'’"
-_CLITIC = re.compile(r"n['’]t|['’](s|d|m|t|ll|re|ve)", re.IGNORECASE)
-_ELISION = re.compile(r"[^\W\d]{1,6}['’]")  # French and Italian: l', qu'
-_TREEBANK = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
-_TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "‐": "-", "‑": "-", "“": '"', "”": '"'})
-# Over a word's shape, in which a is a letter, 0 a digit and n the n of n't.
-_ATOM = re.compile(r"0+(?:[.,]0+)+|[a0]+|.", re.DOTALL)
+_JOINTS = re.compile(r"[\s_.]")
 
 
 @dataclass(frozen=True)
 class TextRules:
     """How the training text was written. Inferred from the vocabulary unless given.
 
-    casing: "lower", "upper" or "mixed". Queries are folded to the first two.
+    casing: "lower", "upper" or "mixed". Queries are folded to the first two. With "mixed", a word
+        tries another case only if it is not a key.
     punctuation: whether it kept punctuation. If not, a query's takes no place either.
     spaces: whether the language puts spaces between words. If not, queries are token lists.
 
@@ -62,95 +59,101 @@ class TextRules:
         )
 
 
+class Spellings:
+    """The compiled matcher's questions about rare text, which are easier to answer here."""
+
+    def __init__(self, keys: Mapping[Any, int], rules: TextRules) -> None:
+        self.keys = keys
+        self.casing, self.punctuation, self.spaces = rules.casing, rules.punctuation, rules.spaces
+        sample = [key for key in islice(keys, _SAMPLE) if isinstance(key, str)]
+        self.turkic = sum("ı" in key or "İ" in key for key in sample) > len(sample) / 100
+
+    def nearest(self, text: str, keys: Iterable[str]) -> str:
+        """Of keys that fold like the text, the first that differs from it in the least way."""
+        for form in (lambda word: _tidy(self._cased(word)), self._caseless):
+            wanted = _JOINTS.sub("", form(text))
+            alike = [key for key in keys if _JOINTS.sub("", form(key)) == wanted]
+            if alike:
+                return self._cased(text) if self._cased(text) in alike else alike[0]
+        return next(iter(keys))
+
+    def spelt(self, word: str) -> str:
+        """An unknown word as the training text would have had it."""
+        return TREEBANK.get(word.lower()) or self._cased(_tidy(word))
+
+    def check_unspaced(self, phrase: str) -> None:
+        """Refuse a string that only a segmenter could split."""
+        word = phrase.strip()
+        is_one_run = len(word) > 1 and len(word.split()) == 1
+        if is_one_run and word not in self.keys and _UNSPACED.search(word):
+            raise ValueError(
+                f"This model's language has no spaces, so it can't split {word[:40]!r}. "
+                "Pass the phrase as a list of tokens."
+            )
+
+    @staticmethod
+    def token_list(phrase: Any) -> list[Any]:
+        """A phrase's tokens as a list, or a clear refusal."""
+        if isinstance(phrase, bytes | Mapping | set | frozenset) or not isinstance(
+            phrase, Iterable
+        ):
+            raise TypeError(
+                f"A phrase is a string or a list of tokens, not {type(phrase).__name__} "
+                f"({phrase!r:.40}). Convert it, or leave it out if it is a missing value."
+            )
+        return list(phrase)
+
+    @staticmethod
+    def plain_token(token: Any) -> Any:
+        """A spaCy Token or a NumPy string as a plain string."""
+        return str.__str__(token) if isinstance(token, str) else getattr(token, "orth_", token)
+
+    def _cased(self, word: str) -> str:
+        if self.casing == "upper":
+            return (word.replace("i", "İ") if self.turkic else word).upper()
+        return lower_case(word, self.turkic) if self.casing == "lower" else word
+
+    def _caseless(self, word: str) -> str:
+        return lower_case(_tidy(word), self.turkic).casefold()
+
+
 class Matcher:
     """Turns a phrase into the model's own tokens. Those it never saw stay, spelt its way.
 
-    Tokens that a tokenizer may have cut apart are glued together, and every word that is not a
-    key is then cut into the fewest keys. So "don't" and ["do", "n't"] always end up the same.
+    A string and any tokenizer's tokens of it end up the same: "don't" and ["do", "n't"], say.
     """
 
     def __init__(self, keys: Mapping[Any, int], rules: TextRules) -> None:
         self.keys, self.rules = keys, rules
 
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The kernel's view."""
+        return Vocabulary(self.keys, Spellings(self.keys, self.rules))
+
     def tokens(self, phrase: TextOrTokens) -> list[Any]:
         """The phrase as keys and unknown words, in order."""
-        if isinstance(phrase, str):
-            if phrase in self.keys:
-                return [phrase]
-            words = phrase.split()
-            if not self.rules.spaces:
-                self._check_unspaced(words)
-        else:
-            words = [part for token in token_list(phrase) for part in self._parts(token)]
-        tokens = []
-        for group in _glued(words):
-            tokens += self._match(group[0]) if len(group) == 1 else self._match_group(group)
-        return tokens
+        return self.vocabulary.tokens(phrase)
 
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
         """The phrase's tokens that are not keys."""
         return [token for token in self.tokens(phrase) if token not in self.keys]
 
-    def _check_unspaced(self, words: list[str]) -> None:
-        if len(words) == 1 and len(words[0]) > 1 and _UNSPACED.search(words[0]):
-            raise ValueError(
-                f"This model's language has no spaces, so it can't split {words[0][:40]!r}. "
-                "Pass the phrase as a list of tokens."
-            )
+    def __getstate__(self) -> dict[str, Any]:
+        return {"keys": self.keys, "rules": self.rules}
 
-    def _parts(self, token: Any) -> list[Any]:
-        """White space takes no place, and a merged token comes apart unless it is a key."""
-        return token.split() if isinstance(token, str) and token not in self.keys else [token]
 
-    def _match_group(self, group: list[str]) -> list[Any]:
-        tokens = self._match("".join(group))
-        # Gluing must not cost a key that was given exactly, such as "U.S" in a lower-cased model.
-        lost = any(token not in self.keys for token in tokens)
-        return group if lost and all(token in self.keys for token in group) else tokens
+def lower_case(text: str, turkic: bool) -> str:
+    """Turkish and Azerbaijani pair I with ı, and İ with i."""
+    return (text.replace("İ", "i").replace("I", "ı") if turkic else text).lower()
 
-    def _match(self, word: Any) -> list[Any]:
-        if word in self.keys or not isinstance(word, str):
-            return [word]
-        word = self._fold(unicodedata.normalize("NFC", word))
-        if word in self.keys or word.isalnum():
-            return [word]
-        word = _TREEBANK.get(word.lower(), word.translate(_TYPOGRAPHY))
-        return self._cut(_atoms(word))
 
-    def _fold(self, word: str) -> str:
-        casing = self.rules.casing
-        return word.lower() if casing == "lower" else word.upper() if casing == "upper" else word
-
-    def _key(self, text: str) -> str | None:
-        """The key that spells this text, with either apostrophe or with accents apart."""
-        if text in self.keys:
-            return text
-        others = text.replace("'", "’"), unicodedata.normalize("NFD", text)
-        return next((other for other in others if other in self.keys), None)
-
-    def _cut(self, atoms: Sequence[str]) -> list[str]:
-        """The cut with the least unknown text, then the fewest pieces, then the commonest keys."""
-        costs = [(0, 0, 0)]
-        choices: list[tuple[int, str | None]] = []
-        for end in range(1, len(atoms) + 1):
-            options = []
-            for start in range(max(end - _MAX_ATOMS, 0), end):
-                text = "".join(atoms[start:end])
-                unknown, pieces, rank = costs[start]
-                if (key := self._key(text)) is not None:
-                    options.append(((unknown, pieces + 1, rank + self.keys[key]), start, key))
-                elif start == end - 1 and _is_mark(text) and not self.rules.punctuation:
-                    options.append(((unknown, pieces + 1, rank), start, ""))
-                elif start == end - 1 or not any(map(_is_mark, text)):
-                    options.append(((unknown + len(text), pieces + 1, rank), start, text))
-            cost, start, piece = min(options)
-            costs.append(cost)
-            choices.append((start, piece))
-        cut, end = [], len(atoms)
-        while end:
-            end, chosen = choices[end - 1]
-            cut += [chosen] if chosen else []
-        return cut[::-1]
+def _tidy(word: str) -> str:
+    """Without ligatures, wide letters, curly quotes and invisible characters."""
+    word = unicodedata.normalize("NFKC", word)
+    if word.isalnum():
+        return word
+    return "".join(filterfalse(is_invisible, word)).translate(TYPOGRAPHY).replace(" ", "")
 
 
 def _has_punctuation(words: list[str]) -> bool:
@@ -162,52 +165,3 @@ def _has_punctuation(words: list[str]) -> bool:
 def coverage(tokens: Sequence[Any], keys: Mapping[Any, int]) -> float:
     """The share of the tokens that are keys; 0 if there are none."""
     return sum(token in keys for token in tokens) / max(len(tokens), 1)
-
-
-def token_list(phrase: Any) -> list[Any]:
-    """A phrase's tokens as a list, or a clear refusal."""
-    if isinstance(phrase, bytes | Mapping | set | frozenset) or not isinstance(phrase, Iterable):
-        raise TypeError(
-            f"A phrase is a string or a list of tokens, not {type(phrase).__name__} "
-            f"({phrase!r:.40}). Convert it, or leave it out if it is a missing value."
-        )
-    return [token.orth_ if hasattr(token, "orth_") else token for token in phrase]
-
-
-def is_joiner(token: Any) -> bool:
-    """Whether a tokenizer may have cut this token from its neighbour."""
-    if not isinstance(token, str) or token.isalnum():
-        return False
-    return token in ("-", "'", "’") or bool(_CLITIC.fullmatch(token) or _ELISION.fullmatch(token))
-
-
-def _glued(words: Sequence[Any]) -> list[list[Any]]:
-    groups: list[list[Any]] = []
-    sticky = False
-    for word in words:
-        joiner = is_joiner(word)
-        backward = joiner and not _ELISION.fullmatch(word)
-        if groups and (sticky or backward) and _is_word(word) and _is_word(groups[-1][-1]):
-            groups[-1].append(word)
-        else:
-            groups.append([word])
-        sticky = joiner and word[-1] in "-" + _APOSTROPHES
-    return groups
-
-
-def _is_word(token: Any) -> bool:
-    return isinstance(token, str) and " " not in token
-
-
-@cache
-def _is_mark(character: str) -> bool:
-    """Punctuation and symbols. Asking for letters instead would cut Hindi at its vowel signs."""
-    return len(character) == 1 and character != "_" and unicodedata.category(character)[0] in "PS"
-
-
-def _atoms(word: str) -> list[str]:
-    """The smallest pieces that a tokenizer might leave."""
-    shape = "".join(c if _is_mark(c) else "0" if c.isdigit() else "a" for c in word)
-    for found in re.finditer("n't", word, re.IGNORECASE):
-        shape = f"{shape[: found.start()]}n{shape[found.start() + 1 :]}"
-    return [word[atom.start() : atom.end()] for atom in _ATOM.finditer(shape)]

@@ -37,7 +37,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     A phrase is a string or a list of tokens. `wv[key]` and `in` are exact, as in gensim; the
     phrase methods also match the casing and splitting of the training text. Where they take a
-    `composition`, it is "anchored", "slots", "edges" or "mean", and by default `wv.composition`.
+    `composition`, it is "weighted", "anchored", "slots", "edges" or "mean", and by default
+    `wv.composition`.
 
     Args:
         vector_size, count, dtype, mapfile_path: as for gensim's `KeyedVectors`.
@@ -137,7 +138,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         """The n-gram rows that give unseen words a vector. Set it to None to do without."""
         if self.subword_hashes is None:
             return None
-        return Subwords(self.subword_hashes, Table(self.subword_vectors, self.subword_scales))
+        table = Table(self.subword_vectors, self.subword_scales)
+        return Subwords(self.subword_hashes, table, self.layout.longest_gram)
 
     @subwords.setter
     def subwords(self, subwords: Subwords | None) -> None:
@@ -183,6 +185,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
             del wv.vectors
             wv._quantised = export.words
         wv._frozen = wv._description(), store.fingerprint
+        wv.fill_lookup()
         return wv
 
     @property
@@ -201,6 +204,22 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         clone.expandos = copy.deepcopy(self.expandos)
         return clone
 
+    def fill_lookup(self) -> None:
+        """Build the table of keys and map the commonest rows now, and not in the first call.
+
+        Training and loading do this. It takes under a second for a million words.
+        """
+        self._kernel()
+        for table in (self._table(), self.subwords and self.subwords.table):
+            if table:
+                table.map_start()
+
+    @classmethod
+    def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> Any:
+        wv = super().load(fname, mmap)
+        wv.fill_lookup()
+        return wv
+
     # gensim's own methods, where they need to know about phrases or quantised rows.
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
@@ -212,6 +231,11 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
             return super().get_vector(key, norm)
         row = self._table().decode(self.get_index(key))
         return row / np.linalg.norm(row) if norm else row
+
+    def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
+        super().set_vecattr(key, attr, val)
+        if attr == "count":
+            self._composer = None  # a word's weight follows its count
 
     def most_similar(
         self, positive: Any = None, negative: Any = None, *args: Any, **kwargs: Any
@@ -330,7 +354,9 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
                 return matcher, composer
         matcher = Matcher(keys, self._given_rules or TextRules.infer(self.index_to_key))
         grams = self.subwords.grams() if self.subwords else None
-        composer = Composer(self._table().view(), grams, self.layout, matcher)
+        composer = Composer(
+            self._table().view(), grams, self.layout, matcher.vocabulary, self.counts()
+        )
         if vectors is None or vectors.flags.c_contiguous:  # otherwise the kernel holds a copy
             self._composer = (vectors, len(keys)), matcher, composer
         return matcher, composer

@@ -2,17 +2,16 @@ from typing import Any
 
 import numpy as np
 
-def gram_hashes(words: list[Any]) -> tuple[np.ndarray, np.ndarray]: ...
-
-class TableView:
-    def __init__(self, values: np.ndarray, scales: np.ndarray | None = None) -> None: ...
-
-class Grams:
-    def __init__(self, hashes: np.ndarray, rows: TableView) -> None: ...
-    def vectors(self, words: list[Any]) -> np.ndarray: ...
+from .match import Vocabulary
+from .words import Grams, TableView
 
 class Composer:
     def __init__(
-        self, words: TableView, grams: Grams | None, layout: object, matcher: object
+        self,
+        words: TableView,
+        grams: Grams | None,
+        layout: object,
+        vocabulary: Vocabulary,
+        counts: np.ndarray,
     ) -> None: ...
     def encode(self, phrases: list[Any], composition: object) -> np.ndarray: ...

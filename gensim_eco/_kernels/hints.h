@@ -13,6 +13,13 @@ static inline void eco_prefetch(const void *start, size_t bytes) {
 #endif
 }
 
+/* Into the second level, which can wait for more lines at once than the first. */
+static inline void eco_prefetch_far(const void *start, size_t bytes) {
+#if defined(__GNUC__)
+    for (size_t at = 0; at < bytes + 63; at += 64) __builtin_prefetch((const char *)start + at, 0, 2);
+#endif
+}
+
 #if defined(__linux__)
 #include <sys/mman.h>
 #include <unistd.h>
@@ -24,8 +31,17 @@ static inline void eco_release(void *start, size_t bytes) {
     uintptr_t end = ((uintptr_t)start + bytes) / page * page;
     if (first < end) madvise((void *)first, end - first, MADV_DONTNEED);
 }
+
+/* Get the pages of a range that is about to be written in one call, and not by a fault each. */
+static inline void eco_claim(void *start, size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), first = (uintptr_t)start / page * page;
+    madvise((void *)first, (uintptr_t)start + bytes - first, MADV_POPULATE_WRITE);
+#endif
+}
 #else
 static inline void eco_release(void *start, size_t bytes) {}
+static inline void eco_claim(void *start, size_t bytes) {}
 #endif
 
 #endif

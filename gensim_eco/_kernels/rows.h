@@ -1,7 +1,8 @@
-/* Reading rows of a table stored as float32, float16 or int8. */
+/* Arithmetic on rows, and reading those of a table stored as float16 or int8. */
 #ifndef ECO_ROWS_H
 #define ECO_ROWS_H
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -9,14 +10,90 @@
 
 /* Without contraction both clones give the same bytes, so a stored vector is right anywhere. */
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__GLIBC__)
-#define ECO_CLONES __attribute__((target_clones("avx2", "default")))
+#define ECO_CLONES __attribute__((target_clones("avx2", "default"), unused))
 #else
 #define ECO_CLONES
 #endif
 
-ECO_CLONES static void eco_add(float *__restrict sum, const float *__restrict row, float weight,
-                               size_t size) {
-    for (size_t i = 0; i < size; i++) sum[i] += weight * row[i];
+/* The parts of a row are short, and a compiler's own vector loop is slow to start. */
+#if defined(__GNUC__)
+#define ECO_INLINE static inline __attribute__((always_inline))
+typedef float eco_eight __attribute__((vector_size(32), aligned(4), may_alias));
+#define ECO_AT(row) (*(eco_eight *)((row) + i))
+#define ECO_BY_EIGHTS(statement) for (; i + 8 <= size; i += 8) statement
+#else
+#define ECO_INLINE static inline
+#define ECO_BY_EIGHTS(statement)
+#endif
+
+ECO_INLINE void eco_add_part(float *sum, const float *row, float weight, size_t size) {
+    size_t i = 0;
+    ECO_BY_EIGHTS(ECO_AT(sum) += weight * ECO_AT(row));
+    for (; i < size; i++) sum[i] += weight * row[i];
+}
+
+ECO_INLINE void eco_scale_part(float *out, const float *row, float factor, size_t size) {
+    size_t i = 0;
+    ECO_BY_EIGHTS(ECO_AT(out) = factor * ECO_AT(row));
+    for (; i < size; i++) out[i] = factor * row[i];
+}
+
+/* The eight sums are spelt out, as a compiler may not reorder one sum to vectorise it. */
+ECO_INLINE float eco_part_length(const float *row, size_t size) {
+    size_t i = 0;
+#if defined(__GNUC__)
+    eco_eight sums = {0};
+    ECO_BY_EIGHTS(sums += ECO_AT(row) * ECO_AT(row));
+#else
+    float sums[8] = {0};
+    for (; i < size / 8 * 8; i++) sums[i % 8] += row[i] * row[i];
+#endif
+    float rest = 0;
+    for (; i < size; i++) rest += row[i] * row[i];
+    float low = (sums[0] + sums[4]) + (sums[1] + sums[5]);
+    return sqrtf(low + ((sums[2] + sums[6]) + (sums[3] + sums[7])) + rest);
+}
+
+ECO_CLONES static void eco_add(float *sum, const float *row, float weight, size_t size) {
+    eco_add_part(sum, row, weight, size);
+}
+
+/* Write a row at this length, unless it is zeros. `out` may be the row itself. */
+ECO_CLONES static void eco_set_length(float *out, const float *row, float length, size_t size) {
+    float now = eco_part_length(row, size);
+    eco_scale_part(out, row, now > 0 ? length / now : 0, size);
+}
+
+/* Add a word to the slots of one side, which run from `edge` in steps of `step` columns. Each slot
+   takes the word's part for its distance, which may lie between two whole ones. */
+ECO_INLINE void eco_add_side(float *sum, const float *word, ptrdiff_t edge, ptrdiff_t step,
+                             ptrdiff_t window, size_t width, float distance, float weight) {
+    ptrdiff_t whole = (ptrdiff_t)distance;
+    for (ptrdiff_t slot = 0; slot < window; slot++) {
+        float *out = sum + edge + slot * step;
+        if (slot + whole < window - 1) {
+            const float *part = word + edge + (slot + whole) * step;
+            eco_add_part(out, part, weight * (1 - (distance - whole)), width);
+            eco_add_part(out, part + step, weight * (distance - whole), width);
+        } else {
+            eco_add_part(out, word + edge + (window - 1) * step, weight, width);
+        }
+    }
+}
+
+/* Add a word to a phrase. `weights` are for the left and the right slots, topic and spelling. */
+ECO_CLONES static void eco_add_word(float *sum, const float *word, const ptrdiff_t *parts,
+                                    ptrdiff_t window, ptrdiff_t width, float before, float after,
+                                    const float *weights) {
+    eco_add_side(sum, word, (window - 1) * width, -width, window, width, before, weights[0]);
+    eco_add_side(sum, word, window * width, width, window, width, after, weights[1]);
+    eco_add_part(sum + parts[1], word + parts[1], weights[2], parts[2] - parts[1]);
+    eco_add_part(sum + parts[2], word + parts[2], weights[3], parts[3] - parts[2]);
+}
+
+ECO_CLONES static void eco_add_int8(float *__restrict sum, const int8_t *__restrict row,
+                                    float scale, float weight, size_t size) {
+    for (size_t i = 0; i < size; i++) sum[i] += weight * (scale * (float)row[i]);
 }
 
 ECO_CLONES static void eco_decode_int8(float *__restrict out, const int8_t *__restrict row,

@@ -21,7 +21,7 @@ from .atomic import replacing
 from .text import PathLike, as_path
 
 FORMAT = "spacy-eco"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
 _RESTORE = "Copy the model again from its source, or export it again into a new folder."
@@ -185,7 +185,7 @@ def _parse_manifest(text: str | bytes, kind: str | None, source: str) -> dict[st
         )
     try:
         whole = (
-            version == FORMAT_VERSION
+            version in range(1, FORMAT_VERSION + 1)
             and manifest["fingerprint"] == _content_hash(manifest)
             and _TABLES_FILE.fullmatch(manifest["file"])
         )

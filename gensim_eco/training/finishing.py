@@ -1,71 +1,124 @@
 """From trained input rows to the word vectors that users see, and back.
 
-The step centres the rows, balances the ordered part against the topic part, and blends each word
-with what its spelling suggests. It can be undone, so training goes on without a second table.
+The step centres the rows, blends each word with what its n-grams suggest, and balances the parts.
+It can be undone, so training goes on without a second table.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from ..layout import Layout
 from ..subwords import Subwords, fit_subwords
 from ..tables import row_ranges
 from ..vectors import EcoKeyedVectors
+from .weights import fill_spelling
 
 CENTRING = 0.5  # the share of the mean that is removed
-TOPIC_WEIGHT = 1.6  # the topic part's length against the ordered part's
-SPELLING_SHARE = 0.5
+TOPIC_WEIGHT = 1.6  # the topic part's length against the ordered part's, without a spelling part
+SUBWORD_SHARE = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Finish:
-    """word = (1 - blend) * (row - centre) * scale + blend * (the vector of its n-grams)"""
+    """word = stretch * ((1 - blend) * (row - centre) * scale + blend * (its n-grams' vector))
+
+    `stretches` has, for each word, the factors that gave its two trained parts their fixed lengths.
+    Only a model with a spelling part has them.
+    """
 
     centre: np.ndarray
     scale: np.ndarray
     blend: float
+    stretches: np.ndarray | None = None
 
-    def forward(self, wv: EcoKeyedVectors, rows: slice | np.ndarray) -> np.ndarray:
-        """These rows of `wv.vectors`, taken as input rows, as word vectors."""
-        return (wv.vectors[rows] - self.centre) * self._factor + self._spelling(wv, rows)
+    def apply(self, wv: EcoKeyedVectors, first: int = 0) -> None:
+        """Turn the input rows of `wv.vectors`, from `first` on, into word vectors."""
+        layout, grams = wv.layout, self._grams(wv)
+        if self.stretches is not None:
+            self.stretches = np.resize(self.stretches[:first], (len(wv), 2))
+        for rows in row_ranges(len(wv), first):
+            trained = wv.vectors[rows, : layout.trained_size]
+            trained[:] = (trained - self.centre) * self._factor + grams(wv.index_to_key[rows])
+            if self.stretches is not None:
+                self.stretches[rows] = _stretches(trained, layout)
+                trained *= _by_column(self.stretches[rows], layout)
+        if self.stretches is not None:
+            fill_spelling(wv, first)  # again, as a user may have copied other vectors in
 
-    def backward(self, wv: EcoKeyedVectors, rows: slice | np.ndarray) -> np.ndarray:
-        """These rows of `wv.vectors`, taken as word vectors, as input rows."""
-        return (wv.vectors[rows] - self._spelling(wv, rows)) / self._factor + self.centre
+    def undo(self, wv: EcoKeyedVectors) -> None:
+        """Turn the word vectors back into input rows. No kernel reads the spelling part."""
+        grams = self._grams(wv)
+        for rows in row_ranges(len(wv)):
+            wv.vectors[rows, : wv.layout.trained_size] = self._undone(
+                wv, rows, grams(wv.index_to_key[rows])
+            )
+
+    def input_rows(self, wv: EcoKeyedVectors, rows: np.ndarray) -> np.ndarray:
+        """The trained columns of these words, as the kernel left them."""
+        return self._undone(wv, rows, self._grams(wv)([wv.index_to_key[row] for row in rows]))
+
+    def _undone(
+        self, wv: EcoKeyedVectors, rows: slice | np.ndarray, grams: np.ndarray | float
+    ) -> np.ndarray:
+        trained = wv.vectors[rows, : wv.layout.trained_size]
+        if self.stretches is not None:
+            trained = trained / _by_column(self.stretches[rows], wv.layout)
+        return (trained - grams) / self._factor + self.centre
 
     @property
     def _factor(self) -> np.ndarray:
         return self.scale * np.float32(1 - self.blend)
 
-    def _spelling(self, wv: EcoKeyedVectors, rows: slice | np.ndarray) -> np.ndarray | float:
+    def _grams(self, wv: EcoKeyedVectors) -> Callable[[list[Any]], np.ndarray | float]:
+        """What gives words their share of n-grams."""
         if not self.blend:
-            return 0.0
+            return lambda words: 0.0
         if wv.subwords is None:
             raise ValueError(
                 "wv.subwords was set to None, and the model needs them to train or predict. Use a "
                 "copy from before that, and turn subwords off only in a snapshot or an export."
             )
-        keys = wv.index_to_key
-        words = keys[rows] if isinstance(rows, slice) else [keys[row] for row in rows]
-        return np.float32(self.blend) * wv.subwords.grams().vectors(words)
+        grams = wv.subwords.grams()
+        return lambda words: np.float32(self.blend) * grams.vectors(words)
 
 
 def fit_finish(
     wv: EcoKeyedVectors, subwords: bool, keep_rows: bool, workers: int
 ) -> tuple[Finish, Subwords | None]:
     """The finish for these input rows. With `keep_rows`, one that leaves them as they are."""
-    centre, scale = np.zeros(wv.vector_size, np.float32), np.ones(wv.vector_size, np.float32)
+    layout, trained = wv.layout, wv.vectors[:, : wv.layout.trained_size]
+    finish = Finish(*np.repeat(np.float32([[0], [1]]), layout.trained_size, axis=1), blend=0.0)
     if not keep_rows:
-        mean, variance = _moments(wv.vectors)
-        centre[:] = CENTRING * mean
-        ordered = slice(0, wv.layout.positional_size)
-        for part, length in ((ordered, 1.0), (wv.layout.topic, TOPIC_WEIGHT)):
+        mean, variance = _moments(trained)
+        finish.centre[:] = CENTRING * mean
+        ordered = slice(0, layout.positional_size)
+        for part, length in ((ordered, 1.0), (layout.topic, TOPIC_WEIGHT)):
             if (spread := np.sqrt(variance[part].sum())) > 1e-6:
-                scale[part] = length / spread
+                finish.scale[part] = length / spread
+        if layout.spelling_size:
+            finish.centre[ordered] = 0  # with rows of one length, centring these costs quality
+            finish.stretches = np.ones((0, 2), np.float32)
     if not subwords:
-        return Finish(centre, scale, 0.0), None
-    grams = fit_subwords(wv.index_to_key, wv.vectors, wv.counts(), centre, scale, workers)
-    return Finish(centre, scale, 0.0 if keep_rows else SPELLING_SHARE), grams
+        return finish, None
+    finish.blend = 0.0 if keep_rows else SUBWORD_SHARE
+    words = wv.index_to_key, trained, wv.counts()
+    grams = fit_subwords(*words, finish.centre, finish.scale, workers, longest=layout.longest_gram)
+    if layout.spelling_size:  # an unseen word reads dozens of rows, and is no worse for it
+        grams = replace(grams, table=grams.table.astype("int8"))
+    return finish, grams
+
+
+def _stretches(trained: np.ndarray, layout: Layout) -> np.ndarray:
+    parts = np.split(trained, [layout.positional_size], axis=1)
+    lengths = np.stack([np.sqrt(np.square(part).sum(axis=1)) for part in parts], axis=1)
+    return np.float32(layout.part_lengths[:2]) / np.maximum(lengths, np.float32(1e-12))
+
+
+def _by_column(stretches: np.ndarray, layout: Layout) -> np.ndarray:
+    return np.repeat(stretches, [layout.positional_size, layout.topic_size], axis=1)
 
 
 def _moments(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

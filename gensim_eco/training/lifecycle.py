@@ -13,7 +13,6 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from ..subwords import Subwords
-from ..tables import row_ranges
 from ..vectors import EcoKeyedVectors, Stage
 from . import weights
 from .alignment import align
@@ -54,15 +53,15 @@ class Lifecycle:
 
     def add_rows(self, model: Word2Vec) -> None:
         """Give the vocabulary's new words rows of the same kind as the others'."""
-        new = slice(len(model.wv.vectors), None)
+        first = len(model.wv.vectors)
         with uninterrupted():
             weights.grow(model)
             if self.finish is not None:
-                model.wv.vectors[new] = self.finish.forward(model.wv, new)
+                self.finish.apply(model.wv, first)
 
     def input_rows(self, wv: EcoKeyedVectors, rows: np.ndarray) -> np.ndarray:
         """These words' rows as the kernel trained them."""
-        return self.finish.backward(wv, rows) if self.finish else wv.vectors[rows]
+        return self.finish.input_rows(wv, rows) if self.finish else wv.vectors[rows]
 
     def begin_run(self, model: Word2Vec, run: RunState) -> None:
         """Start a run, or go on with it."""
@@ -140,15 +139,13 @@ class Lifecycle:
         with uninterrupted():
             self.finish, wv.subwords, wv.norms = finish, subwords, None
             _enter(wv, "ready")
-            for rows in row_ranges(len(wv)):
-                wv.vectors[rows] = finish.forward(wv, rows)
+            finish.apply(wv)
 
     def _undo_finish(self, wv: EcoKeyedVectors) -> tuple[Finish, Subwords | None] | None:
         if (finish := self.finish) is None:
             return None
         with uninterrupted():
-            for rows in row_ranges(len(wv)):
-                wv.vectors[rows] = finish.backward(wv, rows)
+            finish.undo(wv)
             subwords, self.finish, wv.subwords, wv.norms = wv.subwords, None, None, None
         return finish, subwords
 

@@ -71,6 +71,7 @@ class Run:
             raise
         finally:
             self.life.end_run(model.wv)
+        model.wv.fill_lookup()
         kept, read = (sum(getattr(t, name) for t in state.tallies) for name in ("kept", "words"))
         seconds = time.perf_counter() - self.started
         model.total_train_time += seconds

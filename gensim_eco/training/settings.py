@@ -40,7 +40,7 @@ class Preset:
 
 
 _PRESETS = {
-    None: Preset(alpha=0.05, align=True, topic_size=None, subwords=True, composition="anchored"),
+    None: Preset(alpha=0.05, align=True, topic_size=None, subwords=True, composition="weighted"),
     "paper": Preset(alpha=0.025, align=False, topic_size=0, subwords=False, composition="edges"),
 }
 
@@ -74,13 +74,15 @@ def fixed_seed(seed: int | None) -> int:
     return secrets.randbits(32) if seed is None else int(seed)
 
 
-def plan_layout(vector_size: int | None, window: int | None, topic_size: int | None) -> Layout:
+def plan_layout(
+    vector_size: int | None, window: int | None, topic_size: int | None, spelling: bool
+) -> Layout:
     """Share out the columns, and say so if they don't divide as asked."""
     size = VECTOR_SIZE if vector_size is None else int(vector_size)
     window = WINDOW if window is None else int(window)
-    layout = Layout.plan(size, window, None if topic_size is None else int(topic_size))
-    unused = size - layout.positional_size - layout.topic_size
-    if (size - (topic_size or 0)) % (2 * window):
+    layout = Layout.plan(size, window, None if topic_size is None else int(topic_size), spelling)
+    unused = layout.trained_size - layout.positional_size - layout.topic_size
+    if not layout.spelling_size and (size - (topic_size or 0)) % (2 * window):
         logger.warning(
             "vector_size=%i does not divide among %i offsets. Using window=%i with %i columns an "
             "offset, %i for the topic part and %i left at zero.",

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from gensim.models import Word2Vec
 
+from .._kernels.words import spelling_vectors
 from ..subwords import most_rows
 from ..tables import row_ranges
 from ..vectors import EcoKeyedVectors
@@ -22,6 +23,15 @@ def fill_initial(table: np.ndarray, seed: int, column: int, first_row: int = 0) 
         np.multiply(values, 2 / table.shape[1], out=table[rows])
 
 
+def fill_spelling(wv: EcoKeyedVectors, first_row: int) -> None:
+    """Write the words' spelling parts, which no kernel trains."""
+    layout = wv.layout
+    for rows in row_ranges(len(wv) if layout.spelling_size else 0, first_row):
+        wv.vectors[rows, layout.trained_size :] = spelling_vectors(
+            wv.index_to_key[rows], layout.spelling_size, layout.part_lengths[2]
+        )
+
+
 def grow(model: Word2Vec) -> None:
     """Give new words random input rows, output rows of zeros, and no lock."""
     wv, old = model.wv, len(model.wv.vectors)
@@ -35,6 +45,7 @@ def grow(model: Word2Vec) -> None:
     wv.vectors = grown(wv.vectors)
     for columns in wv.layout.tables:
         fill_initial(wv.vectors[old:, columns], model.seed, columns.start, old)
+    fill_spelling(wv, old)
     for name in _output_names(model).values():
         setattr(model, name, grown(vars(model).get(name)))
     locks = np.asarray(wv.vectors_lockf, np.float32)
@@ -95,10 +106,11 @@ def memory_needed(model: Word2Vec, words: int) -> dict[str, int]:
     """The bytes that training takes, with each table's rows padded as the kernel holds them."""
     layout = model.wv.layout
     row = sum(padded(columns.stop - columns.start) for columns in layout.tables)
+    row += layout.spelling_size
     tables = dict.fromkeys(
         ["vectors", *_output_names(model).values()], 4 * words * max(row, layout.size)
     )
-    subwords = {"subwords": 4 * most_rows(words) * layout.size} if model.subwords else {}
+    subwords = {"subwords": 4 * most_rows(words) * layout.trained_size} if model.subwords else {}
     return {"vocab": words * (700 if model.hs else 500), **tables, **subwords}
 
 

@@ -1,0 +1,6 @@
+from collections.abc import Mapping
+from typing import Any
+
+class Vocabulary:
+    def __init__(self, keys: Mapping[Any, int], rules: object) -> None: ...
+    def tokens(self, phrase: Any) -> list[Any]: ...
