@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..workers import batched, map_in_order
 from .places import MAX_LENGTH, pack_places
-from .tokenizing import TokenizedCorpus
+from .tokenizing import TokenizedCorpus, lowered
 
 _BATCH_CHARACTERS = 30_000
 
@@ -70,7 +70,8 @@ def _parse_batch(
         for (number, _), doc in zip(lines, nlp.pipe(inputs, disable=unused), strict=True):
             tokens += len(doc)
             for span in _phrases(doc):
-                keys.append(nlp.vocab.strings.add(span.text.lower() if lower else span.text))
+                text = lowered(span.text, nlp.lang or "") if lower else span.text
+                keys.append(nlp.vocab.strings.add(text))
                 found.append((number, span.start_char, span.end_char - span.start_char, len(doc)))
     places = pack_places(*np.array(found, np.int64).reshape(-1, 4).T)
     return np.array(keys, np.uint64), places, tokens

@@ -12,7 +12,7 @@ from .counting import DiskCounter
 from .ngrams import ngram_occurrences
 from .parsing import parsed_occurrences, single_spaced
 from .places import unpack_place
-from .tokenizing import TokenizedCorpus, blank_pipeline
+from .tokenizing import TokenizedCorpus, blank_pipeline, lowered
 
 _EXAMPLE_LENGTH = 200
 
@@ -62,7 +62,7 @@ class _Sentence:
         self._corpus = corpus
         self._tokens = tokenized.split()
         self._written = single_spaced(written)
-        self._cased = self._written.lower() if corpus.lower else self._written
+        self._cased = lowered(self._written, corpus.lang) if corpus.lower else self._written
 
     def at_tokens(self, start: int, end: int, count: int) -> Phrase:
         tokens = tuple(self._tokens[start:end])
@@ -79,7 +79,7 @@ class _Sentence:
         if not self._corpus.presplit:
             tokens = [token.text for token in blank_pipeline(self._corpus.lang).make_doc(text)]
         if self._corpus.lower:
-            text, tokens = text.lower(), [token.lower() for token in tokens]
+            text, *tokens = (lowered(part, self._corpus.lang) for part in (text, *tokens))
         return Phrase(text, count, self._example(start, end), tuple(tokens))
 
     @functools.cached_property

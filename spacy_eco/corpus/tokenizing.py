@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 
 from gensim_eco.encoder import Abilities, Encoder
 from gensim_eco.io.text import list_files, open_text
+from gensim_eco.text_rules import lower_case
 
 from ..progress import count_bar
 from ..workers import batched, map_in_order
@@ -119,6 +120,11 @@ def held_out_passages(
             yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
 
 
+def lowered(text: str, lang: str) -> str:
+    """The text in lower case, by the rules of its language."""
+    return lower_case(text, turkic=lang in ("tr", "az"))
+
+
 def blank_pipeline(lang: str) -> Language:
     """spaCy's tokenizer and word lists for a language, shared within the process."""
     if len(_cached_pipeline(lang).vocab) > _MAX_WORDS_REMEMBERED:
@@ -164,7 +170,9 @@ def _tokenize_batch(options: TextOptions, passages: list[Passage]) -> tuple[byte
                 tokenized.append(line + "\n")
                 originals.append(" ".join(original.split()) + "\n")
     text = "".join(tokenized)
-    return (text.lower() if options.lower else text).encode(), "".join(originals).encode()
+    return (lowered(text, options.lang) if options.lower else text).encode(), "".join(
+        originals
+    ).encode()
 
 
 def _sentences(

@@ -2,9 +2,10 @@
 
 import multiprocessing
 
+from spacy.lexeme import Lexeme
 from spacy.tokens import Doc
 
-from .extensions import Container, similarity, vector
+from .extensions import Container, similarity, vector, words
 
 
 def set_hooks(doc: Doc) -> None:
@@ -17,9 +18,16 @@ def set_hooks(doc: Doc) -> None:
         )
     # No "vector_norm" hook: spaCy's is broken for Spans, and its default follows `.vector`.
     for hooks in (doc.user_hooks, doc.user_span_hooks, doc.user_token_hooks):
-        hooks.update(vector=vector, has_vector=has_vector, similarity=similarity)
+        hooks.update(vector=vector, has_vector=has_vector, similarity=spacy_similarity)
     # A Doc caches its norm, which may be that of the vector it had before.
     doc.vector_norm = None  # type: ignore[assignment]
+
+
+def spacy_similarity(phrase: Container, other: Container | Lexeme | str) -> float:
+    """The cosine, but 1 for the same words even if they have no vector, as in spaCy."""
+    cosine = similarity(phrase, other)
+    same = phrase.text == other if isinstance(other, str) else words(phrase) == words(other)
+    return 1.0 if same else cosine
 
 
 def has_vector(phrase: Container) -> bool:
