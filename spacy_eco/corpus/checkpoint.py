@@ -37,7 +37,7 @@ class Checkpoint:
                 f"{self.out} holds no unfinished run: it ended, or stopped in its first epoch. "
                 "Leave out `resume`."
             )
-        stored = json.loads(self._options_file.read_text(encoding="utf-8"))
+        stored = self._stored()
         for name, value in self.options.items():
             if stored.get(name) != value:
                 raise ValueError(
@@ -46,11 +46,16 @@ class Checkpoint:
                     "again."
                 )
 
+    def has_plain_lower(self) -> bool:
+        """Whether the run lower-cased every language alike, as release 0.1 did."""
+        return self._stored().get("plain_lower", True)
+
     def start(self, defaults: dict[str, Any]) -> Path:
         """Record a new run's options over these defaults, and give the file for its model."""
         self.path.parent.mkdir(exist_ok=True)
+        options = defaults | self.options | {"plain_lower": False}
         with replacing(self._options_file) as partial:
-            partial.write_text(json.dumps(defaults | self.options, default=repr), encoding="utf-8")
+            partial.write_text(json.dumps(options, default=repr), encoding="utf-8")
         return self.path
 
     @contextmanager
@@ -73,3 +78,6 @@ class Checkpoint:
             self._options_file.unlink()
             with suppress(OSError):
                 self.path.parent.rmdir()
+
+    def _stored(self) -> dict[str, Any]:
+        return json.loads(self._options_file.read_text(encoding="utf-8"))

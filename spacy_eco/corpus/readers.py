@@ -53,6 +53,7 @@ class TextOptions:
     format: str | None = None
     text_field: str | None = None
     encoding: str | None = None
+    plain_lower: bool = False  # Python's `lower`, whatever the language
 
     def __post_init__(self) -> None:
         if self.format not in (None, "text", "wiki", *_FORMAT_OF_SUFFIX.values()):

@@ -170,9 +170,9 @@ def _tokenize_batch(options: TextOptions, passages: list[Passage]) -> tuple[byte
                 tokenized.append(line + "\n")
                 originals.append(" ".join(original.split()) + "\n")
     text = "".join(tokenized)
-    return (lowered(text, options.lang) if options.lower else text).encode(), "".join(
-        originals
-    ).encode()
+    if options.lower:
+        text = text.lower() if options.plain_lower else lowered(text, options.lang)
+    return text.encode(), "".join(originals).encode()
 
 
 def _sentences(

@@ -4,6 +4,7 @@ import inspect
 import logging
 import time
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -101,6 +102,7 @@ def train_model(
     inspect.signature(EcoWord2Vec).bind_partial(**settings)
     if resume:
         saved.check_resumable()
+        text = replace(text, plain_lower=saved.has_plain_lower())
     else:
         saved.check_new(force)
     check_output_folder(out, export_format.KIND, force or resume)
