@@ -28,7 +28,7 @@ def write(tmp_path):
         if not isinstance(content, str | bytes):
             content = "".join(separator.join(map(str, row)) + "\n" for row in content)
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
@@ -70,6 +70,21 @@ def benchmark_folder(write, random_pairs):
     )
     write(labelled(6), "benchmarks/semeval2013-5a.train.tsv")
     return write(labelled(7), "benchmarks/semeval2013-5a.test.tsv").parent
+
+
+@pytest.fixture
+def job_folder(write, random_pairs, tmp_path):
+    """Made-up rows in the layout of the six jobs."""
+    for seed, job in enumerate(["autofj", "job-titles", "diseases", "banking77"]):
+        names = [name for name, _ in random_pairs(20, seed)]
+        write([("id", "name"), *enumerate(names)], f"jobs/{job}/list.tsv")
+        for split, word in (("dev", 0), ("test", 1)):
+            queries = [name.split()[word] for name in names]
+            write([("id", "query"), *enumerate(queries)], f"jobs/{job}/{split}.tsv")
+    for seed, file in enumerate(["patent/dev", "patent/test", "stsb/dev", "stsb/test"]):
+        rows = [(a, b, row % 5) for row, (a, b) in enumerate(random_pairs(20, seed))]
+        write([("a", "b", "score"), *rows], f"jobs/{file}.tsv")
+    return tmp_path / "jobs"
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ def test_the_demo_trains_and_finds_phrases(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     out, err = capsys.readouterr()
     assert "Training: 100%" in err
-    assert re.search(r"Israeli troops: \[.*\n  0\.\d\d  israeli \w+", out)
+    assert re.search(r"Israeli troops: \[.*\n  0\.\d\d  troops\n  0\.\d\d  israeli \w+", out)
 
 
 def test_the_search_pages_example_runs(tmp_path, monkeypatch):

@@ -55,20 +55,21 @@ def test_sg_makes_no_difference(sentences, table_bytes):
 @pytest.mark.parametrize(
     ("size", "window", "preset", "expected"),
     [
-        (100, 3, None, (3, 11, 34)),
-        (100, 3, "paper", (3, 16, 0)),
-        (10, 4, None, (4, 1, 2)),
-        (4, 5, None, (2, 1, 0)),
-        (3, 5, "paper", (1, 1, 0)),
+        (100, 3, None, (3, 5, 32, 38)),
+        (100, 3, "paper", (3, 16, 0, 0)),
+        (10, 4, None, (4, 1, 2, 0)),
+        (4, 5, None, (2, 1, 0, 0)),
+        (3, 5, "paper", (1, 1, 0, 0)),
     ],
 )
 def test_any_size_and_window(sentences, caplog, size, window, preset, expected):
     model = EcoWord2Vec(sentences, vector_size=size, window=window, preset=preset, epochs=1)
     model.train(sentences, total_examples=300, epochs=1)
     layout = model.wv.layout
-    assert (layout.window, layout.width, layout.topic_size) == expected
+    assert (layout.window, layout.width, layout.topic_size, layout.spelling_size) == expected
     assert model.wv["the"].shape == model.wv.phrase_vector("of the", "slots").shape == (size,)
-    assert caplog.text.count("does not divide") == 1
+    # A spelling part takes the columns that are left over.
+    assert caplog.text.count("does not divide") == (0 if layout.spelling_size else 1)
 
 
 def test_window_one_warns(caplog):

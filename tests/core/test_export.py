@@ -123,7 +123,10 @@ def truncate(path):
         (lambda f: truncate(tables_file(f)), "truncated"),
         (lambda f: tables_file(f).write_bytes(b""), "truncated"),
         (lambda f: truncate(f / "manifest.json"), "truncated"),
-        (lambda f: rewrite_manifest(f, format_version=2), "Upgrade spacy-eco"),
+        (
+            lambda f: rewrite_manifest(f, format_version=storage.FORMAT_VERSION + 1),
+            "Upgrade spacy-eco",
+        ),
         (lambda f: rewrite_manifest(f, meta={}), "altered"),
         (lambda f: rewrite_manifest(f, file="../other.safetensors"), "altered"),
         (lambda f: safetensors.numpy.save_file({"a": np.zeros(1)}, tables_file(f)), "is missing"),

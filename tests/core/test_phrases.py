@@ -76,10 +76,16 @@ def test_a_very_long_phrase(make_vectors):
     np.testing.assert_allclose(wv.phrase_vector(phrase), by_formula(wv, phrase, "slots"), atol=1e-3)
 
 
-@pytest.mark.parametrize("phrase", ["", "  \n", [], [""], "ꙮꙮꙮ", [12345]])
+@pytest.mark.parametrize("phrase", ["", "  \n", [], [""], "\u200b", [12345]])
 def test_nothing_known_gives_zeros(small_wv, phrase):
     assert small_wv.phrase_vector(phrase).tolist() == [0] * 48
     assert small_wv.coverage(phrase) == small_wv.phrase_similarity(phrase, "the") == 0
+
+
+def test_a_word_of_unknown_letters_has_only_a_spelling(small_wv):
+    trained, spelt = np.split(small_wv.phrase_vector("ꙮꙮꙮ"), [small_wv.layout.trained_size])
+    assert spelt.any() and not trained.any()
+    assert small_wv.coverage("ꙮꙮꙮ") == 0
 
 
 def test_bad_phrases_are_refused(small_wv):
@@ -137,6 +143,8 @@ def test_subword_rows_solve_the_ridge_problem(monkeypatch):
 def test_without_subwords_an_unseen_word_has_no_vector(sentences):
     wv = EcoWord2Vec(sentences, vector_size=16, epochs=1, subwords=False).wv
     assert not wv.phrase_vector("ministerial").any()
+    with pytest.raises(KeyError):
+        wv.most_similar("ministerial")
 
 
 def test_gensim_methods_take_phrases(small_wv):
@@ -151,6 +159,6 @@ def test_gensim_methods_take_phrases(small_wv):
     expected = small_wv.phrase_similarity("prime minister", "leader")
     assert small_wv.similarity("prime minister", "leader") == pytest.approx(expected, abs=1e-6)
     with pytest.raises(KeyError):
-        small_wv.most_similar("ꙮꙮꙮ")
+        small_wv.most_similar(" ")
     with pytest.raises(KeyError):
         small_wv["Sydney"]

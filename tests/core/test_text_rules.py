@@ -62,14 +62,12 @@ def test_tokenize(make_vectors, query, expected):
         max_size=6,
     ),
 )
-def test_compiled_lookup_agrees_with_tokenize(make_vectors, keys, tokens):
+def test_a_vector_is_made_of_the_tokens_that_tokenize_gives(make_vectors, keys, tokens):
     wv = make_vectors(keys)
-    # A tuple always goes through the Python matcher.
     text = " ".join(map(str, tokens))
     words = (text,) if text in wv else tuple(text.split())
-    for _ in ("met first", "remembered"):
-        assert np.array_equal(wv.phrase_vector(tokens), wv.phrase_vector(tuple(tokens)))
-        assert np.array_equal(wv.phrase_vector(text), wv.phrase_vector(words))
+    assert np.array_equal(wv.phrase_vector(tokens), wv.phrase_vector(tuple(tokens)))
+    assert np.array_equal(wv.phrase_vector(text), wv.phrase_vector(words))
     known = [wv[token] for token in wv.tokenize(tokens) if token in wv.key_to_index]
     expected = np.mean(known, axis=0) if known else 0
     np.testing.assert_allclose(wv.phrase_vector(tokens, "mean"), expected, atol=1e-6)
@@ -81,13 +79,15 @@ def test_exact_keys_come_first(make_vectors):
     for key in wv.index_to_key:
         assert np.array_equal(wv.phrase_vector([key]), wv.vectors[wv.key_to_index[key]])
     assert np.array_equal(wv.phrase_vector("New York"), wv["New York"])
-    assert wv.coverage("APPLE") == wv.coverage([1]) == 0
+    assert wv.tokenize("APPLE") == ["Apple"] and wv.coverage([1]) == 0
 
 
 def test_rules_are_inferred_unless_given(make_vectors):
     assert make_vectors([*SPLIT, "<UNK>"]).text_rules == TextRules("lower", True, True)
     assert make_vectors(["THE", "SHARK"]).coverage("the Shark") == 1
-    assert make_vectors(SPLIT, text_rules=TextRules("mixed")).coverage("Sydney") == 0
+    assert make_vectors(SPLIT).tokenize("Sydney Orca") == ["sydney", "orca"]
+    cased = make_vectors(SPLIT, text_rules=TextRules("mixed"))
+    assert cased.tokenize("Sydney Orca") == ["sydney", "Orca"]
     with pytest.raises(ValueError, match="lower"):
         TextRules("small")
 
@@ -104,8 +104,7 @@ def test_a_stray_key_is_not_punctuation(make_vectors, stray):
     assert make_vectors([*LETTERS_ONLY, stray]).tokenize("Well, do.") == ["well", "do"]
 
 
-def test_remembered_words_are_never_mistaken_for_each_other(make_vectors):
+def test_many_keys_are_never_mistaken_for_each_other(make_vectors):
     keys = [f"{'ÿ' * (n % 11)}{n}{'x' * (n % 3)}" for n in range(100_000)] + ["a", "\0a", "a\0"]
     wv = make_vectors(keys, window=1, width=1, topic_size=0)
-    for _ in range(2):
-        assert np.array_equal(wv.encode([[key] for key in keys]), wv.vectors)
+    assert np.array_equal(wv.encode([[key] for key in keys]), wv.vectors)

@@ -62,12 +62,14 @@ def test_the_table_shows_the_same_figures(run, model, write, rows):
 def test_text_without_labels(run, model, write, lee_sentences, monkeypatch):
     monkeypatch.setattr(held_out, "MAX_PHRASES", 4000)
     path = write(lee_sentences[:400], "text.txt", " ")
-    *_, both = json.loads(run(model, "--text", path, "--json"))
+    # "weighted" is not made to predict a phrase's neighbours, and has no lead at it.
+    anchored = ["--composition", "anchored", "--json"]
+    *_, both = json.loads(run(model, "--text", path, *anchored))
     assert both["name"] == "both sides"
     assert both["lead_interval"][0] > 0
     assert both["mean"] > 10
     lines = "".join(json.dumps({"body": " ".join(s)}) + "\n" for s in lee_sentences[:400])
-    options = ["--format", "jsonl", "--text-field", "body", "--json"]
+    options = ["--format", "jsonl", "--text-field", "body", *anchored]
     assert json.loads(run(model, "--text", write(lines, "misnamed.csv"), *options))[-1] == both
 
 

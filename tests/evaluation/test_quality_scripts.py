@@ -33,7 +33,7 @@ def run(script, benchmark_folder, write, random_pairs, monkeypatch, capsys):
     return run
 
 
-def test_quality(run, script, monkeypatch, tmp_path):
+def test_quality(run, script, job_folder, monkeypatch, tmp_path):
     monkeypatch.setattr(FastText, "__init__", partialmethod(FastText.__init__, bucket=100))
     monkeypatch.setitem(script("cache").BASELINE_EPOCHS, "1m", 1)
     monkeypatch.setattr(script("quality"), "RESAMPLES", 100)
@@ -44,18 +44,16 @@ def test_quality(run, script, monkeypatch, tmp_path):
     for row in others:
         assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:6]]), abs=0.1)
         assert float(row[8].split()[0]) == pytest.approx(float(ours[7]) - float(row[7]), abs=0.15)
-    gensim, skip_gram = (np.array([r[1:8] for r in others[1:end]], float) for end in (10, 4))
-    margins = [float(row[1].split()[0]) for row in rows[27:31]]
-    ours = np.array(ours[1:8], float)
-    assert margins == pytest.approx(
-        [
-            ours[6],
-            ours[6] - gensim[:, 6].max(),
-            (ours - skip_gram.max(0))[:5].min(),
-            ours[1] / ours[5],
-        ],
-        abs=0.11,
-    )
+
+    start = next(at for at, row in enumerate(rows) if "job score" in row)
+    *jobs, _, order = rows[start + 1 :]
+    assert [row[0] for row in jobs] == [row[0] for row in rows[1:13]]
+    for row in jobs[1:]:
+        assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:7]]), abs=0.1)
+        lead = float(jobs[0][7]) - float(row[7])
+        assert float(row[8].split()[0]) == pytest.approx(lead, abs=0.15)
+    assert order[1] == ours[2]
+    assert float(order[3]) == pytest.approx(float(order[1]) - float(order[2]), abs=0.15)
 
     # Scores are kept, but not past the model that earned them.
     (timing,) = tmp_path.glob("cache/Word2Vec*sg=1*/timing.json")
@@ -63,7 +61,7 @@ def test_quality(run, script, monkeypatch, tmp_path):
     scored, averages = [], script("quality").averages
     monkeypatch.setattr(script("quality"), "averages", lambda wv: scored.append(wv) or averages(wv))
     again = run("quality", "--size", "1m")
-    assert len(scored) == 1 and again[:29] == rows[:29]
+    assert len(scored) == 1 and again[:26] == rows[:26] and again[start:] == rows[start:]
     assert [row[2:] for row in again if row[0] == "skip-gram"] == [["77", "88"]]
 
 

@@ -1,11 +1,13 @@
 import multiprocessing
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 import spacy
 from numpy.testing import assert_array_equal
 
+FORMAT_1 = Path(__file__).parent.parent / "frozen" / "vectors-1" / "float32"
 TEXT = "The prime minister said police were in Sydney."
 
 
@@ -28,6 +30,16 @@ def test_spacys_own_attributes_answer_with_eco(nlp, small_wv):
         assert phrase.vector_norm == pytest.approx(norm, rel=1e-5)
         assert [phrase.similarity(other) for other in phrases] == pytest.approx(row, abs=1e-5)
     assert not doc[2:2].has_vector
+
+
+@pytest.mark.parametrize("text", ["police", "the prime minister", "zzqx", "ꙮꙮꙮ ☃", " "])
+def test_identical_text_has_similarity_1_even_without_a_vector(nlp, pipeline, text):
+    stored = pipeline(FORMAT_1, override_vectors=True)
+    for own in (nlp, stored):
+        a, b = own(text), own(text)
+        assert a.similarity(b) == a[:].similarity(b[:]) == a.similarity(b[:]) == 1
+        assert a[0].similarity(b[0]) == a[0].similarity(own.vocab[b[0].text]) == 1
+    assert not stored("ꙮꙮꙮ").has_vector and stored(text).similarity(stored("ꙮꙮ")) == 0
 
 
 def test_copies_keep_the_hooks(nlp, small_wv):
