@@ -1,0 +1,120 @@
+"""The composition "weighted" in plain Python, for words that need no folding.
+
+Stored models depend on every number here, so none is imported from the package.
+"""
+
+from math import log, sqrt
+
+import numpy as np
+
+PART_LENGTHS = np.sqrt([0.35, 0.43, 0.22])
+
+
+def fnv(text, value=0xCBF29CE484222325):
+    for letter in text:
+        value = (value ^ ord(letter)) * 0x100000001B3 % 2**64
+    return value
+
+
+def mix(value):
+    value = (value ^ value >> 32) * 0x9E3779B97F4A7C15 % 2**64
+    return value ^ value >> 29
+
+
+def signed_column(value, width):
+    column = np.zeros(width)
+    column[(mix(value) >> 32) * width >> 32] = -1 if mix(value) & 2**20 else 1
+    return column
+
+
+def grams(word, sizes):
+    """Each n-gram of <word>, and where it starts."""
+    text = f"<{word}>"
+    return [(text[at : at + n], at) for n in sizes for at in range(len(text) - n + 1)]
+
+
+def at_length(vector, length):
+    return vector * length / (np.linalg.norm(vector) or 1)
+
+
+def spelling(word, width):
+    total = sum(
+        signed_column(fnv(gram), width) * sqrt(len(gram)) * (1 + 2 / (1 + at))
+        for gram, at in grams(word, [2, 3, 4])
+    )
+    return at_length(total, PART_LENGTHS[2])
+
+
+class Word:
+    """`vector` is None if the word has none, and `is_meant` is false if it is only spelt."""
+
+    def __init__(self, wv, word):
+        known = word in wv.key_to_index
+        share = wv.get_vecattr(word, "count") / wv.expandos["count"].sum() if known else 0
+        letters = sum(map(str.isalnum, word))
+        kind = 1 if letters else 0.2
+        self.step = kind * 0.003 / (0.003 + share)
+        self.weight = kind * max(log(share + 1e-7) / log(1e-7), 0.01)
+        self.spelling_weight = self.weight * max(letters, 1) ** 0.25
+        self.identity = wv.key_to_index[word] + 1 if known else fnv(word)
+        self.vector, self.is_meant = (wv[word].astype(float), True) if known else unseen(wv, word)
+
+
+def unseen(wv, word):
+    layout, hashes = wv.layout, wv.subword_hashes.tolist()
+    scales = 1 if wv.subword_scales is None else wv.subword_scales[:, None]
+    table = wv.subword_vectors.astype(float) * scales
+    own = grams(word, range(3, 6 if layout.spelling_size else 7)) if len(word) <= 100 else []
+    rows = [hashes.index(fnv(gram)) for gram, _ in own if fnv(gram) in hashes]
+    trained = table[rows].sum(axis=0) / sqrt(len(rows) or 1)
+    if not layout.spelling_size:
+        return (trained if rows else None), bool(rows)
+    parts = map(at_length, np.split(trained, [layout.positional_size]), PART_LENGTHS)
+    return np.concatenate([*parts, spelling(word, layout.spelling_size)]), bool(rows)
+
+
+def slots(parts, distance):
+    """What a word gives one side, from its parts for the offsets 1, 2, ... on that side."""
+    offsets = np.arange(len(parts))
+    moved = np.transpose([np.interp(offsets + distance, offsets, column) for column in parts.T])
+    return moved * (0.3 + 0.7 / 4 ** min(distance, 12))
+
+
+def pair(words, at, width):
+    """What the words at `at` and after it add to the spelling part."""
+    first, second = words[at : at + 2]
+    before, after = (sum(word.step for word in side) for side in (words[:at], words[at + 2 :]))
+    inside, among = min(before, 1) * min(after, 1), min(before + after, 1)
+    weight = max(first.spelling_weight, second.spelling_weight)
+    weight *= 0.2 * PART_LENGTHS[2] * max(inside, among * first.step * second.step)
+    value, total = (mix(first.identity) * 31 + second.identity) % 2**64, 0
+    for _ in range(4):
+        value = fnv("\x01", mix(value))
+        total = total + weight * signed_column(value, width)
+    return total
+
+
+def weighted(wv, tokens):
+    layout, words = wv.layout, [Word(wv, token) for token in tokens]
+    present = [word for word in words if word.vector is not None]
+    if not present:
+        return np.zeros(layout.size)
+    if len(words) == 1:
+        return words[0].vector
+    order, topic, spelt = 0, 0, 0
+    for at, word in enumerate(words):
+        if word.vector is None:
+            continue
+        left, right = word.vector[: layout.positional_size].reshape(2, layout.window, -1)
+        before, after = (sum(w.step for w in side) for side in (words[:at], words[at + 1 :]))
+        sides = slots(left[::-1], before)[::-1], slots(right, after)
+        order = order + word.weight * np.ravel(sides)
+        topic = topic + word.weight * word.vector[layout.topic]
+        spelt = spelt + word.spelling_weight * word.vector[layout.trained_size :]
+    total_weight = sum(word.weight for word in present)
+    if not layout.spelling_size:
+        return np.concatenate([order, topic]) / total_weight
+    spelt = spelt + sum(pair(words, at, layout.spelling_size) for at in range(len(words) - 1))
+    meant = sum(word.weight for word in present if word.is_meant) / total_weight
+    lengths = PART_LENGTHS * [meant, meant, 1]
+    return np.concatenate(list(map(at_length, (order, topic, spelt), lengths)))
