@@ -44,11 +44,6 @@ class PlainVectors:
         self._matcher = Matcher(self._row_of, self.text_rules)
 
     def tokenize(self, phrase: TextOrTokens) -> list[Any]:
-        # Training asks again and again for phrases that are plain keys already.
-        if type(phrase) is list and all(
-            type(token) is str and token.isalnum() and token in self._row_of for token in phrase
-        ):
-            return phrase[:]
         return self._matcher.tokens(phrase)
 
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
