@@ -67,6 +67,11 @@ class Entries:
             text, example = self._string("texts", row), self._string("examples", row) or None
             yield Match(text, cosine, kind, None if count == NO_COUNT else count, example, vector)
 
+    def phrases(self) -> Iterator[Phrase]:
+        for row, count in enumerate(self.arrays["counts"].tolist()):
+            text, example = self._string("texts", row), self._string("examples", row) or None
+            yield Phrase(text, None if count == NO_COUNT else count, example)
+
     def nearest(self, queries: np.ndarray, count: int, exact: bool) -> list[np.ndarray]:
         """For each unit query, the rows of its `count` nearest entries, in no order."""
         if count >= len(self):

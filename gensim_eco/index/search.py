@@ -103,6 +103,15 @@ class PhraseIndex:
     def __bool__(self) -> bool:
         return True
 
+    def phrases(self) -> list[Phrase]:
+        """Its phrases with their counts and examples, as `build` takes them for another encoder."""
+        return list(self._phrases.phrases())
+
+    @property
+    def approximate(self) -> bool:
+        """Whether it has a graph for approximate search."""
+        return "graph" in (self._phrases if len(self) else self._words).arrays
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the content, which storing does not change. Free on a loaded index."""
