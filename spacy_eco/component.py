@@ -6,8 +6,9 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -18,7 +19,9 @@ from .pipeline.phrase_model import BUNDLED, FACTORY, MODELS, PhraseModel, bundle
 from .pipeline.registry import ModelId
 
 if TYPE_CHECKING:
-    from gensim_eco import EcoKeyedVectors, PhraseIndex
+    from gensim_eco import PhraseIndex
+
+    from .loading import Model
 
 logger = logging.getLogger("spacy_eco")
 
@@ -71,9 +74,9 @@ class EcoPhraseVectors:
         return doc
 
     @property
-    def wv(self) -> "EcoKeyedVectors":
-        """The vectors in use, read-only."""
-        return self._require_model().model.wv
+    def wv(self) -> "Model":
+        """The vectors or the Siamese encoder in use, read-only."""
+        return cast("Model", self._require_model().model.wv)
 
     @property
     def index(self) -> "PhraseIndex | None":
@@ -82,27 +85,27 @@ class EcoPhraseVectors:
 
     def load(
         self,
-        model: "EcoKeyedVectors | PathLike",
+        model: "Model | PathLike",
         index: "PhraseIndex | PathLike | Literal[False] | None" = None,
     ) -> "EcoPhraseVectors":
-        """Use these vectors, an exported folder, or "en". Docs made earlier keep their model.
+        """Use ECO vectors, a `SiameseEncoder`, the exported folder of either, or "en".
 
-        Vectors that can still be trained are copied. `index` is a PhraseIndex over the same
-        vectors, or its folder. It defaults to the model folder's own, and False leaves that out.
+        A model that can still be trained is copied, and Docs made earlier keep theirs. `index` is
+        a PhraseIndex over the same model, or its folder. It defaults to the model folder's own,
+        and False leaves that out.
         """
-        from gensim_eco import EcoKeyedVectors, load_vectors
+        from .loading import Model, SiameseEncoder, load_model, own_index
 
-        from .loading import own_index
-
-        if isinstance(model, EcoKeyedVectors):
+        if isinstance(model, Model):
             wv = copy.copy(model.snapshot())  # shares the tables, but not later settings
         elif isinstance(model, (str, os.PathLike)):
-            wv = load_vectors(model)
+            wv = load_model(model)
+            wv = wv.snapshot() if isinstance(wv, SiameseEncoder) else wv
             index = own_index(model) if index is None else index
         else:
             raise TypeError(
-                f"Can't load a {type(model).__name__}. Give the `wv` of an EcoWord2Vec, or a "
-                "folder written by `wv.export` or `spacy-eco train`."
+                f"Can't load a {type(model).__name__}. Give the `wv` of an EcoWord2Vec, a "
+                "SiameseEncoder, or a folder written by `export` or by a spacy-eco command."
             )
         loaded = PhraseModel(wv, _open_index(index, wv))
         lang = wv.meta.get("lang", self.lang)
@@ -145,15 +148,38 @@ class EcoPhraseVectors:
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The vectors and the index as one blob. `exclude` has no effect."""
-        return self._require_model().model.to_bytes()
+        from .loading import SiameseEncoder
+
+        kind = "siamese" if isinstance(self.wv, SiameseEncoder) else "vectors"
+        index = None if self.index is None else self.index.to_bytes()
+        return srsly.msgpack_dumps({kind: self.wv.to_bytes(), "index": index})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
         """Read what `to_bytes` wrote."""
-        self._model_id = PhraseModel.from_bytes(data).register()
+        from gensim_eco import EcoKeyedVectors, PhraseIndex
+
+        from .loading import SiameseEncoder
+
+        try:
+            parts = srsly.msgpack_loads(data)
+            tuned = "siamese" in parts
+            model, index = parts["siamese" if tuned else "vectors"], parts["index"]
+        except (ValueError, KeyError, TypeError):
+            raise ValueError(
+                f"These bytes are not a whole {FACTORY} component. Give what its `to_bytes` "
+                "returned."
+            ) from None
+        wv: Model
+        if tuned:
+            wv = SiameseEncoder.from_bytes(model).snapshot()
+        else:
+            wv = EcoKeyedVectors.from_bytes(model)
+        index = None if index is None else PhraseIndex.from_bytes(index, wv)
+        self._model_id = PhraseModel(wv, index).register()
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        model = None if self._model_id is None else self._model_id.model.to_bytes()
+        model = None if self._model_id is None else self.to_bytes()
         return {**vars(self), "_model_id": None, "model": model}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -183,7 +209,7 @@ class EcoPhraseVectors:
         return self._model_id
 
 
-def _open_index(index: object, wv: "EcoKeyedVectors") -> "PhraseIndex | None":
+def _open_index(index: object, wv: "Model") -> "PhraseIndex | None":
     """The index, tied to these very vectors. Another encoder's is refused."""
     from gensim_eco import PhraseIndex
     from gensim_eco.encoder import Abilities

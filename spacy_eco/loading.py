@@ -28,9 +28,18 @@ def load_model(model: PathLike, verify: bool = False) -> Model:
     >>> load_model("en").coverage("killer shark")
     1.0
     """
-    if not is_bundled(model) and read_manifest(model)["kind"] == "siamese":
-        return SiameseEncoder.load(model, verify)
-    return load_vectors(model, verify)
+    return (SiameseEncoder.load if _is_siamese(model) else load_vectors)(model, verify)
+
+
+def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseEncoder:
+    """A new encoder over these vectors, or the one in this folder, to be trained further."""
+    if not (Path(base, MANIFEST).is_file() and _is_siamese(base)):
+        return SiameseEncoder(base, seed=seed or 0, **network)
+    if network:
+        raise ValueError(f"{base} has its network already. Leave `{next(iter(network))}` out.")
+    encoder = SiameseEncoder.load(base)
+    encoder.seed = encoder.seed if seed is None else seed
+    return encoder
 
 
 def own_index(model: PathLike) -> Path | None:
@@ -69,6 +78,7 @@ def describe(model: str, verify: bool) -> dict[str, Any]:
         "kind": f"Siamese encoder, {encoder.architecture}" if tuned else "ECO vectors",
         "language": meta.get("lang"),
         "words": len(encoder.index_to_key),
+        "glossary_terms": encoder.meta.get("glossary_terms") or None,
         "vector_size": encoder.vector_size,
         "layout": layout and {name: size for name, size in layout.items() if name != "size"},
         "composition": Abilities(encoder).composition,
@@ -81,6 +91,10 @@ def describe(model: str, verify: bool) -> dict[str, Any]:
         "index": index and _stored_facts(index),
     }
     return {name: value for name, value in facts.items() if value is not None}
+
+
+def _is_siamese(model: PathLike) -> bool:
+    return not is_bundled(model) and read_manifest(model)["kind"] == "siamese"
 
 
 def _stored_facts(folder: PathLike) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from .corpus.parsing import check_same_language, open_pipeline
 from .corpus.tokenizing import language_code
 from .loading import Model, load_model, own_index
 from .outputs import check_output_file
+from .pipeline.phrase_model import FACTORY
 from .siamese.encoder import SiameseEncoder
 
 logger = logging.getLogger(__name__)
@@ -83,14 +84,23 @@ def _base_pipeline(pipeline: str | None, lang: str | None) -> Language:
 
 def _add_model(nlp: Language, encoder: Model, index: Path | None) -> None:
     is_siamese = isinstance(encoder, SiameseEncoder)
-    factory = "eco_siamese" if is_siamese else "eco_phrase_vectors"
-    existing = [name for name, made_by in nlp.pipe_factories.items() if made_by == factory]
-    if existing:
-        nlp.enable_pipe(existing[-1])  # the last one to run answers for a Doc
-    component: Any = nlp.get_pipe(existing[-1]) if existing else nlp.add_pipe(factory)
-    component.load(encoder, **{} if is_siamese else {"index": index})
-    if is_siamese and index:
-        logger.info("The index is left out: the eco_siamese component does not search.")
+    if is_siamese:
+        _component(nlp, "eco_siamese").load(encoder)
+    if is_siamese and "spacy_eco.EcoEmbed" in nlp.config.to_str():
+        # Those components need the vectors that they were trained on, so this one comes after.
+        component = _component(nlp, FACTORY, "eco_siamese_vectors")
+    else:
+        component = _component(nlp, FACTORY)
+    component.load(encoder, index)
+
+
+def _component(nlp: Language, factory: str, name: str | None = None) -> Any:
+    """The factory's last component, which answers for a Doc, or a new one."""
+    made = [pipe for pipe, made_by in nlp.pipe_factories.items() if made_by == factory]
+    if not made or name not in (None, made[-1]):
+        return nlp.add_pipe(factory, name)
+    nlp.enable_pipe(made[-1])
+    return nlp.get_pipe(made[-1])
 
 
 def _describe(nlp: Language, name: str, version: str, base: str | None, terms: str | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,11 @@ from .terminal import note, print_columns
 if TYPE_CHECKING:
     from ..siamese.encoder import Pairs, SiameseEncoder
     from ..siamese.pairs import PairReader
+
+Pair = tuple[str | list[str], str | list[str], bool]
+
+_MOST_CHECKED = 5000  # pairs of a training run; the check's time grows with their square
+_MOST_NAMED = 5
 
 
 def _print_config(asked: bool) -> None:
@@ -38,7 +44,12 @@ def siamese(
     base: str = argument("A model's folder, en, a GloVe or word2vec file, or a spaCy pipeline."),
     pairs: Path = argument("A file or folder of PPDB, a|||b, TSV, CSV or JSON Lines."),
     output: Path = argument("The folder to write."),
-    architecture: str = option("residual", "Or paper_lstm or paper_mlp, with other defaults."),
+    glossary: bool = option(
+        False, "Read each first side as its second, and train nothing.", "--glossary"
+    ),
+    architecture: str | None = option(
+        None, "Or paper_lstm or paper_mlp, with other defaults.", shown="residual"
+    ),
     hidden: int | None = option(None, "The width of the inner layers.", shown=64),
     strength: float | None = option(None, "The share of the correction that applies.", shown=0.6),
     drift_weight: float | None = option(None, "How firmly it keeps near its base.", shown=1, min=0),
@@ -50,7 +61,8 @@ def siamese(
     batch_size: int | None = option(None, "Pairs in an update.", shown=256, min=2),
     learn_rate: float | None = option(None, "The first learning rate.", shown=0.002),
     patience: int = option(2, "Stop after so many worse epochs.", min=1),
-    seed: int = option(0, "The same seed gives the same model.", min=0),
+    early_stopping: bool = option(True, "Set dev pairs aside, and keep the best epoch."),
+    seed: int | None = option(None, "The same seed gives the same model.", shown=0, min=0),
     limit: int | None = option(None, "Use only the first pairs.", shown="all", min=1),
     min_score: float | None = option(None, "Keep pairs with at least this score."),
     max_cost: float | None = option(None, "Keep PPDB rules up to this -log p(a|b) - log p(b|a)."),
@@ -63,22 +75,37 @@ def siamese(
         False, "Read labels as the paper has them.", "--zero-is-similar"
     ),
     encoding: str | None = shared.ENCODING,
+    index: bool = option(True, "Index the phrases of the base's index and of a glossary."),
     force: bool = shared.FORCE,
     print_config: bool = _PRINT_CONFIG,
 ) -> None:
     """Tune word and phrase vectors on paraphrase pairs.
 
     A label of 1 or true means similar, and so does no label. The output holds its base vectors,
-    and works with `similar`, `encode`, `index`, `evaluate` and `package`.
+    and works wherever a model does. A BASE that this command wrote is trained further. For
+    abbreviations and other terms that must stick, give --glossary.
 
     Example: spacy-eco siamese en pairs.tsv my-siamese
     """
+    from ..corpus.carrying import carried_index
+    from ..loading import INDEX_FOLDER, siamese_over
     from ..outputs import check_output_folder
-    from ..siamese.encoder import SiameseEncoder
     from ..siamese.pairs import read_pairs
     from ..siamese.projection import KIND
 
     check_output_folder(output, KIND, force)
+    if output.exists() and Path(base).exists() and output.samefile(base):
+        raise ValueError(f"{output} is the base. Give another folder to write.")
+    network = {"architecture": architecture, "hidden": hidden, "strength": strength}
+    training: dict[str, Any] = {
+        "epochs": epochs,
+        "batch_size": batch_size,
+        "learn_rate": learn_rate,
+        "drift_weight": drift_weight,
+    }
+    if glossary and (unused := _given({**network, **training, "dev": dev})):
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in unused)
+        raise ValueError(f"--glossary trains nothing. Leave out {flags}.")
     if dev_min_score is not None and dev is None:
         raise ValueError("--dev-min-score filters the pairs of --dev. Give both, or neither.")
     layout: dict[str, Any] = {
@@ -91,30 +118,54 @@ def siamese(
     filters: dict[str, Any] = {"max_cost": max_cost, "entailment": entailment or None}
     reader = read_pairs(pairs, min_score=min_score, word_phrase=word_phrase, **filters, **layout)
     dev_reader = read_pairs(dev, min_score=dev_min_score, **layout) if dev else None
-    given = {"hidden": hidden, "strength": strength}
-    sizes = {name: value for name, value in given.items() if value is not None}
-    encoder = SiameseEncoder(base, architecture, seed=seed, **sizes)
-    untrained = encoder.fingerprint
-    try:
-        with fraction_bar("Training") as move:
-            encoder.fit(
-                _read(encoder, reader, limit),
-                epochs,
-                dev=dev_reader and _read_dev(encoder, dev_reader),
-                patience=patience,
-                batch_size=batch_size,
-                learn_rate=learn_rate,
-                drift_weight=drift_weight,
-                progress=lambda at: move(at.fraction, f"epoch {at.epoch}, loss {at.loss:.4f}"),
-            )
-    finally:
-        if encoder.fingerprint != untrained:  # an interrupted run keeps its best epoch too
-            encoder.export(output)
-            note(f"Wrote the best epoch to {output}.")
-    _print_history(encoder)
+    encoder = siamese_over(base, **_given({**network, "seed": seed}))
+    untrained, seen = encoder.fingerprint, list[Pair]()
+    if glossary:
+        seen += _read(encoder, reader, limit)
+        _write(encoder.add_glossary(seen), output, "the model")
+    else:
+        try:
+            with fraction_bar("Training") as move:
+                encoder.fit(
+                    _remembered(_read(encoder, reader, limit), seen),
+                    dev=dev_reader and _read_dev(encoder, dev_reader),
+                    patience=patience,
+                    early_stopping=early_stopping,
+                    progress=lambda at: move(at.fraction, f"epoch {at.epoch}, loss {at.loss:.4f}"),
+                    **training,
+                )
+        finally:
+            if encoder.fingerprint != untrained:  # an interrupted run keeps an epoch too
+                _write(encoder, output, f"the {'best' if early_stopping else 'last'} epoch")
+        _print_history(encoder)
+    if glossary or len(seen) <= _MOST_CHECKED:
+        _print_learned(encoder, seen, glossary)
+    taught = [side for pair in seen if glossary and pair[2] for side in pair[:2]]
+    if index and (built := carried_index(base, encoder, taught)):
+        built.export(output / INDEX_FOLDER)
+        note(f"Indexed {len(built):,} phrases.")
 
 
-def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Pairs:
+def _write(encoder: SiameseEncoder, output: Path, what: str) -> None:
+    from ..loading import remove_index
+
+    encoder.export(output)
+    remove_index(output)
+    note(f"Wrote {what} to {output}.")
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _remembered(pairs: Iterator[Pair], seen: list[Pair]) -> Iterator[Pair]:
+    for pair in pairs:
+        if len(seen) <= _MOST_CHECKED:
+            seen.append(pair)
+        yield pair
+
+
+def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Iterator[Pair]:
     from ..corpus.tokenizing import as_phrase
 
     with count_bar("Reading", "pairs") as bar:
@@ -143,3 +194,13 @@ def _print_history(encoder: SiameseEncoder) -> None:
         rows.append((at["epoch"], loss, f"{at['dev_accuracy']:.1%}", f"{at['dev_auc']:.4f}"))
     print_columns(rows, right=range(4))
     print(f"Pairs are similar below a distance of {encoder.threshold:.4f}.")
+
+
+def _print_learned(encoder: SiameseEncoder, pairs: list[Pair], glossary: bool) -> None:
+    total, missed = sum(pair[2] for pair in pairs), encoder.missed(pairs)
+    print(f"Learned {total - len(missed):,} of {total:,} pairs: the first side finds the second.")
+    if missed and glossary:
+        named = "; ".join(f"{a} = {b}" for a, b in missed[:_MOST_NAMED])
+        note(f"Not learned: {named}{'; ...' * (len(missed) > _MOST_NAMED)}")
+    elif missed:
+        note("If these are terms that must all stick, give --glossary.")

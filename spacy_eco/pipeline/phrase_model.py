@@ -4,24 +4,37 @@ from __future__ import annotations
 
 import functools
 import warnings
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Protocol
 
-import srsly
+import numpy as np
 
 from .registry import ModelId, ModelRegistry
 
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
-    from gensim_eco import EcoKeyedVectors, PhraseIndex
+    from gensim_eco import PhraseIndex
+    from gensim_eco.text_rules import TextOrTokens
 
 FACTORY = "eco_phrase_vectors"
 BUNDLED = "en"
 
 
+class Vectors(Protocol):
+    """What a Doc asks of ECO vectors or of a Siamese encoder."""
+
+    @property
+    def fingerprint(self) -> str: ...
+    def encode(self, phrases: Iterable[TextOrTokens]) -> np.ndarray: ...
+    def phrase_vector(self, phrase: TextOrTokens) -> np.ndarray: ...
+    def phrase_similarity(self, a: TextOrTokens, b: TextOrTokens) -> float: ...
+    def coverage(self, phrase: TextOrTokens) -> float: ...
+
+
 class PhraseModel:
     """Vectors that no longer change, with the index that was built over them."""
 
-    def __init__(self, wv: EcoKeyedVectors, index: PhraseIndex | None = None) -> None:
+    def __init__(self, wv: Vectors, index: PhraseIndex | None = None) -> None:
         self.wv = wv
         self.index = index
         self.wv_fingerprint = wv.fingerprint
@@ -51,25 +64,6 @@ class PhraseModel:
                 "either way.",
                 stacklevel=4,
             )
-
-    def to_bytes(self) -> bytes:
-        index = None if self.index is None else self.index.to_bytes()
-        return srsly.msgpack_dumps({"vectors": self.wv.to_bytes(), "index": index})
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> PhraseModel:
-        from gensim_eco import EcoKeyedVectors, PhraseIndex
-
-        try:
-            parts = srsly.msgpack_loads(data)
-            vectors, index = parts["vectors"], parts["index"]
-        except (ValueError, KeyError, TypeError):
-            raise ValueError(
-                f"These bytes are not a whole {FACTORY} component. Give what its `to_bytes` "
-                "returned."
-            ) from None
-        wv = EcoKeyedVectors.from_bytes(vectors)
-        return cls(wv, None if index is None else PhraseIndex.from_bytes(index, wv))
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 from collections.abc import Sequence
@@ -17,10 +18,11 @@ from thinc.api import Ops
 
 from gensim_eco import EcoKeyedVectors, load_vectors
 from gensim_eco.io import storage
-from gensim_eco.text_rules import TextOrTokens, Tokens
+from gensim_eco.text_rules import Spellings, TextOrTokens, Tokens
 from gensim_eco.vectors import is_bundled
 
 from . import plain_vectors
+from .glossary import Glossary
 from .layers.architectures import NetworkInput
 from .layers.losses import unit_rows
 from .plain_vectors import PlainVectors
@@ -30,10 +32,13 @@ _INPUT_SIZE = 0.5
 
 
 class Base:
-    """ECO vectors or plain ones, read-only."""
+    """ECO vectors or plain ones, and the glossary through which they read phrases. Read-only."""
 
-    def __init__(self, wv: EcoKeyedVectors | PlainVectors) -> None:
+    def __init__(
+        self, wv: EcoKeyedVectors | PlainVectors, glossary: Glossary | None = None
+    ) -> None:
         self.wv = wv
+        self.glossary = Glossary() if glossary is None else glossary
         self.width: int = wv.encode([[]]).shape[1]
 
     @classmethod
@@ -56,8 +61,30 @@ class Base:
         )
 
     def tokenize(self, phrase: TextOrTokens) -> Tokens:
+        """What the network reads: the base's tokens, with the glossary's terms replaced."""
+        if self.glossary:
+            phrase = phrase if isinstance(phrase, str) else Spellings.token_list(phrase)
+            tokens = self.glossary.read(phrase, self.wv.tokenize(phrase))
+        else:
+            tokens = self.wv.tokenize(phrase)
         # Interned, so that millions of pairs share one copy of each word.
-        return tuple([sys.intern(t) if type(t) is str else t for t in self.wv.tokenize(phrase)])
+        return tuple([sys.intern(t) if type(t) is str else t for t in tokens])
+
+    @functools.cached_property
+    def key_to_index(self) -> dict[Any, int]:
+        """The base's words, and then the glossary's new ones."""
+        keys = dict.fromkeys(chain(self.wv.index_to_key, self.glossary.words))
+        return {key: at for at, key in enumerate(keys)}
+
+    @functools.cached_property
+    def index_to_key(self) -> list[Any]:
+        return list(self.key_to_index)
+
+    @property
+    def fingerprint(self) -> str:
+        if not (tables := self.glossary.stored()):
+            return self.wv.fingerprint
+        return storage.fingerprint("glossary", {"base": self.wv.fingerprint}, tables)
 
     def inputs(self, phrases: Sequence[Tokens], ops: Ops) -> NetworkInput:
         """The network's input. An unknown word keeps its place, as zeros."""
@@ -74,13 +101,14 @@ class Base:
             kind, (meta, tables) = "plain", self.wv.stored()
         else:
             kind, (meta, tables) = "eco", self.wv.contents().stored()
+        tables |= self.glossary.stored()
         return {"kind": kind, "fingerprint": self.wv.fingerprint, "meta": meta}, tables
 
     @classmethod
     def from_store(cls, store: storage.Store, described: dict[str, Any]) -> Base:
         own = replace(store, meta=described["meta"], fingerprint=described["fingerprint"])
         kind = PlainVectors if described["kind"] == "plain" else EcoKeyedVectors
-        return cls(kind.from_store(own))
+        return cls(kind.from_store(own), Glossary.from_store(store))
 
 
 def _open(name: str | os.PathLike[str]) -> Any:

@@ -56,8 +56,8 @@ class Paraphrases:
         return linked
 
 
-def tokenized(base: Base, pairs: Iterable[Sequence[Any]]) -> Iterator[TokenPair]:
-    """Each `(a, b)` or `(a, b, similar)`, checked, in the base's own tokens."""
+def checked(pairs: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, Any, bool]]:
+    """Each `(a, b)` or `(a, b, similar)` as the latter."""
     if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
         raise TypeError("Give pairs such as [(a, b), ...]. For a file, pass `read_pairs(path)`.")
     for number, pair in enumerate(pairs, 1):
@@ -69,7 +69,12 @@ def tokenized(base: Base, pairs: Iterable[Sequence[Any]]) -> Iterator[TokenPair]
                 f"Pair {number} has the label {label!r}. Give True or 1 for similar, and False "
                 "or 0 for dissimilar."
             )
-        yield base.tokenize(pair[0]), base.tokenize(pair[1]), bool(label)
+        yield pair[0], pair[1], bool(label)
+
+
+def tokenized(base: Base, pairs: Iterable[Sequence[Any]]) -> Iterator[TokenPair]:
+    """Each pair, checked, in the base's own tokens."""
+    return ((base.tokenize(a), base.tokenize(b), similar) for a, b, similar in checked(pairs))
 
 
 def encodable(base: Base, pairs: Sequence[TokenPair]) -> list[TokenPair]:
@@ -110,7 +115,8 @@ def hold_out(pairs: list[TokenPair], rng: np.random.Generator) -> list[TokenPair
     if len(by_label[0]) < MIN_PAIRS_TO_SPLIT:
         raise ValueError(
             f"Only {len(by_label[0])} similar pairs have vectors on both sides, and setting a dev "
-            f"set aside takes {MIN_PAIRS_TO_SPLIT}. Give more pairs, or dev pairs of your own."
+            f"set aside takes {MIN_PAIRS_TO_SPLIT}. Give more pairs or dev pairs of your own, or "
+            "turn `early_stopping` off."
         )
     share = max(min(DEV_SHARE, MAX_DEV_PAIRS / len(pairs)), 4 / len(by_label[0]))
     return [

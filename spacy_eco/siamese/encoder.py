@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -13,10 +15,10 @@ from gensim_eco import EcoKeyedVectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.io import storage
 from gensim_eco.io.text import PathLike
-from gensim_eco.text_rules import TextOrTokens, TextRules
+from gensim_eco.text_rules import TextOrTokens, TextRules, coverage
 
 from .base import Base
-from .dataset import Paraphrases, tokenized, usable, with_negatives
+from .dataset import Paraphrases, TokenPair, checked, tokenized, usable, with_negatives
 from .fitting import FitProgress, fit_epochs
 from .layers.losses import unit_rows
 from .plain_vectors import PlainVectors
@@ -44,14 +46,15 @@ class SiameseEncoder:
     [True, False]
     """
 
+    _read_only = False
+
     def __init__(
         self, vectors: Any, architecture: str = "residual", *, seed: int = 0, **sizes: float
     ) -> None:
         network = build_network(architecture, sizes)
         base = Base.of(vectors)
         initialize(network, base.width, seed)
-        self.seed = seed
-        self._projection = Projection(base, network, RECIPES[architecture].loss)
+        self._projection = Projection(base, network, RECIPES[architecture].loss, seed=seed)
 
     def fit(
         self,
@@ -60,6 +63,7 @@ class SiameseEncoder:
         *,
         dev: Pairs | None = None,
         patience: int | None = 2,
+        early_stopping: bool = True,
         batch_size: int | None = None,
         learn_rate: float | None = None,
         loss: str | None = None,
@@ -76,6 +80,8 @@ class SiameseEncoder:
             epochs: 5 for the paper's networks. "residual" takes 1, or up to 20 on few pairs.
             dev: by default 5% of the pairs, and at most 2,000.
             patience: stop after this many epochs below the best. None never stops early.
+            early_stopping: False sets no pairs aside, runs every epoch and keeps the last. Without
+                `dev`, the scores and the threshold then come from the training pairs.
             batch_size: 256 for "residual", and 64 for the paper's networks.
             learn_rate: 0.002.
             loss: "in_batch", as for "residual", or "contrastive", as for the paper's networks.
@@ -83,6 +89,7 @@ class SiameseEncoder:
             drift_weight: of the loss that holds "residual" near its base. 1.
             progress: gets `FitProgress(epoch, epochs, fraction, loss)` after each batch.
         """
+        self._require_writable()
         recipe = choose_recipe(
             self.architecture,
             epochs=epochs,
@@ -97,9 +104,36 @@ class SiameseEncoder:
         start = self._projection
         dev_pairs = None if dev is None else usable(start.base, dev)
         train = usable(start.base, pairs)
-        for best in fit_epochs(start, train, dev_pairs, recipe, patience, self.seed, progress):
+        for best in fit_epochs(start, train, dev_pairs, recipe, patience, early_stopping, progress):
             self._projection = best
         return self
+
+    def add_glossary(self, pairs: Pairs) -> SiameseEncoder:
+        """From now on, read the term of each `(term, meaning)` as its meaning, in any phrase.
+
+        Nothing is trained, and phrases without a term keep their vectors. A term that is also a
+        common word, as WHO is, counts only where it is spelt as here, and in lower case only on
+        its own. An encoder without a `threshold` gets a strict one from these pairs.
+        """
+        self._require_writable()
+        given, old = list(checked(pairs)), self._projection
+        glossary = old.base.glossary.extended(self.wv, [pair[:2] for pair in given if pair[2]])
+        new = replace(old, base=Base(self.wv, glossary))
+        if new.threshold is None:
+            with suppress(ValueError):  # one meaning alone gives no negative
+                new = new.judged(_balanced(new, given))[0]
+        self._projection = new
+        return self
+
+    def missed(self, pairs: Pairs) -> list[tuple[TextOrTokens, TextOrTokens]]:
+        """The similar pairs that it has not learned.
+
+        A pair is learned if its first side is nearer to its second, by cosine, than to every
+        second side that is not its paraphrase. The time grows with the square of their number.
+        """
+        similar = [(a, b) for a, b, label in checked(pairs) if label]
+        found = self._projection.finds(list(tokenized(self._projection.base, similar)))
+        return [similar[at] for at in np.flatnonzero(~found)]
 
     def encode(self, phrases: Iterable[TextOrTokens]) -> np.ndarray:
         """One float32 row for each string or token list; zeros if no word has a vector."""
@@ -113,8 +147,8 @@ class SiameseEncoder:
 
     def phrase_similarity(self, a: TextOrTokens, b: TextOrTokens) -> float:
         """The cosine of two phrases; 0.0 if either has no vector."""
-        vectors = unit_rows(self.encode([a, b]))[0]
-        return float(vectors[0] @ vectors[1])
+        vectors = unit_rows(self.encode([a, b]).astype(np.float64))[0]
+        return float(np.clip(vectors[0] @ vectors[1], -1, 1))
 
     def distances(self, pairs: Pairs) -> np.ndarray:
         """Each pair's 1 - cosine, or its Euclidean distance under the contrastive loss."""
@@ -128,15 +162,13 @@ class SiameseEncoder:
     def evaluate(self, pairs: Pairs) -> dict[str, float]:
         """The "accuracy" of `predict`, and the "auc". Random negatives balance the labels."""
         self._require_threshold()
-        given = list(tokenized(self._projection.base, pairs))
-        balanced = with_negatives(given, Paraphrases(given), np.random.default_rng(0))
-        return self._projection.judged(balanced)[1]
+        return self._projection.judged(_balanced(self._projection, pairs))[1]
 
     def word_vectors(self, limit: int | None = None) -> KeyedVectors:
-        """The tuned vectors of the base's words, or of the first `limit`."""
+        """The tuned vectors of its words, or of the first `limit`."""
         keys = list(islice(self.index_to_key, limit))
         tuned = KeyedVectors(self.vector_size)
-        tuned.vectors = self._projection.encode((key,) for key in keys)
+        tuned.vectors = self.encode([key] for key in keys)
         tuned.index_to_key, tuned.key_to_index = keys, {key: at for at, key in enumerate(keys)}
         # gensim's writer orders words by count, and warns where there is none.
         tuned.expandos["count"] = np.arange(len(keys), 0, -1)
@@ -147,12 +179,27 @@ class SiameseEncoder:
         return self.wv.tokenize(phrase)
 
     def coverage(self, phrase: TextOrTokens) -> float:
-        """The share of the phrase's words that the base knows."""
-        return self.wv.coverage(phrase)
+        """The share of the phrase's words that the base or the glossary knows."""
+        return coverage(self.tokenize(phrase), self.key_to_index)
 
     def unknown_words(self, phrase: TextOrTokens) -> list[str]:
-        """The phrase's words that the base does not know."""
-        return self.wv.unknown_words(phrase)
+        """The phrase's words that neither the base nor the glossary knows."""
+        return [token for token in self.tokenize(phrase) if token not in self.key_to_index]
+
+    def snapshot(self) -> SiameseEncoder:
+        """A read-only copy, which further training does not change."""
+        snapshot = self._of(self._projection)
+        snapshot._read_only = True
+        return snapshot
+
+    @property
+    def seed(self) -> int:
+        """What `fit` draws from. It is saved with the model."""
+        return self._projection.seed
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._projection = replace(self._projection, seed=seed)
 
     @property
     def wv(self) -> EcoKeyedVectors | PlainVectors:
@@ -161,8 +208,20 @@ class SiameseEncoder:
 
     @property
     def index_to_key(self) -> list[Any]:
-        """The base's words."""
-        return self.wv.index_to_key
+        """The base's words, and then the glossary's new ones."""
+        return self._projection.base.index_to_key
+
+    @property
+    def key_to_index(self) -> dict[Any, int]:
+        """The place of each in `index_to_key`."""
+        return self._projection.base.key_to_index
+
+    @property
+    def expandos(self) -> dict[str, np.ndarray]:
+        """As in gensim: over ECO vectors, "count" holds how often the base saw each word."""
+        if isinstance(self.wv, PlainVectors):
+            return {}
+        return {"count": np.pad(self.wv.counts(), (0, len(self.index_to_key) - len(self.wv)))}
 
     @property
     def text_rules(self) -> TextRules:
@@ -171,9 +230,10 @@ class SiameseEncoder:
 
     @property
     def meta(self) -> dict[str, Any]:
-        """What was recorded about the base, with this network's own "loss_history"."""
+        """What was recorded about the base, with its own "loss_history" and "glossary_terms"."""
         losses = [epoch["loss"] for epoch in self.history if "loss" in epoch]
-        return {**(Abilities(self.wv).meta or {}), "loss_history": losses}
+        own = {"loss_history": losses, "glossary_terms": len(self._projection.base.glossary)}
+        return {**(Abilities(self.wv).meta or {}), **own}
 
     @property
     def architecture(self) -> str:
@@ -201,7 +261,7 @@ class SiameseEncoder:
         return self._projection.fingerprint
 
     def export(self, folder: PathLike) -> None:
-        """Save the network, its threshold and its base vectors, with no pickle."""
+        """Save the network, its threshold, its glossary and its base vectors, with no pickle."""
         storage.write_store(folder, KIND, *self._projection.stored())
 
     @classmethod
@@ -209,11 +269,33 @@ class SiameseEncoder:
         """Open an export, with the base memory-mapped. `verify` hashes its tables."""
         return cls._of(Projection.from_store(storage.read_store(folder, KIND, verify)))
 
+    def to_bytes(self) -> bytes:
+        """What `export` writes, as one blob."""
+        return self._projection.to_bytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> SiameseEncoder:
+        """Read what `to_bytes` wrote."""
+        return cls._of(Projection.from_bytes(data))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        seed = state.pop("seed", None)  # the first release kept it here
+        vars(self).update(state)
+        if seed is not None:
+            self.seed = seed
+
     @classmethod
     def _of(cls, projection: Projection) -> SiameseEncoder:
         encoder = cls.__new__(cls)
-        encoder.seed, encoder._projection = 0, projection
+        encoder._projection = projection
         return encoder
+
+    def _require_writable(self) -> None:
+        if self._read_only:
+            raise ValueError(
+                "This is a read-only snapshot, such as an index or a pipeline holds. Train the "
+                "original, or the copy `SiameseEncoder.from_bytes(snapshot.to_bytes())`."
+            )
 
     def _require_threshold(self) -> float:
         if self.threshold is None:
@@ -222,3 +304,8 @@ class SiameseEncoder:
                 "on dev pairs."
             )
         return self.threshold
+
+
+def _balanced(projection: Projection, pairs: Pairs) -> list[TokenPair]:
+    given = list(tokenized(projection.base, pairs))
+    return with_negatives(given, Paraphrases(given), np.random.default_rng(0))

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .dataset import Paraphrases, TokenPair, hold_out, with_negatives, without
+from .dataset import MAX_DEV_PAIRS, Paraphrases, TokenPair, hold_out, with_negatives, without
 from .optimizer import adamax
 from .projection import Projection, check_weights
 from .training import Recipe, accumulate_gradients
 
 logger = logging.getLogger(__name__)
+
+_LEAST_HARM = 0.005
 
 
 class FitProgress(NamedTuple):
@@ -30,14 +32,18 @@ def fit_epochs(
     dev: list[TokenPair] | None,
     recipe: Recipe,
     patience: int | None,
-    seed: int,
+    early_stopping: bool,
     progress: Callable[[FitProgress], object] | None,
 ) -> Iterator[Projection]:
-    """After each epoch, the best projection so far by dev AUC. `start` stays as it is."""
-    rng = np.random.default_rng(seed)
-    dev = hold_out(pairs, rng) if dev is None else dev
-    known = Paraphrases(pairs + dev)
-    pairs, dev = without(pairs, dev), with_negatives(dev, known, rng)
+    """After each epoch, the projection to keep: the best by dev AUC, or else the latest."""
+    rng = np.random.default_rng(start.seed)
+    known = Paraphrases(pairs + (dev or []))
+    if dev is None and not early_stopping:
+        dev = pairs if len(pairs) <= MAX_DEV_PAIRS else hold_out(pairs, rng)
+    else:
+        dev = hold_out(pairs, rng) if dev is None else dev
+        pairs = without(pairs, dev)
+    dev = with_negatives(dev, known, rng)
     if sum(pair[2] for pair in pairs) < 2:
         raise ValueError(
             "Training takes two or more similar pairs that have vectors and are not dev pairs. "
@@ -47,7 +53,7 @@ def fit_epochs(
     history: list[dict[str, float]] = []
 
     def validate(epoch: int, **figures: float) -> Projection:
-        judged, scores = Projection(base, network.copy(), recipe.loss).judged(dev)
+        judged, scores = Projection(base, network.copy(), recipe.loss, seed=start.seed).judged(dev)
         history.append({"epoch": epoch, **figures, **{f"dev_{k}": v for k, v in scores.items()}})
         logger.info("Siamese training: %s", history[-1])
         return judged
@@ -69,12 +75,13 @@ def fit_epochs(
                 progress(FitProgress(epoch, epochs, step / steps, total / done))
         check_weights(network)
         latest = validate(epoch, loss=total / batches)
-        if epoch == 1 or history[epoch]["dev_auc"] >= history[best_epoch]["dev_auc"]:
+        is_best = history[epoch]["dev_auc"] >= history[best_epoch]["dev_auc"]
+        if is_best or epoch == 1 or not early_stopping:
             best, best_epoch = latest, epoch
         yield replace(best, history=tuple(history))
         if patience is not None and epoch - best_epoch >= patience:
             break
     before, after = (history[epoch]["dev_auc"] for epoch in (0, best_epoch))
-    if after < before:
+    if before - after > max(_LEAST_HARM, 1 / len(dev)):  # less than one pair's worth is noise
         cure = "Check that 1 means similar in the pairs, or lower learn_rate."
         logger.warning("Training lowered the dev AUC from %.3f to %.3f. %s", before, after, cure)

@@ -18,13 +18,16 @@ from gensim_eco.text_rules import Tokens
 from ..workers import batched
 from . import scoring
 from .base import Base
-from .dataset import TokenPair
+from .dataset import Paraphrases, TokenPair
 from .layers.architectures import ARCHITECTURES, freeze_inputs, parameters
+from .layers.losses import unit_rows
 from .training import LOSSES
 
 KIND = "siamese"
 _WORDS_AT_ONCE = 2048
 _PAIRS_AT_ONCE = 8192
+_QUERIES_AT_ONCE = 512
+_TIE = 1e-6
 
 
 def build_network(architecture: str, settings: dict[str, Any]) -> Model:
@@ -70,6 +73,7 @@ class Projection:
     loss: str
     threshold: float | None = None
     history: tuple[dict[str, float], ...] = ()
+    seed: int = 0  # of the next `fit`. It changes no vector, so the fingerprint leaves it out
 
     def encode(self, phrases: Iterable[Tokens]) -> np.ndarray:
         parts = [np.zeros((0, self.network.get_dim("nO")), np.float32)]
@@ -102,17 +106,31 @@ class Projection:
             threshold = scoring.choose_threshold(distance, similar)
         return replace(self, threshold=threshold), scoring.scores(distance, similar, threshold)
 
+    def finds(self, pairs: Sequence[TokenPair]) -> np.ndarray:
+        """Whether each first side is nearer to its second than to the unrelated second sides."""
+        known, columns = Paraphrases(pairs), list(dict.fromkeys(pair[1] for pair in pairs))
+        column_of = {phrase: at for at, phrase in enumerate(columns)}
+        candidates, parts = unit_rows(self.encode(columns))[0], [np.zeros(0, bool)]
+        for batch in batched(pairs, lambda _: 1, _QUERIES_AT_ONCE):
+            firsts = [pair[0] for pair in batch]
+            cosines = unit_rows(self.encode(firsts))[0] @ candidates.T
+            own = cosines[np.arange(len(batch)), [column_of[pair[1]] for pair in batch]]
+            cosines[known.among(firsts, columns)] = 0  # so a side without a vector finds nothing
+            parts.append(own > cosines.max(axis=1) + _TIE)
+        return np.concatenate(parts)
+
     @functools.cached_property
     def fingerprint(self) -> str:
         meta, tables = self._own_parts()
-        return storage.fingerprint(KIND, {**meta, "base": self.base.wv.fingerprint}, tables)
+        return storage.fingerprint(KIND, {**meta, "base": self.base.fingerprint}, tables)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The network and its base in one store, so that a save replaces both or neither."""
         check_weights(self.network)
         meta, tables = self._own_parts()
         base_meta, base_tables = self.base.stored()
-        return {**meta, "base": base_meta}, {**tables, **base_tables}
+        seed = np.asarray(self.seed).tolist()
+        return {**meta, "base": base_meta, "seed": seed}, {**tables, **base_tables}
 
     @classmethod
     def from_store(cls, store: storage.Store) -> Projection:
@@ -129,7 +147,8 @@ class Projection:
             if not np.isfinite(table).all():
                 raise store.damaged(f"table {key!r} holds NaN or infinity")
             layer.set_param(name, network.ops.xp.array(table))
-        return cls(base, network, meta["loss"], meta["threshold"], tuple(meta["history"]))
+        history, seed = tuple(meta["history"]), meta.get("seed", 0)
+        return cls(base, network, meta["loss"], meta["threshold"], history, seed)
 
     def to_bytes(self) -> bytes:
         return storage.store_to_bytes(KIND, *self.stored())

@@ -1,9 +1,15 @@
 import json
+import sys
+import zipfile
 
 import pytest
+import spacy
+from numpy.testing import assert_allclose
+from spacy.training import Example
 from thinc.api import Config
 
-from gensim_eco import load_vectors
+from gensim_eco import EcoWord2Vec, PhraseIndex, load_vectors
+from gensim_eco.index import Phrase
 from spacy_eco import SiameseEncoder
 from spacy_eco.cli import main
 from spacy_eco.siamese import fitting
@@ -105,3 +111,142 @@ def test_the_printed_config_has_the_librarys_defaults(capsys):
     assert training["dropout"] == recipe.dropout
     assert training["optimizer"]["learn_rate"] == recipe.learn_rate
     assert training["batcher"]["size"] == recipe.batch_size
+
+
+PHRASES = [Phrase("prime minister", 7, "The Prime Minister spoke."), Phrase("fire fighters")]
+
+
+def index_of(folder):
+    return PhraseIndex.load(f"{folder}/index", SiameseEncoder.load(folder))
+
+
+@pytest.fixture
+def index_base(command):
+    def index_base(**options):
+        index = PhraseIndex.build(load_vectors(command[1]), PHRASES, **options)
+        index.export(f"{command[1]}/index")
+
+    return index_base
+
+
+def test_it_says_how_many_pairs_were_learned(command, pairs, capsys):
+    assert main([*command, "--epochs=2", "--no-early-stopping"]) == 0
+    out, err = capsys.readouterr()
+    missed = SiameseEncoder.load(command[3]).missed(pairs)
+    assert missed and f"Learned {150 - len(missed)} of 150 pairs" in out
+    assert "--glossary" in err and "last epoch" in err
+
+
+def test_the_bases_index_is_carried_over(command, index_base, tmp_path):
+    index_base()
+    assert main([*command, "--epochs=1"]) == 0
+    index, encoder = index_of(command[3]), SiameseEncoder.load(command[3])
+    assert index.phrases() == PHRASES and not index.approximate
+    for match in index.search(["foreign minister"], 5)[0].matches:
+        cosine = encoder.phrase_similarity("foreign minister", match.text)
+        assert match.similarity == pytest.approx(cosine, abs=1e-5)
+        if match.kind == "word":
+            assert match.count == encoder.wv.get_vecattr(match.text, "count")
+    assert main([*command, "--epochs=2", "--force", "--no-index"]) == 0
+    assert not list((tmp_path / "out" / "index").iterdir())
+
+
+def test_an_approximate_index_stays_so_if_it_can(command, index_base, monkeypatch, capsys):
+    pytest.importorskip("usearch")
+    index_base(approximate=True)
+    assert main([*command, "--epochs=1"]) == 0
+    assert index_of(command[3]).approximate
+    monkeypatch.setitem(sys.modules, "usearch.index", None)
+    assert main([*command, "--epochs=1", "--force"]) == 0
+    assert "The new index is exact" in capsys.readouterr().err
+    assert index_of(command[3]).phrases() == PHRASES
+
+
+def test_a_damaged_index_does_not_cost_the_model(command, index_base, tmp_path, capsys):
+    index_base()
+    (tmp_path / "base" / "index" / "manifest.json").write_text("{")
+    assert main([*command, "--epochs=1"]) == 0
+    assert "The base's index is left out" in capsys.readouterr().err
+    assert SiameseEncoder.load(command[3]).history
+
+
+def test_phrases_without_spaces_are_split_again(command, pairs_file):
+    wv = EcoWord2Vec([list("猫吃鱼狗吃肉")] * 20, vector_size=12, min_count=1, workers=1).wv
+    wv.meta["lang"] = "zh"
+    wv.export(command[1])
+    PhraseIndex.build(wv, [["狗", "吃", "肉"]]).export(f"{command[1]}/index")
+    pairs_file.write_text("喵\t猫吃鱼\n", encoding="utf-8")
+    assert main([*command, "--glossary"]) == 0
+    found = dict(index_of(command[3]).most_similar(["肉"], include="phrases"))
+    for text, tokens in {"狗吃肉": "狗吃肉", "喵": "猫吃鱼"}.items():
+        assert found[text] == pytest.approx(wv.phrase_similarity(["肉"], list(tokens)), abs=1e-5)
+
+
+def test_a_glossary_on_top_of_a_tuned_model(command, index_base, tmp_path, capsys):
+    index_base()
+    assert main([*command, "--epochs=1", "--seed=5"]) == 0
+    tuned, out, terms = command[3], str(tmp_path / "terms"), tmp_path / "terms.tsv"
+    terms.write_text("NSWP\tNew South Wales Police\nRFS\trural fire service\nXX\t\u200b\n")
+    again = ["siamese", tuned, str(terms), out, "--glossary"]
+    capsys.readouterr()
+    assert main(again) == 0
+    printed, notes = capsys.readouterr()
+    assert "Learned 2 of 3 pairs" in printed and "Not learned: XX" in notes
+    before, after = SiameseEncoder.load(tuned), SiameseEncoder.load(out)
+    assert_allclose(after.encode(["RFS"]), before.encode(["rural fire service"]), atol=1e-6)
+    assert (after.seed, after.threshold) == (5, before.threshold)
+    assert index_of(out).phrases()[:2] == PHRASES
+    assert main(["similar", out, "nswp", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["matches"][0]["text"] == "New South Wales Police"
+    assert main(["info", out, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["glossary_terms"] == 2
+
+    for arguments, message in [
+        ([*again, "-f", "--epochs=3"], "Leave out --epochs"),
+        ([*again[:4], "-f", "--hidden=3"], "has its network already"),
+        (["siamese", out, str(terms), out, "-f"], "is the base"),
+    ]:
+        assert main(arguments) == 1
+        assert message in capsys.readouterr().err
+    assert SiameseEncoder.load(out).fingerprint == after.fingerprint
+
+
+@pytest.fixture
+def packaged(command, index_base, tmp_path, monkeypatch, capsys):
+    def packaged(name, *options):
+        index_base()
+        assert main([*command, "--epochs=1"]) == 0
+        capsys.readouterr()
+        assert (
+            main(["package", command[3], str(tmp_path), "--lang=en", f"--name={name}", *options])
+            == 0
+        )
+        with zipfile.ZipFile(capsys.readouterr().out.strip()) as wheel:
+            wheel.extractall(tmp_path / "site")
+        monkeypatch.syspath_prepend(tmp_path / "site")
+        doc, index = spacy.load(f"en_{name}")("police said"), index_of(command[3])
+        for vector in (doc._.eco_vector, doc._.eco_projection):
+            assert_allclose(vector, index.encoder.phrase_vector("police said"), atol=1e-6)
+        assert doc._.eco_most_similar(2, "phrases") == index.most_similar(doc, include="phrases")
+        return doc
+
+    return packaged
+
+
+def test_a_package_keeps_the_index(packaged):
+    assert len(packaged("indexed")._.eco_most_similar(5, "phrases")) == len(PHRASES)
+
+
+def test_a_package_leaves_trained_components_their_vectors(packaged, small_wv, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("eco_phrase_vectors").load(small_wv)
+    embed = {"@architectures": "spacy_eco.EcoEmbed.v1", "width": 8}
+    nlp.add_pipe(
+        "tagger", config={"model": {"@architectures": "spacy.Tagger.v2", "tok2vec": embed}}
+    )
+    examples = [Example.from_dict(nlp.make_doc("police said"), {"tags": ["N", "V"]})]
+    nlp.initialize(lambda: examples)
+    nlp.update(examples, annotates=["eco_phrase_vectors"])
+    nlp.to_disk(tmp_path / "tagger")
+    doc = packaged("tagged", f"--pipeline={tmp_path / 'tagger'}")
+    assert [token.tag_ for token in doc] == [token.tag_ for token in nlp("police said")]

@@ -47,11 +47,14 @@ def test_encode(siamese):
         siamese.encode("police")
 
 
-def test_the_default_orders_the_middle_of_a_long_phrase(siamese, small_wv):
+def test_the_default_orders_the_middle_of_a_long_phrase_where_its_base_does_not(small_wv, pairs):
+    wv = small_wv.snapshot()
+    wv.composition = "anchored"
     ends = ["the"] * 30
     phrases = [[*ends, "police", "fire", *ends], [*ends, "fire", "police", *ends]]
-    assert_allclose(*small_wv.encode(phrases), atol=1e-5)
-    assert not np.allclose(*siamese.encode(phrases), atol=1e-5)
+    assert_allclose(*wv.encode(phrases), atol=1e-5)
+    encoder = SiameseEncoder(wv, hidden=8).fit(pairs, 3, batch_size=16, learn_rate=0.05)
+    assert not np.allclose(*encoder.encode(phrases), atol=1e-5)
 
 
 def test_the_papers_networks_warn_that_they_cut_long_phrases(small_wv):
@@ -96,6 +99,14 @@ def test_other_peoples_vectors_are_averaged_and_saved(plain_base, tmp_path):
     loaded = SiameseEncoder.load(tmp_path / "out")
     assert loaded.fingerprint == encoder.fingerprint
     assert_allclose(loaded.phrase_vector("killer shark"), [0.6, 0.8, 0])
+
+
+def test_plain_vectors_read_a_token_list_as_they_read_its_text():
+    wv = KeyedVectors(3)
+    wv.add_vectors(["new", "york", "new_york"], np.eye(3, dtype="f"))
+    encoder = SiameseEncoder(wv)
+    assert encoder.tokenize(["new", "york"]) == encoder.tokenize("new york") == ["new_york"]
+    assert_array_equal(encoder.encode([["new", "york"], "new york"]), [[0, 0, 1]] * 2)
 
 
 def test_glove_keys_with_spaces_and_spacy_keys_that_share_a_row(tmp_path):
@@ -190,6 +201,40 @@ def test_an_index_gives_the_papers_three_tables(siamese, pairs, tmp_path):
     assert loaded.most_similar(word) == index.most_similar(word)
     with pytest.raises(ValueError, match="another encoder"):
         PhraseIndex.load(tmp_path / "index", siamese.wv)
+
+
+def test_an_index_keeps_the_encoder_as_it_was(fit, pairs, tmp_path):
+    encoder, (word, _), phrases = fit(), pairs[0], [b for _, b in pairs]
+    expected = PhraseIndex.build(fit(), phrases).most_similar(word)
+    index = PhraseIndex.build(encoder, phrases)
+    encoder.fit(pairs, 3, learn_rate=0.05)
+    assert PhraseIndex.build(encoder, phrases).most_similar(word) != expected
+    assert index.most_similar(word) == expected
+    index.export(tmp_path)
+    assert PhraseIndex.load(tmp_path, fit()).most_similar(word) == expected
+    with pytest.raises(ValueError, match="another encoder"):
+        PhraseIndex.load(tmp_path, encoder)
+    for held in (index.encoder, pickle.loads(pickle.dumps(index)).encoder):
+        for change in (held.fit, held.add_glossary):
+            with pytest.raises(ValueError, match="read-only"):
+                change(pairs)
+
+
+def test_the_seed_is_saved_and_decides_further_training(fit, pairs, tmp_path):
+    encoder = fit(seed=np.int64(7))
+    encoder.export(tmp_path)
+    copies = [
+        SiameseEncoder.load(tmp_path),
+        SiameseEncoder.from_bytes(encoder.to_bytes()),
+        pickle.loads(pickle.dumps(encoder)),
+        spacy.blank("xx").add_pipe("eco_siamese").load(tmp_path).encoder,
+    ]
+    encoder.fit(pairs, 1)
+    for copy in copies:
+        assert (copy.seed, copy.fit(pairs, 1).fingerprint) == (7, encoder.fingerprint)
+    other = SiameseEncoder.load(tmp_path)
+    other.seed = 0
+    assert other.fit(pairs, 1).fingerprint != encoder.fingerprint
 
 
 @pytest.mark.parametrize("architecture", ["residual", "paper_lstm", "paper_mlp"])

@@ -24,7 +24,7 @@ def test_each_network_learns_what_its_base_can_not_know(small_wv, pairs, archite
     encoder.fit(
         pairs[30:], 30, dev=pairs[:30], patience=None, batch_size=16, learn_rate=0.02, **options
     )
-    assert encoder.history[0]["dev_auc"] < 0.7
+    assert small_wv.layout.spelling_size and encoder.history[0]["dev_auc"] < 0.7
     assert encoder.evaluate(pairs[:30])["auc"] > 0.85
 
 
@@ -54,7 +54,16 @@ def test_the_papers_networks_judge_by_euclidean_distance(small_wv):
 
 
 def test_early_stopping_keeps_the_best_epoch(fit, monkeypatch):
-    judged, areas, seen = fitting.Projection.judged, iter([0.5, 0.6, 0.9, 0.8, 0.7]), []
+    seen = script_dev_auc(monkeypatch, [0.5, 0.6, 0.9, 0.8, 0.7])
+    encoder = fit(epochs=50, patience=2)
+    assert [epoch["epoch"] for epoch in encoder.history] == [0, 1, 2, 3, 4]
+    assert encoder.threshold == seen[2].threshold
+    assert_array_equal(encoder.encode(["police"]), seen[2].encode([("police",)]))
+    assert not np.allclose(encoder.encode(["police"]), seen[4].encode([("police",)]))
+
+
+def script_dev_auc(monkeypatch, areas):
+    judged, areas, seen = fitting.Projection.judged, iter(areas), []
 
     def scripted(self, pairs):
         projection, scores = judged(self, pairs)
@@ -62,11 +71,29 @@ def test_early_stopping_keeps_the_best_epoch(fit, monkeypatch):
         return projection, {**scores, "auc": next(areas)}
 
     monkeypatch.setattr(fitting.Projection, "judged", scripted)
-    encoder = fit(epochs=50, patience=2)
-    assert [epoch["epoch"] for epoch in encoder.history] == [0, 1, 2, 3, 4]
-    assert encoder.threshold == seen[2].threshold
-    assert_array_equal(encoder.encode(["police"]), seen[2].encode([("police",)]))
-    assert not np.allclose(encoder.encode(["police"]), seen[4].encode([("police",)]))
+    return seen
+
+
+def test_without_early_stopping_the_last_epoch_is_kept(fit, monkeypatch):
+    seen = script_dev_auc(monkeypatch, [0.5, 0.9, 0.8, 0.7, 0.6, 0.5])
+    encoder = fit(epochs=5, early_stopping=False)
+    assert_array_equal(encoder.encode(["police"]), seen[5].encode([("police",)]))
+
+
+def test_without_early_stopping_every_pair_is_trained_on(small_wv, pairs, monkeypatch):
+    batches = []
+    monkeypatch.setattr(fitting, "accumulate_gradients", lambda *a: batches.append(a[2]) or 0.0)
+    SiameseEncoder(small_wv, hidden=2).fit(pairs[:4], 1, early_stopping=False)
+    assert {(" ".join(a), " ".join(b)) for a, b, _ in batches[0]} == set(pairs[:4])
+
+
+@pytest.mark.parametrize(("after", "warns"), [(0.7819, False), (0.76, False), (0.6, True)])
+def test_a_fall_within_the_noise_of_a_small_dev_set_is_no_harm(
+    fit, monkeypatch, caplog, after, warns
+):
+    script_dev_auc(monkeypatch, [0.782, after])
+    fit(epochs=1)
+    assert ("lowered the dev AUC" in caplog.text) == warns
 
 
 def test_progress_and_an_interrupt_that_keeps_the_finished_epoch(small_wv, pairs):
