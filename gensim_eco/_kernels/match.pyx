@@ -12,7 +12,6 @@ from libc.string cimport memcpy
 
 from .atoms cimport LETTERS, MARK, NEGATION, NUMBER, WHOLE, Atom
 from .plumbing cimport (
-    ECO_HASH_START,
     eco_expect,
     eco_find,
     eco_hash_step,

@@ -143,7 +143,9 @@ cdef class TableView:
 
     cdef void add(self, Py_ssize_t row, float *out, float weight, float *scratch) noexcept nogil:
         if self.item_size == 1:
-            eco_add_int8(out, <const int8_t *>&self.data[row, 0], self.scales[row], weight, self.width)
+            eco_add_int8(
+                out, <const int8_t *>&self.data[row, 0], self.scales[row], weight, self.width
+            )
         else:
             eco_add(out, self.read(row, scratch), weight, self.width)
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ..encoder import Adapter, Encoder
-from ..io.rows import RowReader
+from ..io.rows import RowReader, is_value, value_of
 from ..io.text import PathLike, open_text
 from . import metrics
 from .scoring import Score, bootstrap, check_resamples, mean_score
@@ -90,14 +90,15 @@ class JobBenchmarks:
             texts = [row[side] for side in ("a", "b") for row in rows]
             vectors = sparse.csr_array(vectorize(texts, texts[:1])[0], dtype=np.float64)
             cosines = (vectors[: len(rows)] * vectors[len(rows) :]).sum(axis=1).round(6)
-            gold = np.array([row["score"] for row in rows], np.float64)
+            gold = np.array([value_of(row["score"].strip()) for row in rows])
             scores[job] = bootstrap(metrics.spearman(cosines, gold), len(rows), resamples)
         return scores | {JOB_SCORE: mean_score(list(scores.values()))}
 
 
 def _look_ups(folder: Path, split: str) -> list[LookUp]:
     """One for each value of the column "task", if there is one."""
-    names, queries = defaultdict(list), defaultdict(list)
+    names: dict[str | None, list[Entry]] = defaultdict(list)
+    queries: dict[str | None, list[Entry]] = defaultdict(list)
     for entries, file, column in ((names, "list", "name"), (queries, split, "query")):
         for row in _read(folder / f"{file}.tsv", ["id", column]):
             entries[row.get("task")].append((row[column], set(row["id"].split("|"))))
@@ -115,4 +116,8 @@ def _read(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     for row in rows:
         if len(row.cells) != len(rows[0].cells):
             raise reader.error(row.line, "it has other fields than the header. Mend or delete it")
-    return [dict(zip(rows[0].cells, row.cells, strict=True)) for row in rows[1:]]
+    named = [dict(zip(rows[0].cells, row.cells, strict=True)) for row in rows[1:]]
+    for row, cells in zip(rows[1:], named, strict=True):
+        if "score" in columns and not is_value(cells["score"]):
+            raise reader.error(row.line, f"the score {cells['score']!r} is not a number. Mend it")
+    return named

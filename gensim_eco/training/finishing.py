@@ -90,7 +90,8 @@ def fit_finish(
 ) -> tuple[Finish, Subwords | None]:
     """The finish for these input rows. With `keep_rows`, one that leaves them as they are."""
     layout, trained = wv.layout, wv.vectors[:, : wv.layout.trained_size]
-    finish = Finish(*np.repeat(np.float32([[0], [1]]), layout.trained_size, axis=1), blend=0.0)
+    size = layout.trained_size
+    finish = Finish(np.zeros(size, np.float32), np.ones(size, np.float32), blend=0.0)
     if not keep_rows:
         mean, variance = _moments(trained)
         finish.centre[:] = CENTRING * mean
@@ -114,7 +115,7 @@ def fit_finish(
 def _stretches(trained: np.ndarray, layout: Layout) -> np.ndarray:
     parts = np.split(trained, [layout.positional_size], axis=1)
     lengths = np.stack([np.sqrt(np.square(part).sum(axis=1)) for part in parts], axis=1)
-    return np.float32(layout.part_lengths[:2]) / np.maximum(lengths, np.float32(1e-12))
+    return np.array(layout.part_lengths[:2], np.float32) / np.maximum(lengths, np.float32(1e-12))
 
 
 def _by_column(stretches: np.ndarray, layout: Layout) -> np.ndarray:

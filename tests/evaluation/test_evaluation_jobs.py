@@ -100,6 +100,7 @@ def test_an_encoder_that_tells_nothing_apart_gets_no_correlation(folder, constan
         ("diseases/list", [("id", "text"), (1, 0)], r"list\.tsv needs a header with id, name"),
         ("stsb/test", [PAIRS], r"test\.tsv needs a header with a, b, score, and rows"),
         ("diseases/test", [QUERIES, (1, 0), (1, 0, 0)], r"test\.tsv.* 3\b.*other fields"),
+        ("stsb/test", [PAIRS, (1, 2, "nan")], r"line 2: the score 'nan' is not a number"),
         ("autofj/test", [("task", *QUERIES), ("c", 1, 0)], "no names for the task 'c'"),
     ],
 )
