@@ -1,80 +1,139 @@
-"""Rebuilds the bundled English model from the full corpus, and scores the shipped file.
+"""Rebuilds the bundled English model, and scores the shipped file.
 
-The default 300-wide model is narrowed to its principal axes, cut to its commonest words, and
-given a smaller subword table that is fitted to all of its words, so that it stands in for the rest.
+An ECO model of Wikipedia and five more sources is taught by two transformers, and then by WordNet's
+definitions. It is cut to its commonest words, with n-gram rows that stand in for the rest. The
+teachers take most of the time: about half an hour on one core that computes in bfloat16.
 """
 
 from __future__ import annotations
 
-import numpy as np
-from cache import Cache, argument_parser
+from dataclasses import replace
+from pathlib import Path
 
-from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
-from gensim_eco.evaluation import PhraseBenchmarks
-from gensim_eco.layout import Layout
-from gensim_eco.subwords import fit_subwords
+import numpy as np
+from bundled_definitions import definitions, learn_definitions
+from bundled_text import bare, benchmark_pairs_and_phrases, beyond_wikipedia, recent_words
+from cache import WORKERS, Cache, argument_parser
+from gensim.utils import RULE_DEFAULT, RULE_KEEP
+from reporting import print_table
+
+from gensim_eco import EcoKeyedVectors, EcoWord2Vec, distill, load_vectors
+from gensim_eco.encoder import Adapter
+from gensim_eco.evaluation import JobBenchmarks, PhraseBenchmarks
+from gensim_eco.export_format import Export
+from gensim_eco.tables import Table
+from gensim_eco.teaching.fitting import Meanings, unit
+from gensim_eco.teaching.student import subwords_of
+from gensim_eco.teaching.transformer import Transformer
 from gensim_eco.vectors import BUNDLED
 
-WORDS = 50_000
-SUBWORDS = 34_000
-LAYOUT = Layout(size=160, window=2, width=24, topic_size=64)
+TEACHERS = ("all-MiniLM-L6-v2", "paraphrase-MiniLM-L6-v2")
+WIDTH, WORDS, SUBWORDS = 320, 70_000, 39_000
+PHRASES = 348_000  # besides every word
 LICENSE = """\
-These vectors were trained by spacy-eco on 30,729 articles of the English Wikipedia (2015), written
-by its contributors: https://en.wikipedia.org/
+These vectors are shared under the Creative Commons Attribution-ShareAlike 4.0 licence:
+https://creativecommons.org/licenses/by-sa/4.0/
 
-Like that text, they are shared under the Creative Commons Attribution-ShareAlike 3.0 licence:
-https://creativecommons.org/licenses/by-sa/3.0/
+spacy-eco trained them on these sources, lower-cased and tokenized. The model holds words, their
+counts and their vectors. benchmarks/build_bundled.py in spacy-eco's repository rebuilds it.
 
-The text was lower-cased and tokenized, and the model holds its words, their counts and their
-vectors. benchmarks/build_bundled.py in spacy-eco's repository rebuilds it.
+- 30,729 articles of the English Wikipedia (2015), by its contributors. CC BY-SA 3.0.
+- Open English WordNet, by the Open English WordNet team. CC BY 4.0. It derives from Princeton
+  WordNet, Copyright 2011 Princeton University, under the WordNet licence.
+- The names of the Research Organization Registry. CC0.
+- MedQuAD, by Ben Abacha and Demner-Fushman (2019). CC BY 4.0.
+- The Schema-Guided Dialogue dataset, by Rastogi et al. (2020). CC BY-SA 4.0.
+- The movie reviews of Pang and Lee (2004). CC BY 4.0, by NLTK's index.
+- A short list of recent words with model-written glosses, which is part of spacy-eco.
+
+Their teachers were sentence-transformers/all-MiniLM-L6-v2 and
+sentence-transformers/paraphrase-MiniLM-L6-v2, by the Sentence Transformers project (Reimers and
+Gurevych 2019). Both are under the Apache License 2.0.
 """
 
 
-def principal_axes(parts: list[np.ndarray], count: int) -> np.ndarray:
-    """The directions that keep most of the common words' dot products."""
-    rows = np.vstack([part[:WORDS] for part in parts]).astype(np.float64)
-    return np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, :count]
+class Teachers:
+    """The transformers side by side. They never see a benchmark's phrase, which gets zeros."""
+
+    def __init__(self, forbidden: set[str]) -> None:
+        self.models = [
+            Adapter(Transformer(f"sentence-transformers/{name}", dtype="bfloat16"))
+            for name in TEACHERS
+        ]
+        self.forbidden = forbidden
+
+    def encode(self, phrases: list[str]) -> np.ndarray:
+        allowed = np.array([bare(phrase) not in self.forbidden for phrase in phrases])
+        texts = [text if own else "" for text, own in zip(phrases, allowed, strict=True)]
+        return np.hstack([model.unit_vectors(texts) for model in self.models]) * allowed[:, None]
 
 
-def narrowed(full: EcoKeyedVectors, layout: Layout) -> np.ndarray:
-    """Every word's vector in the narrower layout. A side's offsets share axes, to stay aligned."""
-    vectors = np.zeros((len(full), layout.size), np.float32)
-    for side in (-1, 1):
-        offsets = [offset for offset in layout.offsets if offset * side > 0]
-        parts = [full.vectors[:, full.layout.columns(offset)] for offset in offsets]
-        axes = principal_axes(parts, layout.width)
-        for offset, part in zip(offsets, parts, strict=True):
-            vectors[:, layout.columns(offset)] = part @ axes
-    topic = full.vectors[:, full.layout.topic]
-    vectors[:, layout.topic] = topic @ principal_axes([topic], layout.topic_size)
-    return vectors
+def untaught(cache: Cache, forbidden: set[str]) -> tuple[EcoKeyedVectors, Path]:
+    """The model and its corpus. It keeps a lexicon's words however rare they are."""
+    corpus, folder = cache.folder / "bundled.txt", cache.folder / "bundled-untaught"
+    if not folder.exists():
+        more = beyond_wikipedia(cache.data, forbidden)
+        lines = cache.corpus("full").read_text("utf-8").split("\n")[:-1] + more
+        with corpus.open("w", encoding="utf-8") as out:
+            out.writelines(
+                lines[at] + "\n" for at in np.random.default_rng(0).permutation(len(lines))
+            )
+        kept = set(filter(str.isalpha, more)) | recent_words().keys()
+        EcoWord2Vec(
+            corpus_file=corpus,
+            vector_size=WIDTH,
+            workers=WORKERS,
+            trim_rule=lambda word, *_: RULE_KEEP if word in kept else RULE_DEFAULT,
+        ).wv.export(folder)
+    return load_vectors(folder), corpus
 
 
-def shrunk(full: EcoKeyedVectors, layout: Layout, subwords: int) -> EcoKeyedVectors:
-    """The small model."""
-    vectors = narrowed(full, layout)
-    small = EcoKeyedVectors(layout.size, layout=layout, composition=full.composition)
-    small.add_vectors(full.index_to_key[:WORDS], vectors[:WORDS])
-    small.expandos["count"] = full.counts()[:WORDS]
-    as_they_are = np.zeros(layout.size, np.float32), np.ones(layout.size, np.float32)
-    small.subwords = fit_subwords(
-        full.index_to_key, vectors, full.counts(), *as_they_are, rows=subwords
+def with_definitions(wv: EcoKeyedVectors, entries: list[tuple[str, str, float]]) -> Export:
+    contents, layout = wv.contents(), wv.layout
+    meanings = Meanings(unit(wv.vectors[:, layout.topic]), contents.weights)
+    learn_definitions(meanings, wv, entries)
+    # A recent word may be new to the teachers too. Their guess counts as far as its gloss agrees.
+    for word, gloss in recent_words().items():
+        row, [meant] = wv.key_to_index[word], unit(wv.encode([gloss])[:, layout.topic])
+        own = meanings.directions[row]
+        meanings.directions[row] = unit(np.array([meant + 2 * max(own @ meant, 0) * own]))[0]
+    vectors = wv.vectors.copy()
+    vectors[:, layout.topic] = meanings.directions * layout.part_lengths[1]
+    return replace(contents, words=Table(vectors), weights=meanings.weights)
+
+
+def cut(full: Export) -> EcoKeyedVectors:
+    recent = recent_words()
+    is_recent = np.array([key in recent for key in full.keys])
+    rows = np.sort(np.argsort(~is_recent, kind="stable")[:WORDS])
+    small = replace(
+        full,
+        keys=[full.keys[row] for row in rows],
+        counts=full.counts[rows],
+        weights=full.weights[rows],
+        words=Table(full.words.values[rows]),
+        subwords=subwords_of(full.keys, full.words.values, full.counts, full.layout, SUBWORDS),
+        about={"lang": "en", "license": "CC BY-SA 4.0, from Wikipedia's contributors and others"},
     )
-    small.meta = {"lang": "en", "license": "CC BY-SA 3.0, from English Wikipedia's contributors"}
-    return small
+    return EcoKeyedVectors.from_contents(small)
 
 
 def main() -> None:
     arguments = argument_parser(__doc__).parse_args()
-    full = Cache(arguments.data, arguments.cache).trained(EcoWord2Vec, "full", vector_size=300).wv
+    data, cache = arguments.data, Cache(arguments.data, arguments.cache)
+    pairs, forbidden = benchmark_pairs_and_phrases(data)
+    wv, corpus = untaught(cache, forbidden)
+    asked = {"phrases": len(wv) + PHRASES, "checkpoint": cache.folder / "bundled-answers"}
+    wv = distill(wv, Teachers(forbidden), corpus_file=corpus, **asked)
     folder = BUNDLED / "en"
-    shrunk(full, LAYOUT, SUBWORDS).export(folder, "int8")
+    cut(with_definitions(wv, list(definitions(data, forbidden, pairs)))).export(folder, "int8")
     (folder / "LICENSE.txt").write_text(LICENSE, "utf-8")
     print(f"{sum(file.stat().st_size for file in folder.iterdir()):,} bytes in {folder}")
-    for split in ("all", "held-out"):
-        benchmarks = PhraseBenchmarks(arguments.data / "benchmarks", split)
-        for name, wv in (("full", full), ("bundled", load_vectors("en"))):
-            print(f"{name}, {split} rows: {benchmarks.score(wv)['phrase score'].value:.1f}")
+    suites = {split: PhraseBenchmarks(data / "benchmarks", split) for split in ("all", "held-out")}
+    for title, suite in (suites | {"jobs": JobBenchmarks(data / "jobs")}).items():
+        scores = {name: suite.score(load_vectors(name)) for name in ("en", "en-v1")}
+        rows = ([name, *(score.value for score in own.values())] for name, own in scores.items())
+        print_table(title, ["model", *scores["en"]], rows)
 
 
 if __name__ == "__main__":

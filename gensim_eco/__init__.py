@@ -5,11 +5,20 @@ import sys
 from .encoder import Encoder
 from .index import PhraseIndex, results
 from .model import EcoWord2Vec
+from .teaching.distilling import distill
 from .text_rules import TextRules
 from .training import finishing, lifecycle
 from .vectors import EcoKeyedVectors, load_vectors
 
-__all__ = ["EcoKeyedVectors", "EcoWord2Vec", "Encoder", "PhraseIndex", "TextRules", "load_vectors"]
+__all__ = [
+    "EcoKeyedVectors",
+    "EcoWord2Vec",
+    "Encoder",
+    "PhraseIndex",
+    "TextRules",
+    "distill",
+    "load_vectors",
+]
 
 # Pickles of format 1 name these modules, and pickle imports them before any migration can run.
 _MOVED = {"finishing": finishing, "run": lifecycle, "index_results": results}

@@ -47,6 +47,7 @@ class Abilities:
         expandos: as in gensim; "count" holds how often each word was seen.
         meta: what was recorded about it, such as its "lang".
         fingerprint: a hash of its content, which ties a stored index to it.
+        predecessor: given a fingerprint, the encoder that once had this one's name, or None.
         snapshot: a copy of it that further training leaves alone.
     """
 
@@ -61,6 +62,7 @@ class Abilities:
     expandos: Mapping[str, np.ndarray] | None
     meta: Mapping[str, Any] | None
     fingerprint: str | None
+    predecessor: Callable[[str], Encoder | None] | None
     snapshot: Callable[[], Any] | None
 
     def __init__(self, encoder: Encoder) -> None:

@@ -23,6 +23,7 @@ class Export:
 
     keys: list[Any]
     counts: np.ndarray
+    weights: np.ndarray
     words: Table
     subwords: Subwords | None
     layout: Layout
@@ -34,7 +35,8 @@ class Export:
         """The manifest's account of the vectors."""
         layout = asdict(self.layout)
         if not self.layout.spelling_size:
-            del layout["spelling_size"]  # as in format 1, so that fingerprints stay the same
+            # As in format 1, so that fingerprints stay the same.
+            del layout["spelling_size"], layout["shares"]
         return {
             "words": len(self.keys),
             "layout": layout,
@@ -51,6 +53,8 @@ class Export:
                 "nothing was exported. Train the model first."
             )
         tables = {"keys": pack_json([_json_key(key) for key in self.keys]), "counts": self.counts}
+        if self.weights.any():
+            tables["weights"] = self.weights
         tables |= self.words.astype(dtype).named("vectors")
         if self.subwords is not None:
             tables["subword_hashes"] = self.subwords.hashes
@@ -76,7 +80,11 @@ class Export:
             subwords = Subwords(hashes, table, layout.longest_gram)
         counts = store.table("counts", "int64", len(keys))
         words = Table.read(store, "vectors", len(keys), layout.size)
-        return cls(keys, counts, words, subwords, layout, meta["composition"], rules, about)
+        weights = np.zeros(len(keys), np.float32)
+        if "weights" in store.tables:
+            weights = store.table("weights", "float32", len(keys))
+        tables = keys, counts, weights, words, subwords
+        return cls(*tables, layout, meta["composition"], rules, about)
 
 
 def _json_key(key: Any) -> str | int:

@@ -5,19 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 MAX_WINDOW = 1000
-# The shares of a word's squared length, where it has a spelling part. Stored models depend on them.
-PART_SHARES = {"order": 0.35, "topic": 0.43, "spelling": 0.22}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Offsets -window..-1 and +1..+window, each `width` wide, then topic, then spelling."""
+    """Offsets -window..-1 and +1..+window, each `width` wide, then topic, then spelling.
+
+    With a spelling part, `shares` are the three parts' shares of a vector's squared length.
+    """
 
     size: int
     window: int
     width: int
     topic_size: int
     spelling_size: int = 0
+    shares: tuple[float, ...] = (0.35, 0.43, 0.22)
 
     def __post_init__(self) -> None:
         numbers = (self.size, self.window, self.width, self.topic_size, self.spelling_size)
@@ -25,8 +27,11 @@ class Layout:
             all(type(number) is int for number in numbers)
             and min(self.window, self.width, self.topic_size + 1, self.spelling_size + 1) >= 1
             and self.positional_size + self.topic_size <= self.trained_size
+            and len(self.shares) == 3
+            and min(self.shares) > 0
         ):
             raise ValueError(f"The parts of {self} do not fit its size.")
+        object.__setattr__(self, "shares", tuple(self.shares))  # JSON gives a list
 
     @classmethod
     def plan(cls, size: int, window: int, topic_size: int | None, spelling: bool = False) -> Layout:
@@ -78,7 +83,7 @@ class Layout:
     @property
     def part_lengths(self) -> list[float]:
         """How long a word's order, topic and spelling parts are, if it has all three."""
-        return [share**0.5 for share in PART_SHARES.values()]
+        return [share**0.5 for share in self.shares]
 
     @property
     def longest_gram(self) -> int:

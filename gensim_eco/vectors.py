@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import functools
 import json
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
@@ -15,6 +17,7 @@ from numpy.typing import DTypeLike
 
 from ._kernels.compose import Composer
 from .composition import composition_named
+from .encoder import Encoder
 from .export_format import KIND, Export
 from .io import storage
 from .io.atomic import replacing
@@ -29,7 +32,9 @@ logger = logging.getLogger(__name__)
 
 # "unfinished" is trained, with the steps after the last epoch still to come.
 Stage = Literal["ready", "unfinished", "in threads", "diverged"]
+WEIGHT = "eco_weight"  # the attribute that holds a taught word's weight in a phrase
 BUNDLED = Path(__file__).parent / "models"
+BUNDLED_NAMES = ("en", "en-v1")  # newest first. Only "en" ever changes its meaning
 
 
 class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
@@ -121,8 +126,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def counts(self) -> np.ndarray:
         """How often each word was seen; 0 for one added by hand."""
-        known = np.asarray(self.expandos.get("count", ()), np.int64)[: len(self)]
-        return np.pad(known, (0, len(self) - len(known)))
+        return self._attribute("count", np.int64)
 
     @property
     def text_rules(self) -> TextRules:
@@ -167,24 +171,32 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def contents(self) -> Export:
         """What an export holds, for a store that has more in it."""
-        tables = self.index_to_key, self.counts(), self._table(), self.subwords
+        weights = self._attribute(WEIGHT, np.float32)
+        tables = self.index_to_key, self.counts(), weights, self._table(), self.subwords
         return Export(*tables, self.layout, self.composition, self.text_rules, self.meta)
 
     @classmethod
     def from_store(cls, store: storage.Store) -> EcoKeyedVectors:
         """Read-only vectors over the memory of a store that holds their `contents`."""
-        export = Export.read(store)
+        wv = cls.from_contents(Export.read(store))
+        wv._frozen = wv._description(), store.fingerprint
+        return wv
+
+    @classmethod
+    def from_contents(cls, export: Export) -> EcoKeyedVectors:
+        """The reverse of `contents`."""
         wv = cls(export.layout.size, layout=export.layout, text_rules=export.text_rules)
         wv.composition, wv.meta, wv.subwords = export.composition, export.about, export.subwords
         wv.index_to_key, wv.next_index = export.keys, len(export.keys)
         wv.key_to_index = dict(zip(export.keys, range(len(export.keys)), strict=True))
         wv.expandos["count"] = export.counts.copy()
+        if export.weights.any():
+            wv.expandos[WEIGHT] = export.weights.copy()
         if export.words.values.dtype == np.float32:
             wv.vectors = export.words.values
         else:
             del wv.vectors
             wv._quantised = export.words
-        wv._frozen = wv._description(), store.fingerprint
         wv.fill_lookup()
         return wv
 
@@ -203,6 +215,13 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         clone.index_to_key, clone.key_to_index = list(self.index_to_key), dict(self.key_to_index)
         clone.expandos = copy.deepcopy(self.expandos)
         return clone
+
+    def predecessor(self, fingerprint: str) -> EcoKeyedVectors | None:
+        """If these are a bundled model, the earlier one with this fingerprint, or else None."""
+        names = bundled_names()
+        own = names.get(self.fingerprint)
+        earlier = BUNDLED_NAMES[BUNDLED_NAMES.index(own) + 1 :] if own else ()
+        return load_vectors(names[fingerprint]) if names.get(fingerprint) in earlier else None
 
     def fill_lookup(self) -> None:
         """Build the table of keys and map the commonest rows now, and not in the first call.
@@ -234,8 +253,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
         super().set_vecattr(key, attr, val)
-        if attr == "count":
-            self._composer = None  # a word's weight follows its count
+        if attr in ("count", WEIGHT):
+            self._composer = None  # it holds the words' weights
 
     def most_similar(
         self, positive: Any = None, negative: Any = None, *args: Any, **kwargs: Any
@@ -322,6 +341,10 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
             self._composer = None  # it would keep reading tables that are with the threads
         super().__setattr__(name, value)
 
+    def _attribute(self, name: str, dtype: DTypeLike) -> np.ndarray:
+        known = np.asarray(self.expandos.get(name, ()), dtype)[: len(self)]
+        return np.pad(known, (0, len(self) - len(known)))
+
     def _table(self) -> Table:
         if "vectors" in self.__dict__:
             return Table(self.vectors)
@@ -354,9 +377,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
                 return matcher, composer
         matcher = Matcher(keys, self._given_rules or TextRules.infer(self.index_to_key))
         grams = self.subwords.grams() if self.subwords else None
-        composer = Composer(
-            self._table().view(), grams, self.layout, matcher.vocabulary, self.counts()
-        )
+        weighing = self.counts(), self._attribute(WEIGHT, np.float32)
+        composer = Composer(self._table().view(), grams, self.layout, matcher.vocabulary, *weighing)
         if vectors is None or vectors.flags.c_contiguous:  # otherwise the kernel holds a copy
             self._composer = (vectors, len(keys)), matcher, composer
         return matcher, composer
@@ -418,13 +440,24 @@ def _is_weighted(term: Any) -> bool:
 
 def is_bundled(name: object) -> bool:
     """Whether this names a model that ships with the package. A `Path` never does."""
-    return name == "en"
+    return name in BUNDLED_NAMES
+
+
+@functools.cache
+def bundled_names() -> dict[str, str]:
+    """The name of each bundled model, by its fingerprint."""
+    return {storage.read_manifest(BUNDLED / name)["fingerprint"]: name for name in BUNDLED_NAMES}
 
 
 def load_vectors(folder: PathLike, verify: bool = False) -> EcoKeyedVectors:
-    """Open an export, or "en" for the bundled English model. It runs no code from the files.
+    """Open an export, or a bundled English model: "en" or "en-v1". It runs no code from the files.
 
     The tables are memory-mapped and read-only. `verify` also checks their hashes, which reads them.
     """
     folder = BUNDLED / str(folder) if is_bundled(folder) else folder
     return EcoKeyedVectors.from_store(storage.read_store(folder, KIND, verify))
+
+
+def as_encoder(model: Encoder | PathLike) -> Encoder:
+    """The encoder itself, or the vectors that a name or a folder stands for."""
+    return load_vectors(model) if isinstance(model, str | os.PathLike) else model

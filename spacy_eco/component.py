@@ -199,7 +199,7 @@ class EcoPhraseVectors:
                     f"{self.lang!r}. Train one with `spacy_eco.train_model(CORPUS, OUT, "
                     f"lang={self.lang!r})`, then call {load}."
                 )
-            self._model_id = bundled_model()
+            self._model_id = bundled_model(BUNDLED)
             logger.warning(
                 "%s uses the bundled English model. For your own, run `spacy-eco train CORPUS "
                 "OUT` and call %s; `.load('en')` keeps this one without the notice.",
@@ -223,7 +223,10 @@ def _open_index(index: object, wv: "Model") -> "PhraseIndex | None":
             f"`index` can't be a {type(index).__name__}. Give a PhraseIndex, such as "
             "`PhraseIndex.build(wv, phrases)`, or its folder."
         )
-    if Abilities(index.encoder).fingerprint != wv.fingerprint:
+    own, predecessor = Abilities(index.encoder).fingerprint, Abilities(wv).predecessor
+    if own and predecessor and predecessor(own) is not None:
+        return index
+    if own != wv.fingerprint:
         raise ValueError(
             "This index was built over another encoder, or before these vectors last changed. "
             "Build it again with `PhraseIndex.build(wv, phrases)`."

@@ -5,6 +5,8 @@ import numpy as np
 from .match import Vocabulary
 from .words import Grams, TableView
 
+def rarities(counts: np.ndarray) -> np.ndarray: ...
+
 class Composer:
     def __init__(
         self,
@@ -13,5 +15,6 @@ class Composer:
         layout: object,
         vocabulary: Vocabulary,
         counts: np.ndarray,
+        taught: np.ndarray,
     ) -> None: ...
     def encode(self, phrases: list[Any], composition: object) -> np.ndarray: ...

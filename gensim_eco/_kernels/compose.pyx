@@ -46,7 +46,8 @@ cdef float PAIR_WEIGHT = 0.2
 
 cdef struct Weights:
     float step  # how far the word moves its neighbours from an edge
-    float meaning  # in the order part and the topic part
+    float meaning  # in the order part, and in the topic part unless a teacher gave another
+    float topic
     float spelling
 
 
@@ -70,19 +71,33 @@ cdef Weights weigh(double share, Py_ssize_t letters) noexcept nogil:
     cdef double kind = 1 if letters else MARK_WEIGHT
     cdef double rarity = kind * max(log(share + RAREST) / log(RAREST), 0.01) if share else kind
     cdef double step = kind * HALF_STEP / (HALF_STEP + share)
-    return Weights(step, rarity, rarity * sqrt(sqrt(max(letters, 1))))
+    return Weights(step, rarity, rarity, rarity * sqrt(sqrt(max(letters, 1))))
+
+
+def rarities(const int64_t[::1] counts):
+    """The weights of words with these counts, before any teacher."""
+    cdef double total = max(np.sum(counts), 1)
+    cdef float[::1] weights = np.empty(counts.shape[0], np.float32)
+    cdef Py_ssize_t row
+    for row in range(counts.shape[0]):
+        weights[row] = weigh(max(counts[row], 0) / total, 1).meaning
+    return np.asarray(weights)
 
 
 cdef inline float slot_share(double distance) noexcept nogil:
     return INNER_SHARE + (1 - INNER_SHARE) * exp2f(-2 * min(distance, 12))
 
 
-cdef inline float pair_weight(Weights a, Weights b, double before, double after) noexcept nogil:
+cdef inline float pair_weight(
+    Weights a, Weights b, double before, double after, bint only_spelt
+) noexcept nogil:
     """The slots tell little of the order of words with others around them, so pairs are added.
 
     A phrase of two content words gets none: against one word, they would only be noise.
+    Words that are only spelt have no slots, so their pair always counts.
     """
-    cdef float inside = min(before, 1) * min(after, 1), among = min(before + after, 1)
+    cdef float inside = 1 if only_spelt else min(before, 1) * min(after, 1)
+    cdef float among = min(before + after, 1)
     return PAIR_WEIGHT * max(a.spelling, b.spelling) * max(inside, among * a.step * b.step)
 
 
@@ -109,7 +124,7 @@ cdef class Composer:
 
     def __init__(
         self, TableView words not None, Grams grams, layout, Vocabulary vocabulary not None,
-        const int64_t[::1] counts,
+        const int64_t[::1] counts, const float[::1] taught,
     ):
         if words.width != layout.size or (
             grams is not None and grams.rows.width != layout.trained_size
@@ -126,12 +141,14 @@ cdef class Composer:
         cdef Py_ssize_t key, row
         for key in range(vocabulary.rows.shape[0]):
             row = vocabulary.rows[key]
-            if not 0 <= row < min(words.count, counts.shape[0]):
+            if not 0 <= row < min(words.count, counts.shape[0], taught.shape[0]):
                 raise ValueError(
                     f"The key {vocabulary.keys[key]!r} has no row in `vectors`. "
                     "Add it with add_vectors."
                 )
             self.weights[row] = weigh(max(counts[row], 0) / total, vocabulary.sizes[key])
+            if taught[row] > 0:
+                self.weights[row].topic = taught[row]
 
     def __dealloc__(self):
         PyMem_Free(self.weights)
@@ -268,7 +285,8 @@ cdef class Composer:
         cdef double before = 0, after = 0, outside = 0
         cdef float weight, everything = 0, meant = 0
         cdef float[4] weights
-        cdef Weights own, previous = Weights(0, 0, 0)
+        cdef bint is_meant
+        cdef Weights own, previous = Weights(0, 0, 0, 0)
         if stop == start + 1:
             word = self.vector(tokens, start, work)
             if word:
@@ -283,16 +301,18 @@ cdef class Composer:
             if word:
                 weights[0] = own.meaning * slot_share(before)
                 weights[1] = own.meaning * slot_share(after)
-                weights[2], weights[3] = own.meaning, own.spelling
+                weights[2], weights[3] = own.topic, own.spelling
                 eco_add_word(
                     total, word, parts, self.window, self.width, min(before, self.window),
                     min(after, self.window), weights,
                 )
                 everything += own.meaning
                 meant += own.meaning if tokens.items[at].has_meaning else 0
-            weight = pair_weight(previous, own, outside, after)
-            if weight > 0 and parts[2] < parts[3] and everything > 0:
-                self.add_pair(total, tokens, at, weight * self.lengths[2])
+            if at > start and parts[2] < parts[3] and everything > 0:
+                is_meant = tokens.items[at - 1].has_meaning or tokens.items[at].has_meaning
+                weight = pair_weight(previous, own, outside, after, not is_meant)
+                if weight > 0:
+                    self.add_pair(total, tokens, at, weight * self.lengths[2])
             previous, outside, before = own, before, before + own.step
         if parts[2] == parts[3] or not everything:
             memset(out, 0, parts[3] * sizeof(float))

@@ -72,6 +72,13 @@ def describe_encoder(
     return {"encoder": encoder.offers.fingerprint}, tables
 
 
+def or_predecessor(encoder: Adapter, store: Store) -> Adapter:
+    """The encoder, or the earlier bundled model that had its name when the index was built."""
+    stored, find = store.meta.get("encoder"), encoder.offers.predecessor
+    earlier = find(stored) if stored and find else None
+    return encoder if earlier is None else Adapter(earlier)
+
+
 def check_same_encoder(encoder: Adapter, store: Store) -> tuple[list[TextOrTokens], int]:
     """Refuse an encoder other than the stored index's own. Returns the probes and the width."""
     probes = unpack_json(store, "probes")

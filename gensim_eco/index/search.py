@@ -172,7 +172,10 @@ class PhraseIndex:
 
     @classmethod
     def load(cls, folder: PathLike, encoder: Encoder, verify: bool = False) -> PhraseIndex:
-        """Open `folder` with the `encoder` that built it. `verify` also hashes the tables."""
+        """Open `folder` with the `encoder` that built it. `verify` also hashes the tables.
+
+        An index of an earlier bundled model opens with "en" too, and answers as it always did.
+        """
         return cls._from_store(storage.read_store(folder, KIND, verify), encoder)
 
     @classmethod
@@ -233,7 +236,7 @@ class PhraseIndex:
 
     @classmethod
     def _from_store(cls, store: storage.Store, encoder: Encoder) -> PhraseIndex:
-        adapter = Adapter(encoder).fixed()
+        adapter = encoding.or_predecessor(Adapter(encoder).fixed(), store)
         probes, width = encoding.check_same_encoder(adapter, store)
         index = cls(adapter, Entries.read(store, "phrases", width), probes)
         index._words, index._stored = Entries.read(store, "words", width), store

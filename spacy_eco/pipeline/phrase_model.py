@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 FACTORY = "eco_phrase_vectors"
 BUNDLED = "en"
+_ID_LENGTH = 32  # of each fingerprint in a model's id
 
 
 class Vectors(Protocol):
@@ -42,9 +43,12 @@ class PhraseModel:
 
     def register(self) -> ModelId[PhraseModel]:
         """The id that Docs carry. The index counts, as it changes their nearest phrases."""
-        fingerprint = self.wv_fingerprint[:32]
+        fingerprint = self.wv_fingerprint[:_ID_LENGTH]
         if self.index is not None:
-            fingerprint += f"+{self.index.fingerprint[:32]}"
+            fingerprint += f"+{self.index.fingerprint[:_ID_LENGTH]}"
+            if self.index.encoder.fingerprint != self.wv_fingerprint:
+                # The index is an earlier bundled model's, and so are the Docs stored with it.
+                self._predecessor = PhraseModel(self.index.encoder, self.index).register()
         return MODELS.register(fingerprint, self)
 
     @functools.cached_property
@@ -67,13 +71,23 @@ class PhraseModel:
 
 
 @functools.cache
-def bundled_model() -> ModelId[PhraseModel]:
-    """The English model, opened once for the process."""
+def bundled_model(name: str) -> ModelId[PhraseModel]:
+    """An English model, opened once for the process."""
     from gensim_eco import load_vectors
 
-    return PhraseModel(load_vectors(BUNDLED)).register()
+    return PhraseModel(load_vectors(name)).register()
 
 
-# With `n_process`, only the workers run the component and fall back to the bundled model, so the
-# parent first hears of it from a Doc.
-MODELS: ModelRegistry[PhraseModel] = ModelRegistry(FACTORY, recover=bundled_model)
+def _recover(wanted: str) -> ModelId[PhraseModel] | None:
+    """A Doc may name a bundled model that nothing has opened.
+
+    It may have been stored when "en" was an earlier model. And with `n_process`, only the workers
+    run the component and fall back to the bundled model.
+    """
+    from gensim_eco.vectors import bundled_names
+
+    names = {fingerprint[:_ID_LENGTH]: name for fingerprint, name in bundled_names().items()}
+    return bundled_model(names[wanted]) if wanted in names else None
+
+
+MODELS: ModelRegistry[PhraseModel] = ModelRegistry(FACTORY, recover=_recover)

@@ -42,11 +42,11 @@ class ModelId(_Id, Generic[ModelT]):
 class ModelRegistry(Generic[ModelT]):
     """The live models of one component factory. Make one for each, at module level.
 
-    `recover` is asked to register a model when a Doc names one that is not loaded.
+    `recover` is passed the id of a Doc's model that is not loaded, and may register it.
     """
 
     def __init__(
-        self, factory: str, recover: Callable[[], ModelId[ModelT] | None] | None = None
+        self, factory: str, recover: Callable[[str], ModelId[ModelT] | None] | None = None
     ) -> None:
         self._factory = factory
         self._recover = recover
@@ -101,7 +101,7 @@ class ModelRegistry(Generic[ModelT]):
         (wanted,) = ids
         model_id = self._live.get(wanted)
         if model_id is None and self._recover is not None:
-            model_id = self._recover()
+            model_id = self._recover(wanted)
         if model_id is None or model_id != wanted:
             raise ValueError(
                 f"The {self._factory} model of this Doc ({wanted[:12]}) is not loaded. Load the "

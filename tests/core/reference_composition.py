@@ -85,6 +85,7 @@ def pair(words, at, width):
     first, second = words[at : at + 2]
     before, after = (sum(word.step for word in side) for side in (words[:at], words[at + 2 :]))
     inside, among = min(before, 1) * min(after, 1), min(before + after, 1)
+    inside = inside if first.is_meant or second.is_meant else 1
     weight = max(first.spelling_weight, second.spelling_weight)
     weight *= 0.2 * PART_LENGTHS[2] * max(inside, among * first.step * second.step)
     value, total = (mix(first.identity) * 31 + second.identity) % 2**64, 0

@@ -1,0 +1,1 @@
+"""Teaching ECO vectors with another encoder. `distill` is its public face."""
