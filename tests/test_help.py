@@ -26,7 +26,7 @@ PUBLIC = {
     for name in module.__all__
 } | {kind.__name__: kind for kind in (Phrase, Match, SearchResult, Progress)}
 CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
-WITH_EXAMPLES = CLASSES | {name: PUBLIC[name] for name in ("load_model", "train_model")}
+WITH_EXAMPLES = CLASSES | {name: PUBLIC[name] for name in ("distill", "load_model", "train_model")}
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -51,7 +51,9 @@ def test_every_public_method_has_help(name):
     assert [method for method, function in own.items() if not inspect.getdoc(function)] == []
 
 
-@pytest.mark.parametrize("name", ["EcoWord2Vec", "SiameseEncoder", "read_pairs", "train_model"])
+@pytest.mark.parametrize(
+    "name", ["EcoWord2Vec", "SiameseEncoder", "distill", "read_pairs", "train_model"]
+)
 def test_every_argument_is_described(name):
     described = set(re.findall(r"\w+", PUBLIC[name].__doc__))
     assert set(inspect.signature(PUBLIC[name]).parameters) <= described
@@ -86,7 +88,7 @@ def test_the_defaults_of_train_are_the_librarys():
     real = vars(EcoWord2Vec(vector_size=training.VECTOR_SIZE))
     real |= {name: parameter.default for name, parameter in parameters.items()}
     shown = shown_defaults("train")
-    assert len(shown) == 9 and shown.items() <= real.items()
+    assert len(shown) == 10 and shown.items() <= real.items()
 
 
 def test_the_defaults_of_siamese_are_the_librarys():

@@ -21,6 +21,10 @@ def train(
     format: shared.CorpusFormat | None = shared.FORMAT,
     text_field: str | None = shared.TEXT_FIELD,
     encoding: str | None = shared.ENCODING,
+    teacher: str | None = option(
+        None, "Learn meanings from en, a model's folder, or a sentence-transformers model."
+    ),
+    teacher_phrases: int = option(150_000, "Put at most this many texts to the teacher."),
     vector_size: int | None = option(None, "The width of a vector.", shown=300, min=1),
     window: int | None = option(None, "Offsets on each side.", shown=2, min=1),
     epochs: int | None = option(None, "Passes; more on a small corpus.", shown="5 to 20", min=1),
@@ -48,7 +52,7 @@ def train(
     OUT then works with the other commands, with `load_vectors(OUT)`, and with
     `nlp.add_pipe("eco_phrase_vectors").load(OUT)`.
 
-    Example: spacy-eco train my-texts/ model --lang en --epochs 10
+    Example: spacy-eco train my-texts/ model --teacher en
     """
     given = {name: value for name, value in locals().items() if value is not None}
     from gensim_eco.io.storage import read_manifest

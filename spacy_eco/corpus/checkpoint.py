@@ -9,6 +9,7 @@ from typing import Any
 
 from gensim_eco import EcoWord2Vec
 from gensim_eco.io.atomic import replacing
+from gensim_eco.teaching.asking import remove_answers
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ class Checkpoint:
     def __init__(self, out: Path, options: dict[str, Any]) -> None:
         self.out, self.options, self.path = out, options, out / "checkpoint" / "model"
         self._options_file = self.path.with_name("spacy-eco-options.json")
+        self.answers = self.path.parent  # a teacher's
 
     def check_new(self, force: bool) -> None:
         """Refuse to start a run where one is unfinished, unless `force` is set."""
@@ -30,7 +32,7 @@ class Checkpoint:
                 "start again."
             )
 
-    def check_resumable(self) -> None:
+    def check_resumable(self, has_teacher: bool) -> None:
         """Refuse to go on with no run, or with other options than its own."""
         if not (self.path.exists() and self._options_file.exists()):
             raise FileNotFoundError(
@@ -38,6 +40,8 @@ class Checkpoint:
                 "Leave out `resume`."
             )
         stored = self._stored()
+        if stored.get("has_teacher") and not has_teacher:
+            raise ValueError("The unfinished run had a `teacher`. Give it again, or give another.")
         for name, value in self.options.items():
             if stored.get(name) != value:
                 raise ValueError(
@@ -50,10 +54,10 @@ class Checkpoint:
         """Whether the run lower-cased every language alike, as release 0.1 did."""
         return self._stored().get("plain_lower", True)
 
-    def start(self, defaults: dict[str, Any]) -> Path:
+    def start(self, defaults: dict[str, Any], has_teacher: bool) -> Path:
         """Record a new run's options over these defaults, and give the file for its model."""
         self.path.parent.mkdir(exist_ok=True)
-        options = defaults | self.options | {"plain_lower": False}
+        options = defaults | self.options | {"plain_lower": False, "has_teacher": has_teacher}
         with replacing(self._options_file) as partial:
             partial.write_text(json.dumps(options, default=repr), encoding="utf-8")
         return self.path
@@ -75,6 +79,7 @@ class Checkpoint:
         """Delete it, if it is ours."""
         if self._options_file.exists():
             EcoWord2Vec.remove_checkpoint(self.path)
+            remove_answers(self.answers)
             self._options_file.unlink()
             with suppress(OSError):
                 self.path.parent.rmdir()

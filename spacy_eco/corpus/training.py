@@ -5,14 +5,16 @@ import logging
 import time
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gensim_eco import EcoKeyedVectors, EcoWord2Vec, export_format, load_vectors
+from gensim_eco import EcoKeyedVectors, EcoWord2Vec, Encoder, export_format, load_vectors
 from gensim_eco.index import KIND as INDEX_KIND
 from gensim_eco.io.text import PathLike, as_path, list_files
 from gensim_eco.tables import check_dtype
+from gensim_eco.teaching.distilling import PHRASES
 from gensim_eco.training import Progress
 
 from ..loading import INDEX_FOLDER, remove_index
@@ -21,11 +23,13 @@ from ..progress import fraction_bar
 from .checkpoint import Checkpoint
 from .indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer, work_folder
 from .readers import TextOptions
+from .teachers import Lesson
 from .tokenizing import language_code, tokenize_corpus
 
 logger = logging.getLogger(__name__)
 
 VECTOR_SIZE = 300
+LITTLE_TEXT = 500_000  # tokens
 _SECONDS_TO_CONNECT = 10
 _RECORDED = ("vector_size", "window", "epochs", "min_count", "alpha", "sample", "negative", "seed")
 
@@ -40,6 +44,8 @@ def train_model(
     format: str | None = None,
     text_field: str | None = None,
     encoding: str | None = None,
+    teacher: Encoder | PathLike | None = None,
+    teacher_phrases: int = PHRASES,
     dtype: str | None = None,
     index: bool = True,
     pipeline: str | None = None,
@@ -69,6 +75,9 @@ def train_model(
         format: "text", "wiki", "jsonl", "csv" or "docbin". By default each file tells.
         text_field: the JSON field or CSV column that holds the text. "text" by default.
         encoding: of the text, if it is not UTF-8 and has no byte order mark.
+        teacher: what to learn meanings from, by `gensim_eco.distill`: "en", a model's folder, a
+            sentence-transformers model by name or path, or any `Encoder`.
+        teacher_phrases: how many texts to put to the teacher at most.
         dtype: store the vectors as "float32", which is the default, "float16" or "int8".
         index: whether to index the corpus's phrases, in `out`/index.
         pipeline: index the noun chunks and entities that this spaCy pipeline finds, not n-grams.
@@ -101,13 +110,14 @@ def train_model(
     # Refuses a misspelt setting before any work.
     inspect.signature(EcoWord2Vec).bind_partial(**settings)
     if resume:
-        saved.check_resumable()
+        saved.check_resumable(teacher is not None)
         text = replace(text, plain_lower=saved.has_plain_lower())
     else:
         saved.check_new(force)
     check_output_folder(out, export_format.KIND, force or resume)
     check_output_folder(out / INDEX_FOLDER, INDEX_KIND, force or resume)
     indexer = Indexer(lang, pipeline, max_phrases, min_phrase_count, approximate, workers, progress)
+    lesson = None if teacher is None else Lesson(teacher, teacher_phrases, lang, settings)
 
     cluster = _cluster(scheduler) if scheduler and not client else nullcontext(client)
     with cluster as client, work_folder(out, corpus) as work, saved.kept_until_done():
@@ -127,7 +137,7 @@ def train_model(
             else:
                 saved.remove()
                 defaults: dict[str, Any] = {"vector_size": VECTOR_SIZE, "compute_loss": True}
-                shared["checkpoint"] = saved.start(defaults) if checkpoint else None
+                shared["checkpoint"] = saved.start(defaults, bool(lesson)) if checkpoint else None
                 model = EcoWord2Vec(**shared, **defaults | settings)
         seconds = time.perf_counter() - started - tokenizing
         more = f", and tokenizing {tokenizing:.1f} s: {tokenizing / seconds:.2f} times as long"
@@ -135,14 +145,36 @@ def train_model(
         tokens, training = model.corpus_total_words, {n: getattr(model, n) for n in _RECORDED}
         training.update(tokens=tokens, tokenized=tokenized)
         model.wv.meta.update(lang=lang, training=training)
-        model.wv.export(out, dtype)
-        remove_index(out)
+        wv, seed = model.wv, model.seed
         del model
+        try:
+            if lesson:
+                wv = lesson.give(
+                    wv, sentences, seed, saved.answers if checkpoint else None, progress
+                )
+        except ValueError as error:
+            _save(wv, out, dtype)
+            again = "; with `resume`, only the teaching is done again" if checkpoint else ""
+            raise ValueError(f"{error} The untaught model is in {out}{again}.") from error
+        _save(wv, out, dtype)
+        if not lesson and tokens < LITTLE_TEXT:
+            advice = "en" if lang == "en" else "a multilingual sentence-transformers model"
+            logger.warning(
+                "%s tokens are too few to learn good meanings from. Set `teacher` to %s to start "
+                "from a model that knows the language.",
+                f"{tokens:,}",
+                advice,
+            )
         # The index belongs to the vectors as they are stored, which may be quantised.
         wv = load_vectors(out)
         if index:
             indexer.index_corpus(wv, sentences, work, tokens).export(out / INDEX_FOLDER)
     return wv
+
+
+def _save(wv: EcoKeyedVectors, out: Path, dtype: str | None) -> None:
+    wv.export(out, dtype)
+    remove_index(out)
 
 
 def _status(state: Progress) -> str:
