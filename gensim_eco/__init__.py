@@ -4,6 +4,8 @@ import sys
 
 from .encoder import Encoder
 from .index import PhraseIndex, results
+from .matcher import EcoMatcher
+from .matching.entries import NameMatch
 from .model import EcoWord2Vec
 from .teaching.distilling import distill
 from .text_rules import TextRules
@@ -12,8 +14,10 @@ from .vectors import EcoKeyedVectors, load_vectors
 
 __all__ = [
     "EcoKeyedVectors",
+    "EcoMatcher",
     "EcoWord2Vec",
     "Encoder",
+    "NameMatch",
     "PhraseIndex",
     "TextRules",
     "distill",

@@ -17,7 +17,7 @@ TextOrTokens = str | Iterable[Any]  # a phrase, as every encoder of ours takes i
 Tokens = tuple[Any, ...]  # gensim's tokens need not be strings
 
 _SAMPLE = 20_000  # keys looked at to infer the rules
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _JOINTS = re.compile(r"[\s_.]")
 
 
@@ -55,7 +55,7 @@ class TextRules:
         return cls(
             casing,
             punctuation=_has_punctuation(words),
-            spaces=2 * sum(1 for word in words if _UNSPACED.match(word)) <= len(words),
+            spaces=2 * sum(1 for word in words if UNSPACED.match(word)) <= len(words),
         )
 
 
@@ -85,7 +85,7 @@ class Spellings:
         """Refuse a string that only a segmenter could split."""
         word = phrase.strip()
         is_one_run = len(word) > 1 and len(word.split()) == 1
-        if is_one_run and word not in self.keys and _UNSPACED.search(word):
+        if is_one_run and word not in self.keys and UNSPACED.search(word):
             raise ValueError(
                 f"This model's language has no spaces, so it can't split {word[:40]!r}. "
                 "Pass the phrase as a list of tokens."

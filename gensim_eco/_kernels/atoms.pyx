@@ -24,7 +24,7 @@ import unicodedata
 
 TYPOGRAPHY = str.maketrans("’‘‐‑“”", "''--\"\"")
 # Letters with a stroke, and the like, which Unicode does not take apart.
-_UNADORNED = str.maketrans(dict(zip("øłđħıæœ", [*"oldhi", "ae", "oe"])))
+UNADORNED = str.maketrans(dict(zip("øłđħıæœ", [*"oldhi", "ae", "oe"])))
 TREEBANK = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 
 # Words that tokenizers cut between two letters.
@@ -87,7 +87,7 @@ cdef int learn(Py_UCS4 code) except -1:
         text = unicodedata.normalize("NFKC", letter).translate(TYPOGRAPHY).casefold()
     else:
         text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", letter).casefold())
-        text = "".join([c for c in text if not "\u0300" <= c <= "\u036f"]).translate(_UNADORNED)
+        text = "".join([c for c in text if not "\u0300" <= c <= "\u036f"]).translate(UNADORNED)
     cdef list codes = [ord(c) | unicodedata.combining(c) << CLASS_SHIFT for c in text]
     cdef Character known = Character(0, len(codes), NUMBER if letter.isdecimal() else kind)
     # No Python runs from here on, so no other thread can come between.

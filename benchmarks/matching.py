@@ -1,0 +1,129 @@
+"""`EcoMatcher` against character TF-IDF: accuracy, the worth of a score, and groups."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from cache import argument_parser
+from matching_data import JOBS, look_ups, mapping, with_duplicates, without_a_third
+from pretrained import character_tfidf
+from reporting import print_table
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sparse_dot_topn import sp_matmul_topn
+
+from gensim_eco import EcoMatcher
+from gensim_eco.evaluation.jobs import Entry, LookUp
+from gensim_eco.matching.grouping import average_linkage
+
+FLOORS = (0.5, 0.7, 0.8, 0.9, 0.95)
+OTHER_NAMES = 5000  # of a list, besides those that its queries mean, when it is grouped
+
+
+def ours(task: LookUp, model: str) -> np.ndarray:
+    """For each query, its best match's score and whether that is right."""
+    found = EcoMatcher(mapping(task), model).match([q for q, _ in task.queries], threshold=0)
+    return np.array(
+        [
+            (best[0].score, bool(ids & set(best[0].id.split("|")))) if best else (0, 0)
+            for best, (_, ids) in zip(found, task.queries, strict=True)
+        ]
+    )
+
+
+def tfidf(task: LookUp) -> np.ndarray:
+    names, queries = character_tfidf(
+        *([text for text, _ in own] for own in (task.names, task.queries))
+    )
+    best = sp_matmul_topn(queries, names.T.tocsr(), top_n=1)
+    right = [
+        bool(ids & task.names[at][1])
+        for at, (_, ids) in zip(best.argmax(1).A1, task.queries, strict=True)
+    ]
+    return np.column_stack([best.max(1).toarray(), right])
+
+
+def recall_at(precision: float, results: np.ndarray, answerable: int) -> float:
+    """Under the best single threshold, the share of the answerable queries that are answered."""
+    scores, right = results[np.argsort(-results[:, 0], kind="stable")].T
+    ends = np.flatnonzero(np.diff(scores, append=-1))
+    hits = right.cumsum()[ends]
+    return 100 * float(hits[hits >= precision * (ends + 1)].max(initial=0)) / answerable
+
+
+def answerable(task: LookUp) -> int:
+    listed = set().union(*(ids for _, ids in task.names))
+    return sum(bool(ids & listed) for _, ids in task.queries)
+
+
+def print_trust(tasks: dict[str, list[LookUp]], model: str, with_tfidf: bool) -> None:
+    rows = []
+    for job, own in tasks.items():
+        own = [without_a_third(task, seed=0) for task in own]
+        results, total = np.vstack([ours(task, model) for task in own]), sum(map(answerable, own))
+        kept = (results[results[:, 0] >= floor, 1] for floor in FLOORS)
+        cells = [f"{100 * right.mean():.0f} / {100 * right.sum() / total:.0f}" for right in kept]
+        theirs = recall_at(0.9, np.vstack(list(map(tfidf, own))), total) if with_tfidf else ""
+        rows.append([job, *cells, recall_at(0.9, results, total), theirs])
+    header = ["list", *(f"from {floor}" for floor in FLOORS), "recall at 90%", "TF-IDF's"]
+    print_table("Precision / recall, with a third of the answers removed", header, rows)
+
+
+def pair_counts(entries: list[Entry], labels: Sequence[int]) -> np.ndarray:
+    """The pairs that are rightly grouped, those that are grouped, and the true ones."""
+    truth = [min(ids) for _, ids in entries]
+    sizes = (Counter(own).values() for own in (zip(labels, truth, strict=True), labels, truth))
+    return np.array([sum(n * (n - 1) // 2 for n in own) for own in sizes])
+
+
+def f1(counts: np.ndarray) -> float:
+    return 200 * float(counts[0] / (counts[1] + counts[2]))
+
+
+def tfidf_groups(lists: list[list[Entry]], thresholds: Sequence[float]) -> np.ndarray:
+    """The F1 at each threshold, by connected components and by our own average linkage."""
+    counts = np.zeros((2, len(thresholds), 3))
+    for entries in lists:
+        rows, _ = character_tfidf([text for text, _ in entries], ["a"])
+        near = sparse.csr_array(sp_matmul_topn(rows, rows.T.tocsr(), top_n=32, threshold=0.3))
+        for at, threshold in enumerate(thresholds):
+            counts[0, at] += pair_counts(entries, connected_components(near >= threshold)[1])
+            counts[1, at] += pair_counts(entries, average_linkage(near.maximum(near.T), threshold))
+    return np.apply_along_axis(f1, 2, counts)
+
+
+def print_groups(data: Path, split: str, model: str, with_tfidf: bool) -> None:
+    rows, thresholds = [], np.arange(0.4, 1, 0.05)
+    tasks = {name: look_ups(data, name) for name in ("dev", split)}
+    for job in ("AutoFJ", "diseases", "products"):
+        dev, lists = (
+            [with_duplicates(t, OTHER_NAMES) for t in tasks[s][job]] for s in ("dev", split)
+        )
+        labels = [EcoMatcher([text for text, _ in own], model).groups() for own in lists]
+        largest = max(np.bincount(own).max() for own in labels)
+        rows.append([job, f1(sum(map(pair_counts, lists, labels))), largest])
+        if with_tfidf:
+            best = thresholds[tfidf_groups(dev, thresholds).argmax(axis=1)]
+            rows[-1] += tfidf_groups(lists, best).diagonal().tolist()
+    header = ["list", "ours", "largest group", "TF-IDF, components", "TF-IDF, average linkage"]
+    print_table("Pairwise F1 of groups", header, rows)
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--model", default="en")
+    parser.add_argument("--no-tfidf", action="store_true")
+    arguments = parser.parse_args()
+    model, tasks = arguments.model, look_ups(arguments.data, arguments.split)
+    accuracies = [100 * np.mean([ours(t, model)[:, 1].mean() for t in tasks[job]]) for job in JOBS]
+    print_table("Top-1 accuracy", ["method", *JOBS], [["EcoMatcher", *accuracies]])
+    print_trust(tasks, model, not arguments.no_tfidf)
+    print_groups(arguments.data, arguments.split, model, not arguments.no_tfidf)
+
+
+if __name__ == "__main__":
+    main()
