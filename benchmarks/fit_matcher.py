@@ -6,8 +6,8 @@ lists. Some are read with an untaught model, so that the weights suit more than 
 
 from __future__ import annotations
 
+import itertools
 import random
-import string
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +15,15 @@ import numpy as np
 import torch
 from cache import Cache, argument_parser
 from lexicons import organisations, synsets
-from matching_data import look_ups, with_duplicates, without_a_third
+from matching_data import (
+    OTHER_NAMES,
+    job_aliases,
+    look_ups,
+    some_things,
+    with_a_slip,
+    with_duplicates,
+    without_a_third,
+)
 from swap_lexicon import swap_lexicon
 
 from gensim_eco import EcoWord2Vec, load_vectors
@@ -49,16 +57,10 @@ They hold no text.
 """
 
 
-def with_a_slip(name: str, chance: random.Random) -> str:
-    """The name mistyped, or with its last word first."""
-    words, at = name.split(), chance.randrange(1, len(name) - 1)
-    if len(words) > 1 and chance.random() < 0.35:
-        return f"{words[-1]}, {' '.join(words[:-1])}"
-    letter = chance.choice(string.ascii_lowercase)
-    middle = chance.choice(["", "", letter, letter + name[at], name[at] * 2, None])
-    if middle is None:
-        return name[:at] + name[at + 1] + name[at] + name[at + 2 :]
-    return name[:at] + middle + name[at + 1 :]
+def negated(name: str, chance: random.Random) -> str:
+    words = name.split()
+    words.insert(chance.randrange(len(words)), chance.choice(["non", "non", "not", "without"]))
+    return " ".join(words)
 
 
 def lexicon_tasks(things: list[list[str]], chance: random.Random) -> list[LookUp]:
@@ -71,6 +73,7 @@ def lexicon_tasks(things: list[list[str]], chance: random.Random) -> list[LookUp
     others = [(name, owners[name]) for own in things for name in own[1:] if len(owners[name]) == 1]
     long = [entry for entry in names if len(entry[0]) > 5 and not any(map(str.isdigit, entry[0]))]
     slips = [(with_a_slip(name, chance), ids) for name, ids in chance.sample(long, 1000)]
+    slips += [(negated(name, chance), {"none"}) for name, _ in chance.sample(long, 150)]
     return [LookUp(names, chance.sample(others, MOST_QUERIES)), LookUp(names, slips)]
 
 
@@ -84,8 +87,12 @@ class Listed:
         for form, (_, ids) in zip(self.entries.forms, names, strict=True):
             self.ids[form] |= ids
 
-    def examples(self, queries: list[Entry], skipped: np.ndarray | None = None) -> Examples:
-        self.found, evidence = self.search.evidence([q for q, _ in queries], skipped=skipped)
+    def examples(self, queries: list[Entry], forms: np.ndarray | None = None) -> Examples:
+        """For queries from outside, or for these forms of the list itself."""
+        if forms is None:
+            self.found, evidence = self.search.evidence([query for query, _ in queries])
+        else:
+            self.found, evidence = self.search.kinship(self.entries.texts, forms)
         labels = np.int8(
             [
                 [-1 if form < 0 else bool(ids & self.ids[form]) for form in row]
@@ -183,6 +190,19 @@ def allowed_lexicons(data: Path) -> tuple[list[list[str]], list[list[str]], list
     return *kept, list(definitions)
 
 
+def crowded_lists(data: Path, *lexicons: list[list[str]]) -> Iterator[tuple[list[Entry], bool]]:
+    """Lists in which most names have duplicates, and whether each is from outside the lexicons."""
+    [diseases] = look_ups(data, "test")["diseases"]
+    tested = set().union(*(ids for _, ids in with_duplicates(diseases, OTHER_NAMES)))
+    sources = [job_aliases(data, "dev"), [name for name in diseases.names if not name[1] & tested]]
+    sources += [
+        [(name, {str(n)}) for n, own in enumerate(things) for name in own] for things in lexicons
+    ]
+    for number, entries in enumerate(sources):
+        for seed, (size, most) in enumerate(itertools.product((200, 1000, 3000, 8000), (3, None))):
+            yield some_things(entries, size, seed, most), number < 2
+
+
 def main() -> None:
     arguments = argument_parser(__doc__).parse_args()
     untaught = Cache(arguments.data, arguments.cache).trained(EcoWord2Vec, "10m", vector_size=300)
@@ -203,8 +223,11 @@ def main() -> None:
             most = min(2 * len(task.queries), MOST_QUERIES)
             for reader, share in ((bundled, 1), (other, 3)):
                 groups += group_examples(
-                    with_duplicates(task, 5000), reader, own, chance, most // share
+                    with_duplicates(task, OTHER_NAMES), reader, own, chance, most // share
                 )
+    for entries, own in crowded_lists(arguments.data, words[1::2], names[1::2]):
+        reader = chance.choice([bundled, bundled, other])
+        groups += group_examples(entries, reader, swaps if own else other_half, chance, 600)
     tables = {"swap_keys": swaps[0], "swap_values": swaps[1]}
     for network, examples in (("match", matches), ("group", groups)):
         fitted = fit(examples, listwise=network == "match")

@@ -8,7 +8,16 @@ from pathlib import Path
 
 import numpy as np
 from cache import argument_parser
-from matching_data import JOBS, look_ups, mapping, with_duplicates, without_a_third
+from matching_data import (
+    JOBS,
+    OTHER_NAMES,
+    job_aliases,
+    look_ups,
+    mapping,
+    some_things,
+    with_duplicates,
+    without_a_third,
+)
 from pretrained import character_tfidf
 from reporting import print_table
 from scipy import sparse
@@ -20,7 +29,6 @@ from gensim_eco.evaluation.jobs import Entry, LookUp
 from gensim_eco.matching.grouping import average_linkage
 
 FLOORS = (0.5, 0.7, 0.8, 0.9, 0.95)
-OTHER_NAMES = 5000  # of a list, besides those that its queries mean, when it is grouped
 
 
 def ours(task: LookUp, model: str) -> np.ndarray:
@@ -88,25 +96,28 @@ def tfidf_groups(lists: list[list[Entry]], thresholds: Sequence[float]) -> np.nd
     counts = np.zeros((2, len(thresholds), 3))
     for entries in lists:
         rows, _ = character_tfidf([text for text, _ in entries], ["a"])
-        near = sparse.csr_array(sp_matmul_topn(rows, rows.T.tocsr(), top_n=32, threshold=0.3))
+        near = sparse.csr_array(sp_matmul_topn(rows, rows.T.tocsr(), top_n=32, threshold=0.1))
         for at, threshold in enumerate(thresholds):
             counts[0, at] += pair_counts(entries, connected_components(near >= threshold)[1])
             counts[1, at] += pair_counts(entries, average_linkage(near.maximum(near.T), threshold))
     return np.apply_along_axis(f1, 2, counts)
 
 
+def lists_to_group(data: Path, split: str) -> dict[str, list[list[Entry]]]:
+    tasks = look_ups(data, split)
+    jobs = ("AutoFJ", "diseases", "products")
+    lists = {job: [with_duplicates(task, OTHER_NAMES) for task in tasks[job]] for job in jobs}
+    return lists | {"occupations": [some_things(job_aliases(data, split), 3000, seed=0)]}
+
+
 def print_groups(data: Path, split: str, model: str, with_tfidf: bool) -> None:
-    rows, thresholds = [], np.arange(0.4, 1, 0.05)
-    tasks = {name: look_ups(data, name) for name in ("dev", split)}
-    for job in ("AutoFJ", "diseases", "products"):
-        dev, lists = (
-            [with_duplicates(t, OTHER_NAMES) for t in tasks[s][job]] for s in ("dev", split)
-        )
+    rows, thresholds, dev = [], np.arange(0.3, 1, 0.05), lists_to_group(data, "dev")
+    for job, lists in lists_to_group(data, split).items():
         labels = [EcoMatcher([text for text, _ in own], model).groups() for own in lists]
         largest = max(np.bincount(own).max() for own in labels)
         rows.append([job, f1(sum(map(pair_counts, lists, labels))), largest])
         if with_tfidf:
-            best = thresholds[tfidf_groups(dev, thresholds).argmax(axis=1)]
+            best = thresholds[tfidf_groups(dev[job], thresholds).argmax(axis=1)]
             rows[-1] += tfidf_groups(lists, best).diagonal().tolist()
     header = ["list", "ours", "largest group", "TF-IDF, components", "TF-IDF, average linkage"]
     print_table("Pairwise F1 of groups", header, rows)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import string
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gensim_eco.evaluation import JobBenchmarks
 from gensim_eco.evaluation.jobs import Entry, LookUp
 
 JOBS = ("AutoFJ", "diseases", "job titles")
+OTHER_NAMES = 5000  # of a list that is grouped, besides those that its queries mean
 
 
 def look_ups(data: Path, split: str) -> dict[str, list[LookUp]]:
@@ -63,3 +65,33 @@ def with_duplicates(task: LookUp, others: int | None = None) -> list[Entry]:
     rest = [name for name in task.names if not name[1] & meant]
     entries = [*task.queries, *(name for name in task.names if name[1] & meant), *rest[:others]]
     return list(dict(entries).items())
+
+
+def job_aliases(data: Path, split: str) -> list[Entry]:
+    """ESCO's names of occupations. Those with even ids are for "dev", and the rest for "test"."""
+    lines = (data / "jobs/job-titles/aliases.tsv").read_text("utf-8").splitlines()[1:]
+    rows = (line.split("\t") for line in lines)
+    return [(name, {key}) for key, name in rows if int(key) % 2 == (split == "test")]
+
+
+def some_things(entries: list[Entry], size: int, seed: int, most: int | None = None) -> list[Entry]:
+    """About `size` entries: the names of random things, and up to `most` of each."""
+    things, chance, chosen = defaultdict(list), random.Random(seed), []
+    for entry in entries:
+        things[min(entry[1])].append(entry)
+    for own in chance.sample(list(things.values()), len(things)):
+        if len(chosen) < size:
+            chosen += chance.sample(own, len(own))[:most]
+    return chosen
+
+
+def with_a_slip(name: str, chance: random.Random) -> str:
+    """The name mistyped, or with its last word first."""
+    words, at = name.split(), chance.randrange(1, len(name) - 1)
+    if len(words) > 1 and chance.random() < 0.35:
+        return f"{words[-1]}, {' '.join(words[:-1])}"
+    letter = chance.choice(string.ascii_lowercase)
+    middle = chance.choice(["", "", letter, letter + name[at], name[at] * 2, None])
+    if middle is None:
+        return name[:at] + name[at + 1] + name[at] + name[at + 2 :]
+    return name[:at] + middle + name[at + 1 :]

@@ -32,7 +32,7 @@ def swap_lexicon(things: list[list[str]], definitions: list[str]) -> tuple[np.nd
     values = {}
     for pair in sorted(same.keys() | different.keys()):
         evidence = same[pair] + CONTRAST * different[pair]
-        enough = LEAST_FOR_OMISSION if not pair[0] else LEAST_EVIDENCE if same[pair] else 1
+        enough = LEAST_EVIDENCE if pair[0] else LEAST_FOR_OMISSION
         if evidence >= enough and not any(word[:1].isdigit() for word in pair):
             values[pair] = (same[pair] - CONTRAST * different[pair]) / (evidence + 1)
     hashes = (_hashes([pair[side] for pair in values]) for side in (0, 1))

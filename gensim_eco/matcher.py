@@ -24,6 +24,7 @@ from .vectors import EcoKeyedVectors, as_encoder
 KIND = "matcher"
 MOST_MATCHES = 1000
 _QUERIES_AT_ONCE = 4096
+_BOLDNESS = 2  # on dev lists, doubling the odds gains far more duplicates than it costs
 _LEAST_CHANCE = 0.02  # of a pair of duplicates that is worth keeping in memory
 
 
@@ -98,24 +99,23 @@ class EcoMatcher:
         Ids play no part, and each missing name is a group of its own.
 
         Args:
-            threshold: two groups join if, on average over their pairs of names, the chance of
-                being duplicates is at least this.
+            threshold: two groups join if the mean score of their pairs of names is at least this.
             progress: is passed the share that is done, from 0 to 1.
         """
         _check_threshold(threshold)
         entries, size = self._entries, len(self._entries.texts)
         blocks = [sparse.csr_array((0, size))]
         for start in range(0, size, _QUERIES_AT_ONCE):
-            texts = entries.texts[start : start + _QUERIES_AT_ONCE]
-            found, evidence = self._search.evidence(texts, skipped=start + np.arange(len(texts)))
-            odds = scoring.odds("group", found, evidence)
+            forms = np.arange(start, min(start + _QUERIES_AT_ONCE, size))
+            found, evidence = self._search.kinship(entries.texts, forms)
+            odds = _BOLDNESS * scoring.odds("group", found, evidence)
             at = np.nonzero(odds >= _LEAST_CHANCE)
             parts = (odds / (1 + odds))[at], (at[0], found[at])
-            blocks.append(sparse.csr_array(parts, (len(texts), size)))
+            blocks.append(sparse.csr_array(parts, (len(forms), size)))
             if progress:
-                progress((start + len(texts)) / size)
+                progress((start + len(forms)) / size)
         chances = sparse.vstack(blocks, "csr")
-        labels = average_linkage((chances + chances.T) / 2, threshold)
+        labels = average_linkage(chances.maximum(chances.T), threshold)
         numbers: dict[int, int] = {}
         return [
             numbers.setdefault(labels[form] if name.strip() else ~at, len(numbers))

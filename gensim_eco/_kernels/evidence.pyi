@@ -3,6 +3,7 @@ import numpy as np
 from .names import NameView
 
 EVIDENCE: int
+NEGATION: int
 
 def swap_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray: ...
 

@@ -18,6 +18,9 @@ cdef enum:
     MOST_LETTERS = 40  # of a word, for its edit distance
     SMALL_WORD = 3  # letters in one that initials may skip
 
+cpdef enum:
+    NEGATION = 1  # the value of "not" and its like. A number's is higher
+
 cdef enum Kind:
     ALONE, SAME, INITIALS, SPELT, MEANT
 
@@ -45,6 +48,7 @@ cdef struct Evidence:
     float grams, vectors, order, best_swap
     Swap worst
     Side[2] sides
+    float negated
 
 
 EVIDENCE = sizeof(Evidence) // sizeof(float)
@@ -206,6 +210,9 @@ cdef class Comparer:
         for at in range(m):
             if a[at].strength > 0.5:
                 paired, turns, last = paired + 1, turns + (a[at].partner < last), a[at].partner
+        for at in range(m + n):
+            if a[at].value == NEGATION and a[at].kind != SAME and a[at].kind != SPELT:
+                out.negated = 1
         out.order = turns / <float>max(paired - 1, 1)
         self.sum_up(queries, a, m, self.names, name, &out.sides[0])
         self.sum_up(self.names, b, n, queries, query, &out.sides[1])
@@ -282,7 +289,7 @@ cdef class Comparer:
             side.lost, side.most_lost = side.lost + lost, max(side.most_lost, lost)
             side.changed += 1
             side.aside += lost * word.aside
-            side.numbers += word.value != 0 and word.strength == 0
+            side.numbers += word.value > NEGATION and word.strength == 0
             side.single_letters += word.size == 1 and word.kind != INITIALS and not word.value
             side.implied += lost * self.scaled(
                 cosine(own.word_vectors, word.number, others.vectors, other)

@@ -5,6 +5,8 @@ import heapq
 import numpy as np
 from scipy import sparse
 
+_SEEN = 8  # about how many members of another group a name can have among its candidates
+
 
 def average_linkage(chances: sparse.csr_array, threshold: float) -> list[int]:
     """A label for each row. Two groups join while their pairs' mean chance reaches the threshold.
@@ -24,7 +26,7 @@ def average_linkage(chances: sparse.csr_array, threshold: float) -> list[int]:
     sizes, parents = [1] * chances.shape[0], np.arange(chances.shape[0])
     while queue:
         mean, a, b = heapq.heappop(queue)
-        if b not in sums.get(a, ()) or sums[a][b] / (sizes[a] * sizes[b]) != -mean:
+        if b not in sums.get(a, ()) or sums[a][b] / _pairs(sizes[a], sizes[b]) != -mean:
             continue  # one of the two has grown since
         parents[b], sizes[a] = a, sizes[a] + sizes[b]
         del sums[a][b], sums[b][a]
@@ -32,8 +34,13 @@ def average_linkage(chances: sparse.csr_array, threshold: float) -> list[int]:
             del sums[other][b]
             sums[a][other] = sums[other][a] = sums[a].get(other, 0) + total
         for other, total in sums[a].items():
-            if (mean := total / (sizes[a] * sizes[other])) >= threshold:
+            if (mean := total / _pairs(sizes[a], sizes[other])) >= threshold:
                 heapq.heappush(queue, (-mean, min(a, other), max(a, other)))
     while not np.array_equal(parents, parents[parents]):
         parents = parents[parents]
     return parents.tolist()
+
+
+def _pairs(first: int, second: int) -> int:
+    """The pairs between groups of these sizes that can have been compared."""
+    return max(first, second) * min(first, second, _SEEN)

@@ -9,7 +9,7 @@ from .._kernels.compose import rarities
 from .._kernels.names import word_grams
 from ..encoder import Adapter
 from ..tables import Table, row_ranges
-from .words import number_of, split
+from .words import split, value_of
 
 _UNRELATED = "river tax violin kidney purple hammer finland quickly bishop noodle orbit jacket"
 
@@ -70,7 +70,7 @@ class Names:
         self.letters, self.letter_starts = letters_of(spelt)
         self.hashes, self.grams = word_grams(self.letters, self.letter_starts, buckets)
         self.gram_starts = self.letter_starts + np.arange(len(spelt) + 1)
-        self.numbers = np.fromiter(map(number_of, spelt), np.uint64, len(spelt))
+        self.numbers = np.fromiter(map(value_of, spelt), np.uint64, len(spelt))
         self.rarities = reader.rarities(spelt)
         self.vectors, self.word_vectors = reader.directions(texts), reader.directions(spelt)
 

@@ -14,6 +14,7 @@ CANDIDATES = 16  # by spelling, and as many by vector
 _POSTINGS = 20_000  # about how many names a query meets through its grams
 _PRIOR_NAMES = 100  # in a list far shorter than this, no word counts as common
 _RIVALS = 5
+_SAMPLE = 500
 
 
 class NameSearch:
@@ -32,6 +33,7 @@ class NameSearch:
         self.view = self._view(names)
         self.comparer = Comparer(self.view, *swaps, reader.floor)
         self.clusters = Clusters(names.vectors)
+        self._kind: np.ndarray | None = None
 
     def evidence(
         self, texts: Sequence[str], wanted: int = CANDIDATES, skipped: np.ndarray | None = None
@@ -55,6 +57,20 @@ class NameSearch:
         size = np.full((len(texts), 1), np.log10(np.clip(len(self.names), 1, 100_000)) / 5)
         setting = np.hstack([ranked[:, 0], crowd, size], dtype=np.float32)[:, np.newaxis]
         return found, np.concatenate([own, setting.repeat(found.shape[1], axis=1)], axis=2)
+
+    def kinship(self, texts: Sequence[str], forms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The evidence for some of the list's own `texts` against its others, and the list's kind.
+
+        In one list near names are mostly variants, and in another editions of a series. The mean
+        evidence for the names' nearest neighbours tells which.
+        """
+        if self._kind is None:
+            sample = np.arange(0, len(texts), len(texts) // _SAMPLE + 1)
+            evidence = self.evidence([texts[at] for at in sample], skipped=sample)[1]
+            nearest = evidence[:, :, :2].sum(axis=2).argmax(axis=1)
+            self._kind = evidence[np.arange(len(sample)), nearest].mean(axis=0)
+        found, evidence = self.evidence([texts[at] for at in forms], skipped=forms)
+        return found, np.concatenate([evidence, np.broadcast_to(self._kind, evidence.shape)], 2)
 
     def _view(self, names: Names) -> NameView:
         """A word weighs the mean of its rarity in the list and in the encoder's text."""

@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 
 from .._kernels.atoms import UNADORNED, is_invisible
+from .._kernels.evidence import NEGATION
 from ..text_rules import UNSPACED
 
 # What is left of a folded text: numbers, runs of letters, and signs that tell names apart.
@@ -17,6 +18,7 @@ _NUMERALS = (
     "one two three four five six seven eight nine ten eleven twelve",
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
 )
+_NEGATIONS = {"non", "not", "without", "anti", "nicht", "ohne", "sans"}
 _VALUES = {word: str(n) for row in _NUMERALS for n, word in enumerate(row.split(), 1)}
 
 
@@ -61,9 +63,12 @@ def form_of(words: list[str]) -> str:
     return " ".join(word for word in words if word not in "()")
 
 
-def number_of(word: str) -> int:
-    """Not 0 for a number, and the same for "2", "02", "2.0", "ii" and "two"."""
-    if not word[0].isdigit():
-        return zlib.crc32(_VALUES[word].encode()) + 1 if word in _VALUES else 0
-    plain = word.rstrip("0").rstrip(".") if word.count(".") == 1 else word
-    return zlib.crc32(plain.lstrip("0").encode()) + 1
+def value_of(word: str) -> int:
+    """The same for "2", "02", "2.0", "ii" and "two", and for all negations. 0 for other words."""
+    if word[0].isdigit():
+        word = (word.rstrip("0").rstrip(".") if word.count(".") == 1 else word).lstrip("0")
+    elif word in _VALUES:
+        word = _VALUES[word]
+    else:
+        return int(NEGATION) * (word in _NEGATIONS)
+    return NEGATION + 1 + zlib.crc32(word.encode())
