@@ -31,8 +31,9 @@ def distill(
 ) -> EcoKeyedVectors:
     """New vectors that have learned a teacher's meanings, and encode without it. `wv` is unchanged.
 
-    They keep `wv`'s words and its order part. A teacher that is itself ECO vectors with a spelling
-    part, such as "en", is adapted instead: the result has its columns, and the words of both.
+    They keep `wv`'s words, its order part and its width, which grows only if it is under 32 or has
+    no spelling part. A teacher that is itself ECO vectors with a spelling part, such as "en", is
+    adapted instead: the result has its columns, and the words of both.
 
     Args:
         wv: the vectors of a model that was trained on the sentences.

@@ -112,8 +112,8 @@ def subwords_of(
 
 
 def _layout(own: Layout) -> Layout:
-    """As wide as the model, unless that would leave the order part over a third."""
-    size = max(own.size, 3 * own.positional_size, _NARROWEST)
+    """As wide as the model. One without a spelling part grows until its order part is a third."""
+    size = max(own.size, 0 if own.spelling_size else 3 * own.positional_size, _NARROWEST)
     spelling = round(SPELLING_COLUMNS * size)
     topic = size - own.positional_size - spelling
     return Layout(size, own.window, own.width, topic, spelling, SHARES)
