@@ -27,11 +27,16 @@ def ask(
     One of our own encoders gets the tokens, and any other the text that they spell.
     """
     answers = np.zeros((0, 0), np.float16)
+    fingerprint = (kept and teacher.offers.fingerprint) or ""
     for start in range(0, len(phrases), BATCH):
         batch: Sequence[TextOrTokens] = phrases[start : start + BATCH]
         if not (teacher.takes_tokens or teacher.offers.text_rules):
             batch = list(map(spelled, phrases[start : start + BATCH]))
-        rows = _answers(teacher, batch) if kept is None else _kept_answers(teacher, batch, kept)
+        if kept is None:
+            rows = _answers(teacher, batch)
+        else:
+            name = hashlib.sha256(f"{fingerprint}{batch!a}".encode()).hexdigest()[:16]
+            rows = _kept_answers(teacher, batch, kept / f"answers-{name}.npy")
         if not start:
             answers = np.empty((len(phrases), rows.shape[1]), np.float16)
         if rows.shape[1] != answers.shape[1]:
@@ -59,9 +64,8 @@ def _answers(teacher: Adapter, batch: Sequence[TextOrTokens]) -> np.ndarray:
         ) from error
 
 
-def _kept_answers(teacher: Adapter, batch: Sequence[TextOrTokens], kept: Path) -> np.ndarray:
-    """A batch's file is named after its phrases, and one of them tells if the teacher changed."""
-    path = kept / f"answers-{hashlib.sha256(ascii(batch).encode()).hexdigest()[:16]}.npy"
+def _kept_answers(teacher: Adapter, batch: Sequence[TextOrTokens], path: Path) -> np.ndarray:
+    """Not every teacher has a fingerprint, so one phrase is asked again to tell if it changed."""
     if path.exists():
         rows = np.load(path)
         probe = int(rows.any(axis=1).argmax())
@@ -69,7 +73,7 @@ def _kept_answers(teacher: Adapter, batch: Sequence[TextOrTokens], kept: Path) -
         if now.shape == rows[probe].shape and np.linalg.norm(now - rows[probe]) < _SAME_TEACHER:
             return rows
     rows = _answers(teacher, batch)
-    kept.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial:
         np.save(partial, rows)
     return rows
