@@ -1,5 +1,9 @@
 """A sentence-transformers model as a teacher. Only this file needs the extra "teacher"."""
 
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -21,7 +25,10 @@ class Transformer:
         try:
             # The plain way of attending is the faster one on a few tokens.
             options = {"attn_implementation": "eager", **model_options}
-            self.model = SentenceTransformer(name, trust_remote_code=False, model_kwargs=options)
+            with _quietly():
+                self.model = SentenceTransformer(
+                    name, trust_remote_code=False, model_kwargs=options
+                )
         except Exception as error:  # the hub's client and each architecture have their own
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise OSError(
@@ -31,9 +38,30 @@ class Transformer:
 
     def encode(self, phrases: list[str]) -> np.ndarray:
         """The library batches phrases by their letters, and by their tokens far less is padding."""
-        order = np.argsort([len(self.model.tokenizer.tokenize(p)) for p in phrases], kind="stable")
+        tokenizer = self.model.tokenizer  # a static model's has no `tokenize`
+        split = getattr(tokenizer, "tokenize", None) or tokenizer.encode
+        order = np.argsort([len(split(phrase)) for phrase in phrases], kind="stable")
         batches = (
             [phrases[i] for i in order[s : s + _BATCH]] for s in range(0, len(order), _BATCH)
         )
         rows = [self.model.encode(b, batch_size=_BATCH, show_progress_bar=False) for b in batches]
         return np.concatenate(rows)[order.argsort()]
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Without the hub's lines for each retry, or a report of weights that are merely unused."""
+
+    def matters(record: logging.LogRecord) -> bool:
+        found = re.findall("UNEXPECTED|MISSING|MISMATCH|CONVERSION", record.getMessage())
+        return set(found) != {"UNEXPECTED"}
+
+    hub, reports = map(logging.getLogger, ("huggingface_hub", "transformers.modeling_utils"))
+    level = hub.level
+    hub.setLevel(logging.ERROR)
+    reports.addFilter(matters)
+    try:
+        yield
+    finally:
+        hub.setLevel(level)
+        reports.removeFilter(matters)

@@ -1,4 +1,4 @@
-"""The teacher that `train_model` is given, opened and tried before any training."""
+"""The teacher that `train_model` is given, opened before any training."""
 
 import logging
 import os
