@@ -11,6 +11,8 @@ from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
 
 FROZEN = Path(__file__).parent.parent / "frozen" / "vectors-1"
 EXPECTED = json.loads((FROZEN / "expected.json").read_text("utf-8"))
+FROZEN_2 = FROZEN.with_name("vectors-2")
+EXPECTED_2 = json.loads((FROZEN_2 / "expected.json").read_text("utf-8"))
 
 
 def check(wv, tolerance=1e-6):
@@ -46,3 +48,28 @@ def test_saved_model_trains_on():
 def test_checkpoint_resumes(tmp_path):
     shutil.copy(FROZEN / "checkpoint", tmp_path)
     check(EcoWord2Vec.resume(tmp_path / "checkpoint", EXPECTED["corpus"] * 20).wv, 2e-3)
+
+
+def check_2(wv, name, tolerance=1e-6):
+    for composition, expected in EXPECTED_2[name]["vectors"].items():
+        found = wv.encode(EXPECTED_2["phrases"], None if composition == "default" else composition)
+        np.testing.assert_allclose(found, expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("name", ["untaught", "taught"])
+def test_exports_of_format_2(name):
+    wv = load_vectors(FROZEN_2 / name, verify=True)
+    check_2(wv, name)
+    # Stored indexes and Docs name their model by this.
+    assert EcoKeyedVectors.from_bytes(wv.to_bytes()).fingerprint == EXPECTED_2[name]["fingerprint"]
+
+
+def test_saved_taught_vectors():
+    check_2(EcoKeyedVectors.load(FROZEN_2 / "taught.pickle"), "taught", 1e-2)
+
+
+def test_saved_model_of_format_2_trains_on():
+    check_2(EcoWord2Vec.load(FROZEN_2 / "saved" / "model", mmap="r").wv, "untaught")
+    model = EcoWord2Vec.load(FROZEN_2 / "saved" / "model")
+    model.train(EXPECTED_2["corpus"], total_examples=3, epochs=1, start_alpha=1e-9, end_alpha=0)
+    check_2(model.wv, "untaught", 1e-3)
