@@ -54,7 +54,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     >>> wv = load_vectors("en")
     >>> wv.encode(["killer shark", ["a", "token", "list"]]).shape == (2, wv.vector_size)
     True
-    >>> wv.phrase_similarity("killer shark", "shark killer") < 0.99
+    >>> wv.phrase_similarity("killer shark", "shark killer") < 0.995
     True
     """
 

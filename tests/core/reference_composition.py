@@ -7,7 +7,7 @@ from math import log, sqrt
 
 import numpy as np
 
-PART_LENGTHS = np.sqrt([0.35, 0.43, 0.22])
+UNTAUGHT_SHARES = (0.35, 0.43, 0.22)
 
 
 def fnv(text, value=0xCBF29CE484222325):
@@ -37,24 +37,25 @@ def at_length(vector, length):
     return vector * length / (np.linalg.norm(vector) or 1)
 
 
-def spelling(word, width):
+def spelling(word, layout):
     total = sum(
-        signed_column(fnv(gram), width) * sqrt(len(gram)) * (1 + 2 / (1 + at))
+        signed_column(fnv(gram), layout.spelling_size) * sqrt(len(gram)) * (1 + 2 / (1 + at))
         for gram, at in grams(word, [2, 3, 4])
     )
-    return at_length(total, PART_LENGTHS[2])
+    return at_length(total, sqrt(layout.shares[2]))
 
 
 class Word:
     """`vector` is None if the word has none, and `is_meant` is false if it is only spelt."""
 
-    def __init__(self, wv, word):
+    def __init__(self, wv, word, taught):
         known = word in wv.key_to_index
         share = wv.get_vecattr(word, "count") / wv.expandos["count"].sum() if known else 0
         letters = sum(map(str.isalnum, word))
         kind = 1 if letters else 0.2
         self.step = kind * 0.003 / (0.003 + share)
         self.weight = kind * max(log(share + 1e-7) / log(1e-7), 0.01)
+        self.topic_weight = taught.get(word) or self.weight
         self.spelling_weight = self.weight * max(letters, 1) ** 0.25
         self.identity = wv.key_to_index[word] + 1 if known else fnv(word)
         self.vector, self.is_meant = (wv[word].astype(float), True) if known else unseen(wv, word)
@@ -69,8 +70,8 @@ def unseen(wv, word):
     trained = table[rows].sum(axis=0) / sqrt(len(rows) or 1)
     if not layout.spelling_size:
         return (trained if rows else None), bool(rows)
-    parts = map(at_length, np.split(trained, [layout.positional_size]), PART_LENGTHS)
-    return np.concatenate([*parts, spelling(word, layout.spelling_size)]), bool(rows)
+    parts = map(at_length, np.split(trained, [layout.positional_size]), np.sqrt(layout.shares))
+    return np.concatenate([*parts, spelling(word, layout)]), bool(rows)
 
 
 def slots(parts, distance):
@@ -80,23 +81,24 @@ def slots(parts, distance):
     return moved * (0.3 + 0.7 / 4 ** min(distance, 12))
 
 
-def pair(words, at, width):
+def pair(words, at, layout):
     """What the words at `at` and after it add to the spelling part."""
     first, second = words[at : at + 2]
     before, after = (sum(word.step for word in side) for side in (words[:at], words[at + 2 :]))
     inside, among = min(before, 1) * min(after, 1), min(before + after, 1)
     inside = inside if first.is_meant or second.is_meant else 1
     weight = max(first.spelling_weight, second.spelling_weight)
-    weight *= 0.2 * PART_LENGTHS[2] * max(inside, among * first.step * second.step)
+    weight *= 0.2 * sqrt(layout.shares[2]) * max(inside, among * first.step * second.step)
     value, total = (mix(first.identity) * 31 + second.identity) % 2**64, 0
     for _ in range(4):
         value = fnv("\x01", mix(value))
-        total = total + weight * signed_column(value, width)
+        total = total + weight * signed_column(value, layout.spelling_size)
     return total
 
 
-def weighted(wv, tokens):
-    layout, words = wv.layout, [Word(wv, token) for token in tokens]
+def weighted(wv, tokens, taught=None):
+    """`taught` has the weights that a teacher gave to words."""
+    layout, words = wv.layout, [Word(wv, token, taught or {}) for token in tokens]
     present = [word for word in words if word.vector is not None]
     if not present:
         return np.zeros(layout.size)
@@ -110,12 +112,12 @@ def weighted(wv, tokens):
         before, after = (sum(w.step for w in side) for side in (words[:at], words[at + 1 :]))
         sides = slots(left[::-1], before)[::-1], slots(right, after)
         order = order + word.weight * np.ravel(sides)
-        topic = topic + word.weight * word.vector[layout.topic]
+        topic = topic + word.topic_weight * word.vector[layout.topic]
         spelt = spelt + word.spelling_weight * word.vector[layout.trained_size :]
     total_weight = sum(word.weight for word in present)
     if not layout.spelling_size:
         return np.concatenate([order, topic]) / total_weight
-    spelt = spelt + sum(pair(words, at, layout.spelling_size) for at in range(len(words) - 1))
+    spelt = spelt + sum(pair(words, at, layout) for at in range(len(words) - 1))
     meant = sum(word.weight for word in present if word.is_meant) / total_weight
-    lengths = PART_LENGTHS * [meant, meant, 1]
+    lengths = np.sqrt(layout.shares) * [meant, meant, 1]
     return np.concatenate(list(map(at_length, (order, topic, spelt), lengths)))

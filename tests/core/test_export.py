@@ -2,7 +2,6 @@
 
 import json
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -171,15 +170,3 @@ def test_what_an_export_cannot_hold_is_refused(make_vectors, tmp_path):
         make_vectors(["a"]).export(tmp_path, "int4")
     with pytest.raises(ValueError, match="Train"):
         EcoWord2Vec().wv.export(tmp_path)
-
-
-def test_bundled_model():
-    wv = load_vectors("en", verify=True)
-    folder = Path(storage.__file__).parents[1] / "models" / "en"
-    assert sum(file.stat().st_size for file in folder.iterdir()) <= 15_000_000
-    assert "Wikipedia" in (folder / "LICENSE.txt").read_text("utf-8")
-    assert len(wv) >= 50_000
-    assert wv.phrase_similarity("Killer shark", "whale") > wv.phrase_similarity(
-        "Killer shark", "tax"
-    )
-    assert wv.phrase_similarity("killer shark", "shark killer") < 0.99

@@ -1,4 +1,4 @@
-"""With default settings, order counts at every place and no word vanishes."""
+"""By default and in "en", order counts at every place and no word vanishes."""
 
 from itertools import combinations, permutations
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from gensim_eco import EcoWord2Vec
+from gensim_eco import EcoWord2Vec, load_vectors
 
 SWAPS = [
     ("the dog bit the man.", "the man bit the dog."),
@@ -17,7 +17,7 @@ SWAPS = [
     ("troops from india in pakistan today", "troops from pakistan in india today"),
 ]
 NAMES = [
-    ("k8s cluster", "zzqx cluster"),
+    ("k9z cluster", "zzqx cluster"),
     ("WJJN-LP", "WWJT-LP"),
     ("the XQ7 engine", "the XQ9 engine"),
     ("flight 90417", "flight 90471"),
@@ -26,8 +26,10 @@ NAMES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def wv(lee_sentences):
+@pytest.fixture(scope="module", params=["trained", "en"])
+def wv(request, lee_sentences):
+    if request.param == "en":
+        return load_vectors("en")
     return EcoWord2Vec(lee_sentences, vector_size=300).wv
 
 
@@ -49,8 +51,8 @@ def test_a_swap_inside_a_phrase_counts(wv, a, b):
     [
         "police government fire israeli minister said people attack",
         "the of to a in and is for",
-        "zzqx k8s wjjn qqv xq7 ꙮꙮ 90417 sharky",
-        "the , zzqx of minister . k8s a",
+        "zzqx k9z wjjn qqv xq7 ꙮꙮ 90417 sharky",
+        "the , zzqx of minister . k9z a",
     ],
     ids=["content", "function", "unseen", "mixed"],
 )
@@ -61,7 +63,7 @@ def test_no_two_orders_of_three_to_eight_words_share_a_vector(wv, words):
 
 
 @pytest.mark.parametrize(
-    "words", ["police attack", "of the", "the zzqx", "zzqx k8s", "東京 大阪", "90417 90471"]
+    "words", ["police attack", "of the", "the zzqx", "zzqx k9z", "東京 大阪", "90417 90471"]
 )
 def test_the_two_orders_of_two_words_differ(wv, words):
     assert not has_twins(wv.encode(permutations(words.split())))
@@ -74,7 +76,7 @@ def test_unseen_words_tell_phrases_apart(wv, a, b):
 
 
 def test_every_word_with_a_letter_or_digit_has_a_vector_of_its_own(wv):
-    words = ["ж", "鮫", "ꙮꙮꙮ", "٧", "90417", "k8s", "zzqx", "हिन्दी", "q" * 500, "q" * 499 + "z"]
+    words = ["ж", "鮫", "ꙮꙮꙮ", "٧", "90417", "k9z", "zzqx", "हिन्दी", "q" * 500, "q" * 499 + "z"]
     assert wv.unknown_words(words) == words
     assert wv.encode(words).any(axis=1).all()
     for a, b in combinations([*words, ""], 2):
@@ -101,5 +103,5 @@ def test_a_name_is_nearer_to_its_other_form_than_to_another_name(wv, name, same,
 
 
 def test_coverage_tells_what_training_saw(wv):
-    assert [wv.coverage(p) for p in ("k8s", "k8s police", "the police")] == [0, 0.5, 1]
-    assert wv.unknown_words("the K8s police") == ["k8s"] and "k8s" not in wv
+    assert [wv.coverage(p) for p in ("k9z", "k9z police", "the police")] == [0, 0.5, 1]
+    assert wv.unknown_words("the K9z police") == ["k9z"] and "k9z" not in wv
