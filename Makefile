@@ -1,10 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+# Pinned, so that pip takes a CPU build where it is offered one. The CUDA builds weigh several GB.
+TORCH ?= torch==2.13.0
 BIN := $(abspath $(VENV))/bin
 SOURCES := pyproject.toml setup.py $(wildcard $(addprefix gensim_eco/_kernels/*.,pyx pxd h))
+SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install demo test test-checked test-gensim test-wheel lint clean
+.PHONY: install demo test test-checked test-gensim test-teacher test-wheel lint clean
 
 install: $(VENV)/.installed-dev
 
@@ -37,6 +40,14 @@ test-checked: install
 test-gensim: install
 	$(BIN)/python tests/gensim_suite.py
 
+# One real transformer. PyTorch goes into an environment of its own, which borrows the rest.
+test-teacher: install
+	$(BIN)/python -m venv --without-pip $(VENV)-teacher
+	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" \
+		> "$$($(VENV)-teacher/bin/python -c $(SITE))/borrowed.pth"
+	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[teacher]"
+	$(VENV)-teacher/bin/python -m pytest tests/teaching/real_transformer.py
+
 # Builds an sdist and a wheel from it, and uses the wheel from outside the checkout.
 test-wheel: install
 	rm -rf dist
@@ -51,4 +62,4 @@ lint: install
 	$(BIN)/lint-imports --no-logo
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info gensim_eco/_kernels/*.so
+	rm -rf $(VENV) $(VENV)-teacher build dist *.egg-info gensim_eco/_kernels/*.so
