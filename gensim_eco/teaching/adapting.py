@@ -27,6 +27,8 @@ ESTABLISHED_COUNT = (
     300  # in the teacher's text. Far commoner words, such as "all", stay as they are
 )
 
+LEAST_SHARED = 0.1  # of the text; with fewer words in common, nothing places the rest
+
 Definitions = Counter[tuple[Any, ...]]  # an abbreviation and then the words of its long form
 
 
@@ -38,6 +40,12 @@ def can_be_adapted(teacher: object) -> bool:
 def adapted(teacher: EcoKeyedVectors, wv: EcoKeyedVectors, corpus: Corpus) -> Export:
     """The contents of vectors with the words of both, and the text's own abbreviations."""
     seen = corpus.count().words
+    shared = wv.counts()[_rows(teacher, wv.index_to_key) >= 0].sum() / max(wv.counts().sum(), 1)
+    if shared < LEAST_SHARED or wv.text_rules.spaces != teacher.text_rules.spaces:
+        raise ValueError(
+            "The teacher seems to be for another language than the text. "
+            "Give one for this language, such as a multilingual transformer."
+        )
     if wv.key_to_index.keys().isdisjoint(seen):
         raise ValueError(
             "The sentences hold none of the model's words. Give the text that it was trained on, "
@@ -132,6 +140,7 @@ def _with_words(
         weights=np.append(old.weights, (old.weights[rows] * (rows >= 0))[is_new]),
         words=Table(table),
         composition="weighted",
+        about={name: value for name, value in old.about.items() if name in ("lang", "license")},
     )
 
 

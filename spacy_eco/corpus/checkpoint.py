@@ -32,7 +32,7 @@ class Checkpoint:
                 "start again."
             )
 
-    def check_resumable(self, has_teacher: bool) -> None:
+    def check_resumable(self, teacher_phrases: int | None) -> None:
         """Refuse to go on with no run, or with other options than its own."""
         if not (self.path.exists() and self._options_file.exists()):
             raise FileNotFoundError(
@@ -40,8 +40,11 @@ class Checkpoint:
                 "Leave out `resume`."
             )
         stored = self._stored()
-        if stored.get("has_teacher") and not has_teacher:
-            raise ValueError("The unfinished run had a `teacher`. Give it again, or give another.")
+        if (asked := stored.get("teacher_phrases")) and asked != teacher_phrases:
+            raise ValueError(
+                f"The unfinished run had a `teacher`, with `teacher_phrases` = {asked}. Give that "
+                "number again, with the same teacher or another."
+            )
         for name, value in self.options.items():
             if stored.get(name) != value:
                 raise ValueError(
@@ -54,10 +57,12 @@ class Checkpoint:
         """Whether the run lower-cased every language alike, as release 0.1 did."""
         return self._stored().get("plain_lower", True)
 
-    def start(self, defaults: dict[str, Any], has_teacher: bool) -> Path:
+    def start(self, defaults: dict[str, Any], teacher_phrases: int | None) -> Path:
         """Record a new run's options over these defaults, and give the file for its model."""
         self.path.parent.mkdir(exist_ok=True)
-        options = defaults | self.options | {"plain_lower": False, "has_teacher": has_teacher}
+        options = (
+            defaults | self.options | {"plain_lower": False, "teacher_phrases": teacher_phrases}
+        )
         with replacing(self._options_file) as partial:
             partial.write_text(json.dumps(options, default=repr), encoding="utf-8")
         return self.path

@@ -105,12 +105,13 @@ def train_model(
     # The settings are recorded as JSON, which has no NumPy numbers.
     settings = {name: v.item() if isinstance(v, np.generic) else v for name, v in settings.items()}
     saved = Checkpoint(out, {**settings, "lang": lang, "tokenized": tokenized, "lower": lower})
+    asked = None if teacher is None else int(teacher_phrases)
     list_files(corpus)
     check_dtype(dtype)
     # Refuses a misspelt setting before any work.
     inspect.signature(EcoWord2Vec).bind_partial(**settings)
     if resume:
-        saved.check_resumable(teacher is not None)
+        saved.check_resumable(asked)
         text = replace(text, plain_lower=saved.has_plain_lower())
     else:
         saved.check_new(force)
@@ -137,7 +138,7 @@ def train_model(
             else:
                 saved.remove()
                 defaults: dict[str, Any] = {"vector_size": VECTOR_SIZE, "compute_loss": True}
-                shared["checkpoint"] = saved.start(defaults, bool(lesson)) if checkpoint else None
+                shared["checkpoint"] = saved.start(defaults, asked) if checkpoint else None
                 model = EcoWord2Vec(**shared, **defaults | settings)
         seconds = time.perf_counter() - started - tokenizing
         more = f", and tokenizing {tokenizing:.1f} s: {tokenizing / seconds:.2f} times as long"

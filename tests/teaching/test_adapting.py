@@ -121,3 +121,12 @@ def test_the_wrong_text_is_refused(wv, en, text):
         distill(wv, en, [["ZORBLAT", "JUICE"]])
     with pytest.raises(TypeError, match="one-shot"):
         distill(wv, en, iter(text))
+
+
+@pytest.mark.parametrize(
+    "word", [lambda n: n, lambda n: chr(0x4E00 + n)], ids=["integers", "Chinese"]
+)
+def test_a_teacher_of_another_language_is_refused(en, word):
+    text = [[word(n * step % 50) for n in range(20)] for step in range(100)]
+    with pytest.raises(ValueError, match="another language"):
+        distill(train(text), en, text)
