@@ -66,10 +66,10 @@ class NameSearch:
         """
         if self._kind is None:
             sample = np.arange(0, len(texts), len(texts) // _SAMPLE + 1)
-            evidence = self.evidence([texts[at] for at in sample], skipped=sample)[1]
+            evidence = self.evidence([texts[at] for at in sample.tolist()], skipped=sample)[1]
             nearest = evidence[:, :, :2].sum(axis=2).argmax(axis=1)
             self._kind = evidence[np.arange(len(sample)), nearest].mean(axis=0)
-        found, evidence = self.evidence([texts[at] for at in forms], skipped=forms)
+        found, evidence = self.evidence([texts[at] for at in forms.tolist()], skipped=forms)
         return found, np.concatenate([evidence, np.broadcast_to(self._kind, evidence.shape)], 2)
 
     def _view(self, names: Names) -> NameView:
