@@ -25,6 +25,9 @@ def set_extensions() -> None:
     Doc.set_extension("eco_chunk_vectors", getter=chunk_vectors, force=True)
 
 
+MODELS.set_extensions = set_extensions
+
+
 def words(phrase: Container | Lexeme) -> list[str]:
     """The text of each token."""
     if isinstance(phrase, (Span, Doc)):

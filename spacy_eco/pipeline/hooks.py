@@ -17,8 +17,10 @@ def set_hooks(doc: Doc) -> None:
             "read `span._.eco_vector`, or use n_process=1."
         )
     # No "vector_norm" hook: spaCy's is broken for Spans, and its default follows `.vector`.
-    for hooks in (doc.user_hooks, doc.user_span_hooks, doc.user_token_hooks):
-        hooks.update(vector=vector, has_vector=has_vector, similarity=spacy_similarity)
+    ours = {"vector": vector, "has_vector": has_vector, "similarity": spacy_similarity}
+    for name in ("user_hooks", "user_span_hooks", "user_token_hooks"):
+        # A new dict, since `Span.as_doc` shares its parent's.
+        setattr(doc, name, getattr(doc, name) | ours)
     # A Doc caches its norm, which may be that of the vector it had before.
     doc.vector_norm = None  # type: ignore[assignment]
 

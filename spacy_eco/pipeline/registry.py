@@ -18,19 +18,31 @@ ModelT = TypeVar("ModelT")
 
 
 class _Id(str):
-    """It pickles as a plain string, and a copy of it keeps the model alive too."""
+    """It pickles without its model, and a copy of it keeps the model alive too."""
+
+    set_extensions: Callable[[], None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return str, (str(self),)
+        return _unpickled, (str(self), self.set_extensions)
 
     def __copy__(self) -> _Id:
         """`Doc.from_docs` and `Span.as_doc` copy it, and other ids may then stand beside it."""
         copied = _Id(self)
         vars(copied).update(vars(self) if type(self) is _Id else {"original": self})
+        copied.set_extensions = self.set_extensions
         return copied
 
     def __deepcopy__(self, memo: dict[int, Any]) -> _Id:
         return self
+
+
+def _unpickled(text: str, set_extensions: Callable[[], None] | None) -> _Id:
+    """A Doc may arrive in a process where no component has registered its attributes."""
+    if set_extensions:
+        set_extensions()
+    model_id = _Id(text)
+    model_id.set_extensions = set_extensions
+    return model_id
 
 
 class ModelId(_Id, Generic[ModelT]):
@@ -50,6 +62,7 @@ class ModelRegistry(Generic[ModelT]):
     ) -> None:
         self._factory = factory
         self._recover = recover
+        self.set_extensions: Callable[[], None] | None = None  # the attributes' module gives it
         # Shaped like a Token extension's value at character 0, which `Doc.from_docs` keeps.
         self._key = ("._.", f"{factory}_model", 0, None)
         self._live: WeakValueDictionary[str, ModelId[ModelT]] = WeakValueDictionary()
@@ -60,7 +73,7 @@ class ModelRegistry(Generic[ModelT]):
         Copies of one model share one id, whose `model` is the copy that came first.
         """
         model_id: ModelId[ModelT] = ModelId(fingerprint)
-        model_id.model = model
+        model_id.model, model_id.set_extensions = model, self.set_extensions
         return self._live.setdefault(str(fingerprint), model_id)
 
     def attach(self, doc: Doc, model_id: ModelId[ModelT]) -> None:

@@ -61,6 +61,15 @@ def projection_of(phrase: Doc | Span | Token) -> np.ndarray:
     return projection.encode([projection.base.tokenize(words(phrase))])[0]
 
 
+def set_extensions() -> None:
+    """Register `._.eco_projection`."""
+    for container in (Doc, Span, Token):
+        container.set_extension("eco_projection", getter=projection_of, force=True)
+
+
+MODELS.set_extensions = set_extensions
+
+
 class EcoSiamese(TrainablePipe):
     """Gives every Doc, Span and Token `._.eco_projection`, computed when it is read.
 
@@ -79,8 +88,7 @@ class EcoSiamese(TrainablePipe):
         self._model_id: ModelId[Projection] | None = None
         self._has_gradients = False
         self._known = Paraphrases()
-        for container in (Doc, Span, Token):
-            container.set_extension("eco_projection", getter=projection_of, force=True)
+        set_extensions()
 
     @property
     def encoder(self) -> "SiameseEncoder":
@@ -120,9 +128,16 @@ class EcoSiamese(TrainablePipe):
             self.load(path)
         elif base is not None:
             vectors = Base.of(base)
-            network = build_network(self.model.name, self.model.attrs["settings"])
+            # spaCy's tools hold on to the config's own model, and pass it Docs.
+            network = self.model
+            if network.has_dim("nI"):
+                network = build_network(network.name, network.attrs["settings"])
             initialize(network, vectors.width, np.random.randint(2**31))
-            self._adopt(Projection(vectors, network, self._recipe.loss))
+            self._adopt(Projection(vectors, network.copy(), self._recipe.loss))
+            self.model = network
+            network.attrs["read_docs"] = lambda docs, ops: vectors.inputs(
+                [vectors.tokenize(words(doc)) for doc in docs], ops
+            )
         vectors = self._registered().model.base
         examples = get_examples() if get_examples else ()
         self._known = Paraphrases(usable(vectors, filter(None, map(example_pair, examples))))

@@ -1,6 +1,7 @@
 """The three networks. Each maps a `NetworkInput` batch to one vector a phrase."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -76,7 +77,15 @@ def _checked(least: int = 1, **sizes: int) -> dict[str, Any]:
 
 def _network(name: str, forward: Callable, layers: list[Model], settings: dict[str, Any]) -> Model:
     dims = {"nI": None, "nO": settings.get("outputs")}
+    forward = partial(_forward, forward)
     return Model(name, forward, init=_init, layers=layers, dims=dims, attrs={"settings": settings})
+
+
+def _forward(own: Callable, model: Model, X: Any, is_train: bool) -> tuple[Array, Callable]:
+    """A pipeline's network also takes a list of Docs, as `spacy debug model` expects."""
+    return own(
+        model, model.attrs["read_docs"](X, model.ops) if isinstance(X, list) else X, is_train
+    )
 
 
 def _init(model: Model, X: NetworkInput | None = None, Y: Any = None) -> None:
