@@ -1,8 +1,8 @@
 """The one check that what is passed as many phrases is that, and not a table or a string."""
 
 import os
-from collections.abc import Iterable, Mapping
-from numbers import Real
+from collections.abc import Container, Iterable, Mapping
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,21 @@ def many(phrases: Any, argument: str) -> Iterable[Any]:
     else:
         return phrases
     raise TypeError(f"`{argument}` is {problem}.")
+
+
+def checked_phrase(given: Any, keys: Container[Any] | None) -> str | list[Any]:
+    """A string, or a list of tokens. A vector or a (phrase, count) pair must not pass for one."""
+    if isinstance(given, str):
+        return given
+    if isinstance(given, Iterable) and not isinstance(given, bytes | Mapping | set):
+        tokens: list[Any] = [getattr(token, "text", token) for token in given]
+        keys = keys or ()  # gensim's keys may be integers
+        if all(isinstance(t, str) or (isinstance(t, Integral) and t in keys) for t in tokens):
+            return tokens
+    raise TypeError(
+        f"{given!r:.60} is not a phrase. Give a string, a list of tokens or a spaCy Span; "
+        "to index a phrase with its count, give `Phrase(text, count)`."
+    )
 
 
 def text_of(value: Any, argument: str) -> str:

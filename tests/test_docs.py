@@ -10,6 +10,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The other pages' snippets need set-up or have values to check, and run beside their features.
 SELF_CONTAINED = [
     "README.md",
+    "docs/classifying.md",
     "docs/commands.md",
     "docs/evaluation.md",
     "docs/phrases.md",

@@ -1,0 +1,109 @@
+"""`EcoVectorizer`: a column of text as features for scikit-learn."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .encoder import Adapter, Encoder
+from .inputs import checked_phrase, many, text_of
+from .io.text import PathLike
+from .vectors import as_encoder
+
+try:
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils import Tags
+    from sklearn.utils.validation import check_is_fitted
+except ImportError as error:
+    raise ImportError(
+        "EcoVectorizer needs scikit-learn 1.6 or later: pip install 'spacy-eco[sklearn]'."
+    ) from error
+
+_ROWS_AT_ONCE = 1 << 13
+
+
+class EcoVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A scikit-learn transformer from a column of text to a float32 row for each cell.
+
+    The column is a list, an array, a Series or a table of one column. A cell is a string, a list
+    of tokens or a spaCy Doc. A missing or blank one gets zeros.
+
+    Args:
+        model: "en", a folder of vectors, or any `Encoder`. `fit` keeps the model as it is then in
+            `encoder_`, which is pickled too, so later changes to it never reach a classifier.
+        length: of each row. 4 suits the default penalty of scikit-learn's linear models, 1 makes
+            dot products cosines, and None leaves the rows as the model gives them.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts, labels = ["apple pie", "fried rice", "tax law", "jury trial"], [0, 0, 1, 1]
+    >>> classifier = make_pipeline(EcoVectorizer("en"), LogisticRegression()).fit(texts, labels)
+    >>> classifier.predict(["a court's verdict", "noodle soup"]).tolist()
+    [1, 0]
+    """
+
+    def __init__(self, model: Encoder | PathLike = "en", *, length: float | None = 4.0) -> None:
+        self.model = model
+        self.length = length
+
+    def fit(self, X: Any, y: Any = None) -> EcoVectorizer:
+        """Open the model. It learns nothing from the column `X`, and ignores `y`."""
+        if not (self.length is None or (isinstance(self.length, Real) and 0 < self.length < 1e9)):
+            raise ValueError(f"`length` is {self.length!r}. Give a number above 0, or None.")
+        _cells(X)
+        encoder = Adapter(as_encoder(self.model)).fixed()
+        self._n_features_out = encoder.encode(["a"]).shape[1]
+        self.encoder_ = encoder.encoder
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """A row for each cell of the column `X`."""
+        check_is_fitted(self)
+        encoder = Adapter(self.encoder_)
+        phrases = [_phrase(encoder, cell) for cell in _cells(X)]
+        # Another encoder may give an empty text a vector.
+        filled = [row for row, phrase in enumerate(phrases) if encoder.spelled(phrase).strip()]
+        matrix = np.zeros((len(phrases), self._n_features_out), np.float32)
+        encode = encoder.encode if self.length is None else encoder.unit_vectors
+        for start in range(0, len(filled), _ROWS_AT_ONCE):
+            rows = filled[start : start + _ROWS_AT_ONCE]
+            matrix[rows] = encode([phrases[row] for row in rows]) * (self.length or 1)
+        return matrix
+
+    def __sklearn_clone__(self) -> EcoVectorizer:
+        """Clones share the model, which they never change: a copy can take gigabytes."""
+        bare = copy.copy(self)
+        bare.model = "en"
+        clone: EcoVectorizer = BaseEstimator.__sklearn_clone__(bare)
+        clone.model = self.model
+        return clone
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _cells(X: Any) -> Iterable[Any]:
+    if isinstance(X, set | frozenset):
+        raise TypeError("`X` is a set, which has no order to match the labels. Give a list.")
+    if len(shape := getattr(X, "shape", ())) < 2:
+        return many(X, "X")
+    if shape[1:] != (1,):
+        raise ValueError(
+            f"`X` has the shape {shape}. Give one column of text; for several, put an "
+            "EcoVectorizer for each in a ColumnTransformer."
+        )
+    return np.asarray(X, object)[:, 0]
+
+
+def _phrase(encoder: Adapter, cell: Any) -> str | list[Any]:
+    if isinstance(cell, str) or cell is np.ma.masked or not isinstance(cell, Iterable):
+        return text_of(cell, "X")
+    return checked_phrase(cell, encoder.offers.key_to_index)
