@@ -1,7 +1,6 @@
 """An index's entries as vectors, and the record of which encoder made them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from numbers import Integral
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,21 +15,6 @@ _PHRASES_AT_ONCE = 1 << 13
 _PROBES = 32
 # Loose enough for another machine's arithmetic, far too tight for another training run.
 _PROBE_TOLERANCE = 1e-3
-
-
-def checked_phrase(encoder: Adapter, given: Any) -> str | list[Any]:
-    """A string, or a list of tokens. A vector or a (phrase, count) pair must not pass for one."""
-    if isinstance(given, str):
-        return given
-    if isinstance(given, Iterable) and not isinstance(given, bytes):
-        tokens: list[Any] = [getattr(token, "text", token) for token in given]
-        keys = encoder.offers.key_to_index or ()  # gensim's keys may be integers
-        if all(isinstance(t, str) or (isinstance(t, Integral) and t in keys) for t in tokens):
-            return tokens
-    raise TypeError(
-        f"{given!r:.60} is not a phrase. Give a string, a list of tokens or a spaCy Span; "
-        "to index a phrase with its count, give `Phrase(text, count)`."
-    )
 
 
 def vocabulary(encoder: Adapter) -> list[Phrase]:

@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..encoder import Adapter, Encoder
+from ..inputs import checked_phrase, many
 from ..io import storage
 from ..io.text import PathLike
 from ..text_rules import TextOrTokens
 from . import encoding
+from .echoes import Echoes, function_words
 from .entries import Entries
 from .graph import usearch_index
-from .results import Kind, Match, Phrase, SearchResult
+from .ranking import Parts, Query, nearest
+from .results import Match, Phrase, SearchResult
 
 logger = logging.getLogger(__name__)
 
 KIND = "phrase-index"
 _QUERIES_AT_ONCE = 256
-_ROUNDING = 1e-5
-
-Parts = dict[Kind, Entries]
 
 
 class PhraseIndex:
@@ -59,6 +59,7 @@ class PhraseIndex:
         encoder: Encoder,
         phrases: Iterable[TextOrTokens | Phrase] = (),
         *,
+        words: bool = True,
         approximate: bool = False,
         progress: Callable[[float], None] | None = None,
     ) -> PhraseIndex:
@@ -68,6 +69,7 @@ class PhraseIndex:
             encoder: any `Encoder`. Vectors that can still be trained are copied.
             phrases: each a string, a list of tokens, a spaCy Span or a `Phrase`. Repeats are
                 merged, and phrases without a vector are left out.
+            words: False leaves out the encoder's words, which are most of a small index's size.
             approximate: add a usearch graph, for an index too large to scan.
             progress: is passed the share that is done, from 0 to 1.
         """
@@ -76,10 +78,12 @@ class PhraseIndex:
         if approximate:
             usearch_index()
         adapter = Adapter(encoder).fixed()
-        entries, words = _distinct(adapter, phrases), adapter.offers.index_to_key or ()
-        if not entries and not words:
-            raise ValueError("Nothing to index: the encoder has no vocabulary, so give phrases.")
-        total, done = len(entries) + approximate * (len(entries) + len(words)), 0
+        entries = _distinct(adapter, phrases)
+        keys = (adapter.offers.index_to_key or ()) if words else ()
+        if not entries and not keys:
+            cause = "the encoder has no vocabulary" if words else "`words` is off"
+            raise ValueError(f"Nothing to index: {cause}, so give phrases.")
+        total, done = len(entries) + approximate * (len(entries) + len(keys)), 0
 
         def advance(rows: int) -> None:
             nonlocal done
@@ -91,6 +95,10 @@ class PhraseIndex:
         if len(part) < len(entries):
             logger.warning("Left out %d phrases that have no vector.", len(entries) - len(part))
         index = cls(adapter, part, probes)
+        if not words:
+            if not len(part):
+                raise ValueError("Nothing to index: no phrase has a vector, and `words` is off.")
+            index._words = Entries.build(part.vectors[:0], [])
         if approximate:
             index._words.add_graph(advance)
             part.add_graph(advance)
@@ -108,6 +116,11 @@ class PhraseIndex:
         return list(self._phrases.phrases())
 
     @property
+    def has_words(self) -> bool:
+        """Whether it holds the encoder's words."""
+        return bool(len(self._words))
+
+    @property
     def approximate(self) -> bool:
         """Whether it has a graph for approximate search."""
         return "graph" in (self._phrases if len(self) else self._words).arrays
@@ -119,9 +132,16 @@ class PhraseIndex:
         return stored.fingerprint if stored else storage.fingerprint(KIND, *self._contents())
 
     def most_similar(
-        self, query: TextOrTokens, topn: int = 10, *, include: str = "both", exact: bool = False
+        self,
+        query: TextOrTokens,
+        topn: int = 10,
+        *,
+        include: str = "both",
+        exact: bool = False,
+        allow_query: bool = False,
+        skip_echoes: bool = False,
     ) -> list[tuple[str, float]]:
-        """The `topn` nearest entries other than the query itself, as (text, cosine).
+        """The `topn` nearest entries, as (text, cosine).
 
         Unknown words are named in a logged warning, and a query with no vector finds nothing.
 
@@ -130,8 +150,11 @@ class PhraseIndex:
             topn: the most answers to give.
             include: "words", "phrases" or "both".
             exact: ignore an approximate index's graph.
+            allow_query: let the query itself be an answer.
+            skip_echoes: leave out entries that share a word or a stem with the query.
         """
-        [result] = self.search([query], topn, include=include, exact=exact)
+        options = {"exact": exact, "allow_query": allow_query, "skip_echoes": skip_echoes}
+        [result] = self.search([query], topn, include=include, **options)
         if result.warning:
             logger.warning("%s", result.warning)
         return [(match.text, match.similarity) for match in result.matches]
@@ -143,24 +166,55 @@ class PhraseIndex:
         *,
         include: str = "both",
         exact: bool = False,
+        allow_query: bool = False,
+        skip_echoes: bool = False,
     ) -> list[SearchResult]:
         """`most_similar` for many `queries` at once, with counts, examples and warnings."""
         if isinstance(queries, str | bytes):
             raise TypeError("`queries` is one string. Give a list, or call `most_similar`.")
-        if not isinstance(topn, int | np.integer) or topn < 1:
-            raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
-        parts = self._included(include)
-        queries = [encoding.checked_phrase(self._adapter, query) for query in queries]
+        parts, phrases = self._included(include, topn), self._checked(queries, "queries")
         results = []
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            batch = queries[start : start + _QUERIES_AT_ONCE]
+        for start in range(0, len(phrases), _QUERIES_AT_ONCE):
+            batch = phrases[start : start + _QUERIES_AT_ONCE]
             vectors = self._adapter.unit_vectors(batch)
-            found = np.flatnonzero(vectors.any(axis=1)).tolist()
-            texts = [self._adapter.spelled(batch[row]) for row in found]
-            nearest = _nearest(parts, texts, vectors[found], topn, topn + 2, exact)
-            matches = dict(zip(found, nearest, strict=True))
-            results += [self._result(query, matches.get(row)) for row, query in enumerate(batch)]
+            asked = {
+                row: self._query([batch[row]], vectors[[row]], allow_query, skip_echoes)
+                for row in np.flatnonzero(vectors.any(axis=1)).tolist()
+            }
+            found = dict(zip(asked, nearest(parts, [*asked.values()], topn, exact), strict=True))
+            results += [self._result(query, found.get(row)) for row, query in enumerate(batch)]
         return results
+
+    def grow(
+        self,
+        seeds: Iterable[TextOrTokens],
+        topn: int = 10,
+        *,
+        include: str = "both",
+        exact: bool = False,
+        allow_query: bool = False,
+        skip_echoes: bool = True,
+    ) -> SearchResult:
+        """More terms like the `seeds`: the entries nearest to the mean of their unit vectors.
+
+        The options are those of `most_similar`, but echoes are skipped by default. The result's
+        `warning` names any seed that has no vector.
+        """
+        parts, phrases = self._included(include, topn), self._checked(seeds, "seeds")
+        if not phrases:
+            raise ValueError("`seeds` is empty. Give a few terms of the kind that you want.")
+        vectors = self._adapter.unit_vectors(phrases)
+        each = [
+            self._result(phrase, [] if vector.any() else None)
+            for phrase, vector in zip(phrases, vectors, strict=True)
+        ]
+        matches: list[Match] = []
+        if vectors.sum(axis=0).any():
+            query = self._query(phrases, vectors, allow_query, skip_echoes)
+            [matches] = nearest(parts, [query], topn, exact)
+        unknown = list(dict.fromkeys(word for seed in each for word in seed.unknown_words))
+        warning = " ".join(seed.warning for seed in each if seed.warning)
+        return SearchResult(matches, unknown, warning or None)
 
     def export(self, folder: PathLike) -> None:
         """Write the index, without its encoder, to a `folder` that `load` maps into memory."""
@@ -193,7 +247,24 @@ class PhraseIndex:
         words = encoding.vocabulary(self._adapter)
         return encoding.encode_entries(self._adapter, words, lambda rows: None)[0]
 
-    def _included(self, include: str) -> Parts:
+    def _checked(self, phrases: Iterable[TextOrTokens], argument: str) -> list[TextOrTokens]:
+        keys = self._adapter.offers.key_to_index
+        return [checked_phrase(phrase, keys) for phrase in many(phrases, argument)]
+
+    def _query(
+        self, seeds: list[TextOrTokens], vectors: np.ndarray, allow_query: bool, skip_echoes: bool
+    ) -> Query:
+        texts = [self._adapter.spelled(seed) for seed in seeds]
+        echoes = Echoes(texts, self._function_words) if skip_echoes else None
+        return Query(texts, vectors, allow_query, echoes)
+
+    @cached_property
+    def _function_words(self) -> set[str]:
+        return function_words(self._adapter)
+
+    def _included(self, include: str, topn: int) -> Parts:
+        if not isinstance(topn, int | np.integer) or topn < 1:
+            raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
         if include not in ("both", "words", "phrases"):
             raise ValueError(f"include must be 'words', 'phrases' or 'both', not {include!r}.")
         parts: Parts = {}
@@ -202,7 +273,10 @@ class PhraseIndex:
         if include != "phrases" and len(self._words):
             parts["word"] = self._words
         if not parts and include == "words":
-            raise ValueError("The index has no words, as its encoder has no vocabulary.")
+            raise ValueError(
+                "The index has no words: it was built without them, or its encoder has no "
+                "vocabulary. Set `include` to phrases."
+            )
         if not parts:
             raise ValueError(
                 "The index has no phrases. Collect some with `spacy-eco index`, "
@@ -249,45 +323,10 @@ def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> lis
         if isinstance(given, Phrase):
             phrase = given
         else:
-            form = encoding.checked_phrase(encoder, given)
+            form = checked_phrase(given, encoder.offers.key_to_index)
             phrase = Phrase(encoder.spelled(form), tokens=None if isinstance(form, str) else form)
         if first := entries.get(phrase.text):
             count = ((first.count or 0) + (phrase.count or 0)) or None
             phrase = Phrase(first.text, count, first.example or phrase.example, first.tokens)
         entries[phrase.text] = phrase
     return list(entries.values())
-
-
-def _nearest(
-    parts: Parts, texts: Sequence[str], vectors: np.ndarray, topn: int, depth: int, exact: bool
-) -> list[list[Match]]:
-    """Take `depth` entries from each part, and more where repeats leave fewer than `topn`."""
-    if not texts:
-        return []
-    rows = {kind: part.nearest(vectors, depth, exact) for kind, part in parts.items()}
-    answers = []
-    for number, (text, vector) in enumerate(zip(texts, vectors, strict=True)):
-        matches: list[Match] = []
-        short = False
-        seen = {_squashed(text): [1.0]}
-        for kind, part in parts.items():
-            found = list(_unseen(part.matches(kind, rows[kind][number], vector), seen))
-            short |= len(found) < topn and depth < len(part)
-            matches += found
-        if short:
-            [matches] = _nearest(parts, [text], vector[None], topn, depth * 4, exact)
-        answers.append(sorted(matches, key=lambda match: -match.similarity)[:topn])
-    return answers
-
-
-def _unseen(matches: Iterable[Match], seen: dict[str, list[float]]) -> Iterator[Match]:
-    """Skip an entry that differs from a seen one only in case or spacing, and scores the same."""
-    for match in matches:
-        earlier = seen.setdefault(_squashed(match.text), [])
-        if all(abs(match.similarity - other) > _ROUNDING for other in earlier):
-            earlier.append(match.similarity)
-            yield match
-
-
-def _squashed(text: str) -> str:
-    return "".join(text.split()).casefold()

@@ -20,6 +20,7 @@ def index(
     pipeline: str | None = shared.PIPELINE,
     max_phrases: int = shared.MAX_PHRASES,
     min_phrase_count: int = shared.MIN_PHRASE_COUNT,
+    words: bool = option(True, "Also index the model's words, which take room."),
     approximate: bool = shared.APPROXIMATE,
     workers: int | None = shared.WORKERS,
     force: bool = shared.FORCE,
@@ -51,7 +52,7 @@ def index(
     encoder, output = load_model(model), output or Path(model, INDEX_FOLDER)
     check_output_folder(output, KIND, force)
     lang = language_code(lang or encoder.meta.get("lang") or "en")
-    indexer = Indexer(lang, pipeline, *limits, approximate, workers, progress=True)
+    indexer = Indexer(lang, pipeline, *limits, approximate, workers, progress=True, words=words)
     if as_list:
         built = indexer.index_list(encoder, read_phrases(corpus, encoding), corpus)
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -14,7 +14,7 @@ from .options import argument, option
 from .terminal import json_line, note, print_columns, read_phrases
 
 if TYPE_CHECKING:
-    from gensim_eco.index import Match
+    from gensim_eco.index import Match, SearchResult
 
 _JSON_FIELDS = ("text", "similarity", "kind", "count", "example")
 _OTHER_COLUMNS = 23
@@ -29,8 +29,22 @@ def similar(
     topn: int = option(10, "Answers a query.", "--topn", "-n", min=1),
     include: shared.Include = shared.INCLUDE,
     index: Path | None = shared.INDEX_FOLDER,
+    grow: bool = option(False, "Take the queries as seeds of one list of terms.", "--grow"),
+    skip_echoes: bool | None = option(
+        None,
+        "Leave out answers that share a word or a stem with a query.",
+        "--skip-echoes/--keep-echoes",
+        shown="skip with --grow",
+    ),
+    allow_query: bool = option(False, "Let a query itself be an answer.", "--allow-query"),
+    patterns: Path | None = option(
+        None, "Write the queries and answers to this .jsonl file, for spaCy's EntityRuler."
+    ),
+    label: str | None = option(None, "The patterns' entity label.", shown="TERM"),
+    lang: str | None = option(None, "The patterns' language.", shown="the model's"),
     as_json: bool = option(False, "Print a JSON object a query.", "--json"),
     encoding: str | None = shared.ENCODING,
+    force: bool = shared.FORCE,
 ) -> None:
     """Find the words and phrases nearest to any phrase, seen or not.
 
@@ -39,28 +53,50 @@ def similar(
 
     Example: spacy-eco similar en "rebel air strike" -n 5
     """
+    from ..corpus.patterns import write_patterns
     from ..corpus.tokenizing import as_phrase
     from ..loading import load_index
+    from ..outputs import check_output_file
 
+    if patterns:
+        check_output_file(patterns, force, ".jsonl")
+    elif label or lang:
+        raise ValueError("--label and --lang apply to --patterns, which was not given.")
     searched = load_index(model, index)
     queries = queries or list(filter(None, read_phrases(None, encoding)))
     if not queries:
         raise ValueError('There is no query. Give one, as in: spacy-eco similar en "air strike"')
     phrases = [as_phrase(searched.encoder, query) for query in queries]
-    results = searched.search(phrases, topn, include=include)
-    for number, (query, result) in enumerate(zip(queries, results, strict=True)):
-        if result.warning:
-            note(result.warning)
-        if as_json:
-            record = {"query": query, "unknown_words": result.unknown_words}
-            matches = [_as_record(match) for match in result.matches]
-            print(json_line({**record, "warning": result.warning, "matches": matches}))
-        elif result.matches:
-            if len(queries) > 1:
-                print("\n" * (number > 0) + f"# {printable(query)}")
-            _print_matches(result.matches)
+    options: dict[str, Any] = {"include": include, "allow_query": allow_query}
+    options["skip_echoes"] = grow if skip_echoes is None else skip_echoes
+    if grow:
+        results = [searched.grow(phrases, topn, **options)]
+        _print_result({"seeds": queries}, results[0], as_json)
+    else:
+        results = searched.search(phrases, topn, **options)
+        for number, (query, result) in enumerate(zip(queries, results, strict=True)):
+            heading = "\n" * (number > 0) + f"# {printable(query)}\n" if len(queries) > 1 else ""
+            _print_result({"query": query}, result, as_json, heading)
     if all(result.warning and not result.matches for result in results):
         raise typer.Exit(1)
+    if patterns:
+        found = {match.text: match.example for result in results for match in result.matches}
+        lang = lang or searched.encoder.meta.get("lang") or "en"
+        count = write_patterns(patterns, dict.fromkeys(queries) | found, label or "TERM", lang)
+        note(f"Wrote patterns for {count:,} terms to {patterns}.")
+
+
+def _print_result(
+    asked: dict[str, Any], result: SearchResult, as_json: bool, heading: str = ""
+) -> None:
+    if result.warning:
+        note(result.warning)
+    if as_json:
+        record = {**asked, "unknown_words": result.unknown_words, "warning": result.warning}
+        print(json_line({**record, "matches": [_as_record(match) for match in result.matches]}))
+    elif result.matches:
+        print(heading, end="")
+        _print_matches(result.matches)
 
 
 def _as_record(match: Match) -> dict[str, object]:

@@ -23,11 +23,12 @@ def carried_index(
 
     The encoder does not need the index, so trouble with the base's is only a warning.
     """
-    phrases, approximate = [], False
+    phrases, words, approximate = [], True, False
     if folder := own_index(base):
         try:
             index = PhraseIndex.load(folder, load_model(base))
             phrases = [_split(encoder, phrase) for phrase in index.phrases()]
+            words = index.has_words
             approximate = index.approximate and bool(usearch_index())
         except ImportError as error:
             logger.warning("%s The new index is exact.", error)
@@ -36,7 +37,9 @@ def carried_index(
     if not (entries := [*phrases, *more]):
         return None
     with fraction_bar("Indexing") as move:
-        return PhraseIndex.build(encoder, entries, approximate=approximate, progress=move)
+        return PhraseIndex.build(
+            encoder, entries, words=words, approximate=approximate, progress=move
+        )
 
 
 def _split(encoder: Encoder, phrase: Phrase) -> Phrase:

@@ -36,6 +36,7 @@ class Indexer:
     approximate: bool
     workers: int | None
     progress: bool
+    words: bool = True
 
     def __post_init__(self) -> None:
         if min(self.max_phrases, self.min_phrase_count, self.cores) < 1:
@@ -86,7 +87,9 @@ class Indexer:
 
     def _index(self, encoder: Encoder, phrases: Iterable[Phrase]) -> PhraseIndex:
         with fraction_bar("Indexing", self.progress) as move:
-            return PhraseIndex.build(encoder, phrases, approximate=self.approximate, progress=move)
+            return PhraseIndex.build(
+                encoder, phrases, words=self.words, approximate=self.approximate, progress=move
+            )
 
 
 @contextmanager
