@@ -94,26 +94,31 @@ class EcoPhraseVectors:
         a PhraseIndex over the same model, or its folder. It defaults to the model folder's own,
         and False leaves that out.
         """
-        from .loading import Model, SiameseEncoder, load_model, own_index
+        from .loading import Model, load_model, load_with_index
 
         if isinstance(model, Model):
             wv = copy.copy(model.snapshot())  # shares the tables, but not later settings
         elif isinstance(model, (str, os.PathLike)):
+            if index is None:
+                return self._use(*load_with_index(model))
             wv = load_model(model)
-            wv = wv.snapshot() if isinstance(wv, SiameseEncoder) else wv
-            index = own_index(model) if index is None else index
         else:
             raise TypeError(
                 f"Can't load a {type(model).__name__}. Give the `wv` of an EcoWord2Vec, a "
                 "SiameseEncoder, or a folder written by `export` or by a spacy-eco command."
             )
-        loaded = PhraseModel(wv, _open_index(index, wv))
+        return self._use(wv, _open_index(index, wv))
+
+    def _use(self, wv: "Model", index: "PhraseIndex | None") -> "EcoPhraseVectors":
+        from .loading import SiameseEncoder
+
+        loaded = PhraseModel(wv.snapshot() if isinstance(wv, SiameseEncoder) else wv, index)
         lang = wv.meta.get("lang", self.lang)
         if lang != self.lang and not {lang, self.lang} & {None, "xx"}:
             warnings.warn(
                 f"This ECO model was trained for the language {lang!r}, but the pipeline is for "
                 f"{self.lang!r}. Train one with `lang={self.lang!r}`.",
-                stacklevel=2,
+                stacklevel=3,
             )
         self._model_id = loaded.register()
         return self
@@ -134,17 +139,16 @@ class EcoPhraseVectors:
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         """Save the whole model, the bundled one too: a later release may bundle another."""
-        from .loading import INDEX_FOLDER, remove_index
+        from .loading import save_model
 
-        self.wv.export(path)
-        if self.index is None:
-            remove_index(Path(path))
-        else:
-            self.index.export(Path(path, INDEX_FOLDER))
+        save_model(Path(path).expanduser(), self.wv.export, self.index)
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
         """Open what `to_disk` wrote."""
-        return self.load(Path(path))  # as a Path, a folder named "en" is not the bundled model
+        from .loading import load_with_index
+
+        # As a Path, a folder named "en" is not the bundled model.
+        return self._use(*load_with_index(Path(path), strict=True))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The vectors and the index as one blob. `exclude` has no effect."""

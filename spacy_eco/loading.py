@@ -1,16 +1,23 @@
-"""Opening any kind of model, with the index that its folder holds, and describing it."""
+"""Opening, saving and describing any kind of model, with the index that its folder holds."""
 
+import logging
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoKeyedVectors, PhraseIndex, load_vectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.index import KIND
-from gensim_eco.io.storage import MANIFEST, read_manifest, read_store
+from gensim_eco.io.atomic import discard, retried
+from gensim_eco.io.locks import is_unfinished
+from gensim_eco.io.storage import MANIFEST, exporting, read_manifest, read_store, tables_files
 from gensim_eco.io.text import PathLike, as_path
 from gensim_eco.vectors import is_bundled
 
 from .siamese.encoder import SiameseEncoder
+
+logger = logging.getLogger(__name__)
 
 Model = EcoKeyedVectors | SiameseEncoder
 
@@ -44,36 +51,92 @@ def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseE
 
 def own_index(model: PathLike) -> Path | None:
     """The folder of the index that a model's folder holds, whole or damaged."""
-    found = not is_bundled(model) and _index_files(as_path(model))
-    return as_path(model) / INDEX_FOLDER if found else None
+    folder = as_path(model) / INDEX_FOLDER
+    found = not is_bundled(model) and ((folder / MANIFEST).exists() or tables_files(folder))
+    return folder if found else None
+
+
+def load_with_index(
+    model: PathLike, verify: bool = False, strict: bool = False
+) -> tuple[Model, PhraseIndex | None]:
+    """A model and its own index, if it has one, even while another process replaces them.
+
+    An index that its writer has not finished is left out, with a warning. So is one without a
+    manifest, unless `strict` is set.
+    """
+    manifests = _manifests(as_path(model))
+
+    def read() -> tuple[Model, PhraseIndex | None]:
+        encoder, folder = load_model(model, verify), own_index(model)
+        try:
+            return encoder, PhraseIndex.load(folder, encoder, verify) if folder else None
+        except (ValueError, FileNotFoundError):
+            if any(map(is_unfinished, manifests)) or not (strict or manifests[1].exists()):
+                raise _UnfinishedIndex from None
+            raise
+
+    try:
+        return retried(read, *manifests, errors=(ValueError, FileNotFoundError, _UnfinishedIndex))
+    except _UnfinishedIndex:
+        logger.warning(
+            "The index in %s is unfinished, so the model opens without it. Unless a job is still "
+            "writing it, build it again with `spacy-eco index`.",
+            manifests[1].parent,
+        )
+        return load_model(model, verify), None
 
 
 def load_index(model: PathLike, folder: Path | None) -> PhraseIndex:
     """A model with the given index, or its own, or failing those one of its words alone."""
-    encoder, folder = load_model(model), folder or own_index(model)
-    return PhraseIndex.load(folder, encoder) if folder else PhraseIndex.build(encoder)
+    if folder:
+        return PhraseIndex.load(folder, load_model(model))
+    encoder, index = load_with_index(model)
+    return index or PhraseIndex.build(encoder)
 
 
-def remove_index(model: Path) -> None:
-    """Delete an earlier model's index, which the next load would pick up, and nothing else."""
-    if (model / INDEX_FOLDER / MANIFEST).exists():
-        read_manifest(model / INDEX_FOLDER, KIND)  # refuses another program's manifest
-    for path in _index_files(model):
-        path.unlink()
+def save_model(
+    folder: Path, export: Callable[[Path], None], index: PhraseIndex | None = None
+) -> None:
+    """Replace a folder's model by `export`, and its index. Failure never leaves a stale index."""
+    own = folder / INDEX_FOLDER
+
+    def contents() -> list[bytes | None]:
+        return [path.read_bytes() if path.is_file() else None for path in _manifests(folder)]
+
+    with exporting(folder), exporting(own) if own.is_dir() else nullcontext():
+        old_model, old_index = contents()
+        try:
+            export(folder)
+            if index is None:
+                _remove_index(own)
+            else:
+                index.export(own)
+        except BaseException:
+            with suppress(ValueError, OSError):
+                model_now, index_now = contents()
+                if model_now != old_model and index_now == old_index:
+                    _remove_index(own)
+            raise
 
 
 def describe(model: str, verify: bool) -> dict[str, Any]:
     """The facts about a model and its index, or about an index alone."""
+    return retried(lambda: _facts(model, verify), *_manifests(as_path(model)))
+
+
+class _UnfinishedIndex(Exception):
+    pass
+
+
+def _facts(model: str, verify: bool) -> dict[str, Any]:
     if not is_bundled(model) and read_manifest(model)["kind"] == KIND:
         read_store(model, KIND, verify)
         return {"index": _stored_facts(model)}
-    encoder = load_model(model, verify)
+    encoder, index = load_with_index(model, verify, strict=verify)
     tuned = isinstance(encoder, SiameseEncoder)
     wv = encoder.wv if tuned else encoder
     meta = Abilities(wv).meta or {}  # the last loss belongs with the base's training
     layout = vars(wv.layout) if isinstance(wv, EcoKeyedVectors) else None
-    if index := own_index(model):
-        PhraseIndex.load(index, encoder, verify)
     facts = {
         "kind": f"Siamese encoder, {encoder.architecture}" if tuned else "ECO vectors",
         "language": meta.get("lang"),
@@ -88,7 +151,7 @@ def describe(model: str, verify: bool) -> dict[str, Any]:
         "license": meta.get("license"),
         "fingerprint": encoder.fingerprint,
         **({} if is_bundled(model) else _stored_facts(model)),
-        "index": index and _stored_facts(index),
+        "index": index and _stored_facts(as_path(model) / INDEX_FOLDER),
     }
     return {name: value for name, value in facts.items() if value is not None}
 
@@ -107,6 +170,13 @@ def _stored_facts(folder: PathLike) -> dict[str, Any]:
     return {"phrases": meta["phrases"], "words": meta["words"], "search": search, **size}
 
 
-def _index_files(model: Path) -> list[Path]:
-    patterns = (MANIFEST, f"tables-{'[0-9a-f]' * 16}.safetensors")
-    return [path for pattern in patterns for path in (model / INDEX_FOLDER).glob(pattern)]
+def _manifests(model: Path) -> list[Path]:
+    return [model / MANIFEST, model / INDEX_FOLDER / MANIFEST]
+
+
+def _remove_index(folder: Path) -> None:
+    """Delete an earlier model's index, which the next load would pick up, and nothing else."""
+    if (folder / MANIFEST).exists():
+        read_manifest(folder, KIND)  # refuses another program's manifest
+        (folder / MANIFEST).unlink()
+    discard(tables_files(folder))

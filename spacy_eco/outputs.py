@@ -1,29 +1,68 @@
-"""Checks on where a job will write, made before it starts work."""
+"""Checks on where a job will write, made before it starts work, and its claims on those places."""
 
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
-from gensim_eco.io.storage import replaceable_tables_file
+# gensim_eco is imported late, since every command is a job and `--help` must answer at once.
+
+_CLAIMS: ContextVar[ExitStack | None] = ContextVar("claims", default=None)
+
+
+@contextmanager
+def job() -> Iterator[None]:
+    """Until the block or the decorated function ends, what it checks below has no other writer."""
+    with ExitStack() as claims:
+        claims.callback(_CLAIMS.reset, _CLAIMS.set(claims))
+        yield
 
 
 def check_output_file(path: Path, force: bool, *suffixes: str) -> None:
     """Refuse a file that can't be written, or that exists unless `force` is set."""
+    from gensim_eco.io.atomic import is_replaceable
+    from gensim_eco.io.locks import claiming
+
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"Can't tell the format of {path}. End it in {' or '.join(suffixes)}.")
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
+    if is_replaceable(path):
+        make_folder(path.resolve().parent)
+        if claims := _CLAIMS.get():
+            claims.enter_context(claiming(path))
     if path.is_file() and not force:
         raise FileExistsError(f"{path} exists. Give another name, or set `force` to replace it.")
 
 
 def check_output_folder(folder: Path, kind: str, force: bool) -> None:
     """Refuse a folder that can't take an export of this kind, or has one unless `force` is set."""
+    from gensim_eco.io.storage import replaceable_tables_file
+
+    claim_folder(folder)
+    if replaceable_tables_file(folder, kind) and not force:
+        raise FileExistsError(
+            f"{folder} holds earlier output. Give another folder, or set `force` to replace it."
+        )
+
+
+def claim_folder(folder: Path) -> None:
+    """Refuse a folder that can't be written to, or that another job exports to."""
+    from gensim_eco.io.locks import claiming
+    from gensim_eco.io.storage import MANIFEST
+
+    make_folder(folder)
+    if claims := _CLAIMS.get():
+        claims.enter_context(claiming(folder / MANIFEST, folder))
+
+
+def make_folder(folder: Path) -> None:
+    """Refuse a folder that can't be written to. A job makes it, and removes it if unused."""
+    from gensim_eco.io.locks import making
+
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise FileExistsError(f"{nearest} is a file. Give a folder to write into.")
     if not os.access(nearest, os.W_OK):
         raise PermissionError(f"{nearest} can't be written to. Give another folder.")
-    if replaceable_tables_file(folder, kind) and not force:
-        raise FileExistsError(
-            f"{folder} holds earlier output. Give another folder, or set `force` to replace it."
-        )
+    if claims := _CLAIMS.get():
+        claims.enter_context(making(folder))

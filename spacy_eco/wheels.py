@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +16,26 @@ from spacy.cli.package import package as write_project
 from spacy.language import Language
 from spacy.util import get_minor_version_range, get_package_version
 
-from gensim_eco.io.atomic import replacing
+from gensim_eco import PhraseIndex
+from gensim_eco.io.atomic import replacing, scratch_folder
+from gensim_eco.io.locks import writing
 
 from .corpus.parsing import check_same_language, open_pipeline
 from .corpus.tokenizing import language_code
-from .loading import Model, load_model, own_index
-from .outputs import check_output_file
+from .loading import Model, load_model, load_with_index
+from .outputs import check_output_file, job, make_folder
 from .pipeline.phrase_model import FACTORY
 from .siamese.encoder import SiameseEncoder
 
 logger = logging.getLogger(__name__)
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
+_WORK = ".eco-work"
 # setuptools alone, which spaCy depends on: `python -m build` would need the network.
 _BUILD_WHEEL = "import setuptools.build_meta as backend; backend.build_wheel('dist')"
 
 
+@job()
 def build_wheel(
     model: str,
     out: Path,
@@ -51,24 +55,31 @@ def build_wheel(
         raise ValueError(f"{version!r} is not a version. Give one such as 1.2.0.") from None
     if out.exists() and not out.is_dir():
         raise FileExistsError(f"{out} is a file. Give a folder to write the wheel to.")
-    encoder = load_model(model)
+    encoder, own = load_with_index(model, strict=True) if index else (load_model(model), None)
     nlp = _base_pipeline(pipeline, lang or encoder.meta.get("lang"))
     name = name.removeprefix(f"{nlp.lang}_")
     if pipeline and name == nlp.meta["name"]:
         raise ValueError(f"Installing it would replace {pipeline}. Give another `name`.")
     wheel = out / f"{nlp.lang}_{name}-{version}-py3-none-any.whl"
+    make_folder(out)
     check_output_file(wheel, force, ".whl")
 
-    _add_model(nlp, encoder, own_index(model) if index else None)
+    _add_model(nlp, encoder, own)
     nlp("A short test.")  # a component that was trained on other vectors refuses these
     _describe(nlp, name, version, pipeline, encoder.meta.get("license"))
     logger.info("Packaging %s_%s %s: %s", nlp.lang, name, version, ", ".join(nlp.pipe_names))
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".spacy-eco-", dir=out) as work:
-        built = _build(nlp, Path(work).absolute())
+    _clear_killed_builds(out)
+    with scratch_folder(out / f".{wheel.name}{_WORK}") as work:
+        built = _build(nlp, work.absolute())
         with replacing(wheel) as partial:
             built.replace(partial)
     return wheel
+
+
+def _clear_killed_builds(out: Path) -> None:
+    for work in out.glob(f".*.whl{_WORK}"):
+        with suppress(OSError), writing(out / work.name[1:].removesuffix(_WORK)):
+            shutil.rmtree(work)
 
 
 def _base_pipeline(pipeline: str | None, lang: str | None) -> Language:
@@ -82,7 +93,7 @@ def _base_pipeline(pipeline: str | None, lang: str | None) -> Language:
     return spacy.blank(lang)
 
 
-def _add_model(nlp: Language, encoder: Model, index: Path | None) -> None:
+def _add_model(nlp: Language, encoder: Model, index: PhraseIndex | None) -> None:
     is_siamese = isinstance(encoder, SiameseEncoder)
     if is_siamese:
         _component(nlp, "eco_siamese").load(encoder)

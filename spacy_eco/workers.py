@@ -2,7 +2,10 @@
 
 import itertools
 import multiprocessing
+import os
 import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -14,6 +17,7 @@ Result = TypeVar("Result")
 
 # Fewer batches than this are done before new processes would have imported spaCy.
 _BATCHES_WORTH_PROCESSES = 32
+_MOST_ON_WINDOWS = 61  # its pools refuse more
 
 
 def batched(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
@@ -39,8 +43,8 @@ def map_in_order(
         return
     # Forking is unsafe beside threads, and a progress bar or a Dask client has some.
     spawn = multiprocessing.get_context("spawn")
-    # Ctrl-C is left to this process.
-    pool = ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
+    pool = ProcessPoolExecutor(workers, spawn, _start_worker)
     pending: deque[Future[Result]] = deque()
     try:
         for batch in itertools.chain(first, batches):
@@ -56,3 +60,15 @@ def map_in_order(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, however it is killed."""
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -237,6 +237,11 @@ class PhraseIndex:
         """Read `to_bytes`' output with the encoder that built it."""
         return cls._from_store(storage.store_from_bytes(data, KIND), encoder)
 
+    def __copy__(self) -> PhraseIndex:
+        clone = type(self).__new__(type(self))
+        vars(clone).update(vars(self))  # the tables are read-only, and may be mapped
+        return clone
+
     def __reduce__(self) -> tuple[Any, ...]:
         if self._stored or len(self) or "_words" in vars(self):
             return self.from_bytes, (self.to_bytes(), self.encoder)

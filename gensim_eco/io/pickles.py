@@ -1,7 +1,8 @@
 """gensim's pickle-based `save` and `load`, made safe against a save that fails halfway.
 
 gensim keeps large arrays in files of their own and overwrites them one by one. Here each save
-tags its array files afresh and replaces the pickle, which names the tag, in one last step.
+tags its array files afresh and replaces the pickle, which names the tag, in one last step. Saves
+to one path take turns, and a load whose arrays are replaced under it starts again.
 """
 
 import copy
@@ -9,14 +10,17 @@ import os
 import pickle
 import re
 import secrets
+import shutil
 import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from gensim import utils
 
-from .atomic import replacing
+from .atomic import discard, is_replaceable, partial_folder, replacing, retried
+from .locks import writing
 from .text import PathLike, as_path
 
 PICKLE_VERSION = 2
@@ -48,7 +52,7 @@ class SafeSaveLoad(utils.SaveLoad):
         if Path(fname).is_dir():
             raise IsADirectoryError(f"{fname} is a folder. Open an export with load_vectors().")
         try:
-            loaded = utils.SaveLoad.load.__func__(cls, fname, mmap)
+            loaded = retried(lambda: utils.SaveLoad.load.__func__(cls, fname, mmap), Path(fname))
         except FileNotFoundError as error:
             raise FileNotFoundError(
                 f"{error.filename} is missing. A saved model is one file and the .npy files that "
@@ -102,18 +106,19 @@ class SafeSaveLoad(utils.SaveLoad):
         path = as_path(fname)
         path = path.resolve() if path.is_file() else path  # the arrays go beside a link's target
         tag = clone._array_tag = f"eco-{secrets.token_hex(4)}"
-        with replacing(path) as partial:
-            # Once the pickle is written, the new arrays may be the ones in use: never drop them.
-            try:
-                clone._save_specials(f"{path}.{tag}", *options, *self._adapt_by_suffix(fname))
-                for array_file in _array_files(path, tag):
-                    with array_file.open("rb+") as file:
-                        os.fsync(file.fileno())
-                utils.pickle(clone, str(partial), pickle_protocol)
-            except BaseException:
-                _remove(_array_files(path, tag))
-                raise
-        _remove(_array_files(path) - _array_files(path, tag))
+        with writing(path) if is_replaceable(path) else nullcontext():
+            with replacing(path) as partial:
+                # Once the pickle is written, the new arrays may be in use: never drop them.
+                try:
+                    clone._save_specials(f"{path}.{tag}", *options, *self._adapt_by_suffix(fname))
+                    for array_file in _array_files(path, tag):
+                        with array_file.open("rb+") as file:
+                            os.fsync(file.fileno())
+                    utils.pickle(clone, str(partial), pickle_protocol)
+                except BaseException:
+                    discard(_array_files(path, tag))
+                    raise
+            discard(_array_files(path) - _array_files(path, tag))
 
     def _load_specials(self, fname: str, *args: Any) -> None:
         tag = self.__dict__.pop("_array_tag", None)
@@ -133,16 +138,14 @@ class _NewerFormat(Exception):
 def remove_saved(path: PathLike) -> None:
     """Delete a saved model with its array files."""
     path = as_path(path).resolve()
-    path.unlink(missing_ok=True)
-    _remove(_array_files(path))
+    if path.parent.is_dir():
+        with writing(path):
+            path.unlink(missing_ok=True)
+            discard(_array_files(path))
+            shutil.rmtree(partial_folder(path), ignore_errors=True)
 
 
 def _array_files(path: Path, tag: str = "eco-[0-9a-f]{8}") -> set[Path]:
     """The array files that saves to this path have written, or those of one tag."""
     pattern = re.compile(rf"{re.escape(path.name)}\.{tag}\.(wv\.)?\w+\.np[yz]")
     return {file for file in path.parent.glob("*.np[yz]") if pattern.fullmatch(file.name)}
-
-
-def _remove(files: set[Path]) -> None:
-    for file in files:
-        file.unlink(missing_ok=True)

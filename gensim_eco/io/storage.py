@@ -1,14 +1,16 @@
 """The stored form of every export: a JSON manifest and one safetensors file of named tables.
 
 The tables file is named after its content and the manifest is replaced last, in one step, so a
-save that dies at any point leaves the previous export whole.
+save that dies at any point leaves the previous export whole. Writers take turns, and a reader
+whose tables are replaced under it starts again.
 """
 
 import hashlib
 import json
 import mmap
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,13 +19,15 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from .atomic import replacing
+from .atomic import discard, replacing, retried, swapping
+from .locks import making, writing
 from .text import PathLike, as_path
 
 FORMAT = "spacy-eco"
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
+_MARK = {"written_by": FORMAT}
 _RESTORE = "Copy the model again from its source, or export it again into a new folder."
 
 Tables = Mapping[str, np.ndarray]
@@ -63,37 +67,39 @@ def fingerprint(kind: str, meta: Mapping[str, Any], tables: Tables) -> str:
 
 def write_store(folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Tables) -> None:
     """Write an export, replacing an earlier one of the same kind and touching nothing else."""
-    folder = as_path(folder)
+    folder, manifest = as_path(folder), _manifest(kind, meta, tables)
+    with exporting(folder):
+        previous = replaceable_tables_file(folder, kind)
+        try:
+            # One that is there already may be mapped, and then Windows can't replace it.
+            if not _is_written(folder, manifest):
+                _write_tables(folder / manifest["file"], tables)
+            with replacing(folder / MANIFEST) as partial:
+                partial.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        finally:
+            current = replaceable_tables_file(folder, kind)
+            others = (path for path in tables_files(folder) if path.name != current)
+            discard(path for path in others if path.name == previous or _is_marked(path))
+
+
+@contextmanager
+def exporting(folder: Path) -> Iterator[None]:
+    """Be the only writer of a folder's export, after waiting for any other save."""
     if folder.exists() and not folder.is_dir():
         raise FileExistsError(f"{folder} is a file. Give a folder to export into.")
-    previous = replaceable_tables_file(folder, kind)
-    manifest = _manifest(kind, meta, tables)
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / manifest["file"]) as partial:
-        try:
-            safetensors.numpy.save_file(_contiguous(tables), partial)
-        except safetensors.SafetensorError as error:
-            raise OSError(f"Can't write to {folder} ({error}). Is the disk full?") from None
-    with replacing(folder / MANIFEST) as partial:
-        partial.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
-    if previous and previous != manifest["file"]:
-        (folder / previous).unlink(missing_ok=True)
+    with making(folder), writing(folder / MANIFEST, folder):
+        yield
+
+
+def tables_files(folder: Path) -> list[Path]:
+    """The files there that are named as an export's tables are."""
+    return [path for path in folder.glob("tables-*") if _TABLES_FILE.fullmatch(path.name)]
 
 
 def read_store(folder: PathLike, kind: str, verify: bool = False) -> Store:
     """Map an export into memory, checking its structure. `verify` also hashes the tables."""
-    folder = as_path(folder)
-    manifest = read_manifest(folder, kind)
-    path = folder / manifest["file"]
-    if not path.is_file():
-        raise FileNotFoundError(f"{path} is missing. {_RESTORE}")
-    try:
-        # The library checks the header against the file, but it can only copy tables out.
-        with safetensors.safe_open(path, "numpy"), path.open("rb") as file:
-            buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    except safetensors.SafetensorError as error:
-        raise _damaged(path, f"it is truncated or not a safetensors file: {error}") from None
-    return _checked(manifest, buffer, str(folder), verify)
+    path = as_path(folder)
+    return retried(lambda: _mapped(path, read_manifest(path, kind), verify), path / MANIFEST)
 
 
 def read_manifest(folder: PathLike, kind: str | None = None) -> dict[str, Any]:
@@ -135,6 +141,43 @@ def unpack_json(store: Store, name: str) -> Any:
         return json.loads(table.tobytes())
     except ValueError:
         raise store.damaged(f"table {name!r} is not JSON") from None
+
+
+def _write_tables(path: Path, tables: Tables) -> None:
+    with swapping(path, "tables") as partial:
+        try:
+            safetensors.numpy.save_file(_contiguous(tables), partial, _MARK)
+        except safetensors.SafetensorError as error:
+            raise OSError(f"Can't write to {path.parent} ({error}). Is the disk full?") from None
+
+
+def _is_written(folder: Path, manifest: dict[str, Any]) -> bool:
+    with suppress(ValueError, OSError):
+        return bool(_mapped(folder, manifest, verify=True))
+    return False
+
+
+def _is_marked(path: Path) -> bool:
+    """Whether we wrote these tables: in a save that was killed, say."""
+    with (
+        suppress(safetensors.SafetensorError, OSError),
+        safetensors.safe_open(path, "numpy") as file,
+    ):
+        return file.metadata() == _MARK
+    return False
+
+
+def _mapped(folder: Path, manifest: dict[str, Any], verify: bool) -> Store:
+    path = folder / manifest["file"]
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} is missing. {_RESTORE}")
+    try:
+        # The library checks the header against the file, but it can only copy tables out.
+        with path.open("rb") as file, safetensors.safe_open(path, "numpy"):
+            buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except safetensors.SafetensorError as error:
+        raise _damaged(path, f"it is truncated or not a safetensors file: {error}") from None
+    return _checked(manifest, buffer, str(folder), verify)
 
 
 def _damaged(source: object, cause: str) -> ValueError:

@@ -2,11 +2,14 @@
 
 import logging
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 
 from gensim.models import Word2Vec
 
+from ..io.locks import claiming
+from ..io.text import as_path
 from .blocks import moved_into_blocks, share_tables, share_threads
 from .corpus import Corpus, FileCorpus
 from .lifecycle import Lifecycle, RunState
@@ -51,6 +54,12 @@ class Run:
         self._complete()
 
     def _complete(self) -> tuple[int, int]:
+        # Two runs that took turns at one checkpoint could each resume as the other.
+        checkpoint = self.options.checkpoint
+        with claiming(as_path(checkpoint)) if checkpoint else nullcontext():
+            return self._run_epochs()
+
+    def _run_epochs(self) -> tuple[int, int]:
         model, state = self.model, self.state
         try:
             self.life.begin_run(model, state)

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import typer
 
+from ..outputs import job
 from . import encode, evaluate, index, info, package, plot, siamese, similar, train
-from .terminal import logs_as_notes, note
+from .terminal import logs_as_notes, note, tidy_termination
 
 app = typer.Typer(
     help="Train order-sensitive phrase vectors on your text, search them and ship them in spaCy.",
@@ -33,7 +34,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with logs_as_notes(lambda message: note(_with_flags(message, arguments[0]))):
+        with (
+            tidy_termination(),
+            logs_as_notes(lambda message: note(_with_flags(message, arguments[0]))),
+            job(),
+        ):
             return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
     except _MISTAKES as error:
         if isinstance(error, OSError) and error.filename and error.strerror:

@@ -89,13 +89,14 @@ def siamese(
     """
     from ..corpus.carrying import carried_index
     from ..loading import INDEX_FOLDER, siamese_over
-    from ..outputs import check_output_folder
+    from ..outputs import check_output_folder, claim_folder
     from ..siamese.pairs import read_pairs
     from ..siamese.projection import KIND
 
-    check_output_folder(output, KIND, force)
     if output.exists() and Path(base).exists() and output.samefile(base):
         raise ValueError(f"{output} is the base. Give another folder to write.")
+    check_output_folder(output, KIND, force)
+    claim_folder(output / INDEX_FOLDER)
     network = {"architecture": architecture, "hidden": hidden, "strength": strength}
     training: dict[str, Any] = {
         "epochs": epochs,
@@ -147,10 +148,9 @@ def siamese(
 
 
 def _write(encoder: SiameseEncoder, output: Path, what: str) -> None:
-    from ..loading import remove_index
+    from ..loading import save_model
 
-    encoder.export(output)
-    remove_index(output)
+    save_model(output, encoder.export)
     note(f"Wrote {what} to {output}.")
 
 

@@ -2,7 +2,9 @@
 
 import json
 import logging
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -19,6 +21,26 @@ _LOG_LEVELS = {"gensim_eco": "WARNING", "spacy_eco": "INFO", "spacy_eco.siamese"
 def note(message: str) -> None:
     """Write one line to stderr, above any progress bar."""
     (tqdm.write if sys.stderr.isatty() else print)(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def tidy_termination() -> Iterator[None]:
+    """Let SIGTERM clear up as Ctrl-C does before it ends the process. A second ends it at once."""
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGTERM, signal.SIG_DFL) is not interrupt:
+            signal.raise_signal(signal.SIGTERM)
 
 
 @contextmanager

@@ -1,15 +1,16 @@
 """From a corpus, or from a list of phrases, to an index."""
 
 import logging
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from gensim_eco import Encoder
 from gensim_eco.index import Phrase, PhraseIndex
 from gensim_eco.index.graph import usearch_index
+from gensim_eco.io.atomic import scratch_folder
+from gensim_eco.io.locks import making
 from gensim_eco.training.settings import available_cores
 
 from ..pipeline.chunks import why_no_noun_chunks
@@ -103,13 +104,5 @@ def work_folder(output: Path, corpus: Path) -> Iterator[Path]:
             f"{output} is inside the corpus {corpus}, and would be read as text. "
             "Write to a folder outside it."
         )
-    existed = output.exists()
-    folder = output.absolute() / _WORK_FOLDER
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
+    with making(output), scratch_folder(output.absolute() / _WORK_FOLDER) as folder:
         yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        if not existed:
-            with suppress(OSError):
-                output.rmdir()  # succeeds only if the job failed and left it empty

@@ -17,8 +17,8 @@ from gensim_eco.tables import check_dtype
 from gensim_eco.teaching.distilling import PHRASES
 from gensim_eco.training import Progress
 
-from ..loading import INDEX_FOLDER, remove_index
-from ..outputs import check_output_folder
+from ..loading import INDEX_FOLDER, save_model
+from ..outputs import check_output_folder, claim_folder, job
 from ..progress import fraction_bar
 from .checkpoint import Checkpoint
 from .indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer, work_folder
@@ -34,6 +34,7 @@ _SECONDS_TO_CONNECT = 10
 _RECORDED = ("vector_size", "window", "epochs", "min_count", "alpha", "sample", "negative", "seed")
 
 
+@job()
 def train_model(
     corpus: PathLike,
     out: PathLike,
@@ -110,6 +111,7 @@ def train_model(
     check_dtype(dtype)
     # Refuses a misspelt setting before any work.
     inspect.signature(EcoWord2Vec).bind_partial(**settings)
+    claim_folder(out)
     if resume:
         saved.check_resumable(asked)
         text = replace(text, plain_lower=saved.has_plain_lower())
@@ -174,8 +176,7 @@ def train_model(
 
 
 def _save(wv: EcoKeyedVectors, out: Path, dtype: str | None) -> None:
-    wv.export(out, dtype)
-    remove_index(out)
+    save_model(out, lambda folder: wv.export(folder, dtype))
 
 
 def _status(state: Progress) -> str:

@@ -158,7 +158,8 @@ def test_a_save_killed_at_any_write_leaves_the_previous_model(model, other, tmp_
         if not os.WIFSIGNALED(os.waitpid(child, 0)[1]):
             break
         assert np.array_equal(reopen(way, path), model.wv.vectors)
-    assert survivals > 0
+    assert survivals > 0 and not list(tmp_path.rglob(".*"))
+    assert len(list(tmp_path.rglob("*.safetensors"))) == (way == "export")
     assert np.array_equal(reopen(way, path), other.wv.vectors)
 
 
