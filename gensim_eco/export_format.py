@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .composition import composition_named
-from .io.storage import Store, pack_json, unpack_json
+from .io.storage import Draft, Store, pack_json, unpack_json
 from .layout import Layout
 from .subwords import Subwords
 from .tables import Table
@@ -46,7 +46,7 @@ class Export:
         }
 
     def stored(self, dtype: str | None = None) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """The description and the named tables."""
+        """The description and the named tables, refused unless `read` would take them."""
         if not self.keys or self.words.values.shape != (len(self.keys), self.layout.size):
             raise ValueError(
                 f"There are {len(self.keys)} keys and {self.words.values.shape} vectors, so "
@@ -60,6 +60,7 @@ class Export:
             tables["subword_hashes"] = self.subwords.hashes
             own = None if self.layout.spelling_size else dtype  # those are int8 from the start
             tables |= self.subwords.table.astype(own).named("subwords")
+        self.read(Draft.of(self.description(), tables))
         return self.description(), tables
 
     @classmethod

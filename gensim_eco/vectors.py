@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import functools
-import json
 import logging
 import os
 from collections.abc import Iterable
@@ -59,9 +58,10 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     """
 
     # What is derived from the rest, and so is neither pickled nor copied.
-    _transient = ("_composer", "_decoded")
+    _transient = ("_composer", "_decoded", "_frozen_words")
     _composer: tuple[tuple[np.ndarray | None, int], Matcher, Composer] | None = None
     _decoded: np.ndarray | None = None
+    _frozen_words: tuple[list[Any], bytes, bytes] | None = None
     stage: Stage = "ready"  # `training.lifecycle` alone changes it
 
     def __init__(
@@ -180,6 +180,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         """Read-only vectors over the memory of a store that holds their `contents`."""
         wv = cls.from_contents(Export.read(store))
         wv._frozen = wv._description(), store.fingerprint
+        wv._frozen_words = wv._words()
         return wv
 
     @classmethod
@@ -326,16 +327,22 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
             self._decoded.flags.writeable = False
         return self._decoded
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        is_edited = self._frozen and self._words() != self._frozen_words
+        return state | {"_frozen": None} if is_edited else state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         for flag in ("unfinished", "diverged"):  # format 1 had these in place of the stage
             if state.pop(f"_{flag}", False):
                 state["stage"] = flag
         super().__setstate__(state)
+        self._frozen_words = self._words() if self._frozen else None
         if self._frozen and "vectors" in state:
             self.vectors.flags.writeable = False
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name == "vectors":
+        if name == "vectors" or name.startswith("subword_"):
             self._frozen = None
         elif name == "stage":
             self._composer = None  # it would keep reading tables that are with the threads
@@ -363,10 +370,17 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         return self.contents()
 
     def _is_frozen(self) -> bool:
-        return self._frozen is not None and self._frozen[0] == self._description()
+        if self._frozen is None:
+            return False
+        return self._frozen[0] == self._description() and self._frozen_words == self._words()
+
+    def _words(self) -> tuple[list[Any], bytes, bytes]:
+        """What can be edited in place although the tables are read-only."""
+        weights = self._attribute(WEIGHT, np.float32)
+        return list(self.index_to_key), self.counts().tobytes(), weights.tobytes()
 
     def _description(self) -> str:
-        return json.dumps(self.contents().description(), sort_keys=True)
+        return storage.as_json(self.contents().description(), sort_keys=True)
 
     def _kernel(self) -> tuple[Matcher, Composer]:
         """The compiled view of the tables, made anew when gensim or a user has replaced them."""

@@ -13,6 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from .pipeline.blobs import pack
 from .pipeline.extensions import set_extensions
 from .pipeline.hooks import set_hooks
 from .pipeline.phrase_model import BUNDLED, FACTORY, MODELS, PhraseModel, bundled_model
@@ -141,7 +142,7 @@ class EcoPhraseVectors:
         """Save the whole model, the bundled one too: a later release may bundle another."""
         from .loading import save_model
 
-        save_model(Path(path).expanduser(), self.wv.export, self.index)
+        save_model(Path(path).expanduser(), self.wv.export, self._storable_index())
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
         """Open what `to_disk` wrote."""
@@ -151,12 +152,12 @@ class EcoPhraseVectors:
         return self._use(*load_with_index(Path(path), strict=True))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """The vectors and the index as one blob. `exclude` has no effect."""
+        """The vectors and the index as one blob, of under 4 GiB. `exclude` has no effect."""
         from .loading import SiameseEncoder
 
         kind = "siamese" if isinstance(self.wv, SiameseEncoder) else "vectors"
-        index = None if self.index is None else self.index.to_bytes()
-        return srsly.msgpack_dumps({kind: self.wv.to_bytes(), "index": index})
+        index = self._storable_index()
+        return pack({kind: self.wv.to_bytes(), "index": index.to_bytes() if index else None})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
         """Read what `to_bytes` wrote."""
@@ -192,6 +193,15 @@ class EcoPhraseVectors:
         set_extensions()
         if model is not None:
             self.from_bytes(model)
+
+    def _storable_index(self) -> "PhraseIndex | None":
+        model = self._require_model().model
+        if model.index is not None and model.wv.fingerprint != model.wv_fingerprint:
+            raise ValueError(
+                f"The vectors of {self.name} were edited after it took their index, so nothing was "
+                "saved. Build it again: `.load(wv, PhraseIndex.build(wv, index.phrases()))`."
+            )
+        return model.index
 
     def _require_model(self) -> ModelId[PhraseModel]:
         """Falling back waits until now, because `add_pipe(...).load(...)` starts with no model."""

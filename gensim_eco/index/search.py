@@ -43,6 +43,8 @@ class PhraseIndex:
         self._phrases = phrases
         self._probes = probes
         self._stored: storage.Store | None = None
+        # Only a snapshot's fingerprint is sure to be quick.
+        self._made_with = encoder.offers.fingerprint if encoder.offers.snapshot else None
 
     @property
     def encoder(self) -> Any:
@@ -243,6 +245,7 @@ class PhraseIndex:
         return clone
 
     def __reduce__(self) -> tuple[Any, ...]:
+        self._check_unchanged()
         if self._stored or len(self) or "_words" in vars(self):
             return self.from_bytes, (self.to_bytes(), self.encoder)
         return self.build, (self.encoder,)
@@ -302,9 +305,17 @@ class PhraseIndex:
             warning = f"{text!r} has no vector: the encoder gives zeros for it."
         return SearchResult(matches or [], unknown, warning)
 
+    def _check_unchanged(self) -> None:
+        if self._made_with and self._made_with != self._adapter.offers.fingerprint:
+            raise ValueError(
+                "The index's encoder was edited after the index was made, so nothing was stored. "
+                "Build the index again with `PhraseIndex.build(encoder, index.phrases())`."
+            )
+
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if self._stored:  # probing again could differ in the last bit, and change the fingerprint
             return self._stored.meta, self._stored.tables
+        self._check_unchanged()
         meta, tables = encoding.describe_encoder(self._adapter, self._probes)
         for name, part in (("words", self._words), ("phrases", self._phrases)):
             meta[name] = len(part)

@@ -60,6 +60,17 @@ class Store:
         return _damaged(self.source, cause)
 
 
+class Draft(Store):
+    """What is about to be stored, for its reader to check first."""
+
+    @classmethod
+    def of(cls, meta: Mapping[str, Any], tables: Tables) -> "Draft":
+        return cls(json.loads(as_json(meta)), dict(tables), "", "")
+
+    def damaged(self, cause: str) -> ValueError:
+        return ValueError(f"The model can't be stored, as it would not load again: {cause}.")
+
+
 def fingerprint(kind: str, meta: Mapping[str, Any], tables: Tables) -> str:
     """The content hash that an export of these would have. It reads every table."""
     return _manifest(kind, meta, tables)["fingerprint"]
@@ -129,9 +140,23 @@ def store_from_bytes(data: bytes, kind: str) -> Store:
     return _checked(_parse_manifest(manifest, kind, source), data, source, True)
 
 
+def as_json(value: Any, **options: Any) -> str:
+    """JSON in which NumPy's numbers and arrays are Python's."""
+
+    def plain(other: Any) -> Any:
+        if isinstance(other, np.generic | np.ndarray):
+            return other.tolist()
+        raise TypeError(
+            f"An export can't hold a {type(other).__name__} ({other!r:.40}). Convert it to a "
+            "string, a number, a list or a dict."
+        )
+
+    return json.dumps(value, default=plain, **options)
+
+
 def pack_json(value: Any) -> np.ndarray:
     """A JSON value, such as a list of keys, as a table of bytes."""
-    return np.frombuffer(json.dumps(value, separators=(",", ":")).encode("ascii"), np.uint8)
+    return np.frombuffer(as_json(value, separators=(",", ":")).encode("ascii"), np.uint8)
 
 
 def unpack_json(store: Store, name: str) -> Any:
@@ -202,7 +227,7 @@ def _manifest(kind: str, meta: Mapping[str, Any], tables: Tables) -> dict[str, A
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "kind": kind,
-        "meta": json.loads(json.dumps(meta, allow_nan=False)),
+        "meta": json.loads(as_json(meta, allow_nan=False)),
         "tables": {
             name: {"dtype": table.dtype.name, "shape": list(table.shape), "sha256": _sha256(table)}
             for name, table in _contiguous(tables).items()

@@ -14,6 +14,7 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from ..pipeline.blobs import warn_if_large
 from ..pipeline.extensions import words
 from ..pipeline.registry import ModelId, ModelRegistry
 from .corpus import example_pair
@@ -208,7 +209,7 @@ class EcoSiamese(TrainablePipe):
         return self.load(path)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self._registered().model.to_bytes()
+        return warn_if_large(self._registered().model.to_bytes())
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoSiamese":
         from .projection import Projection

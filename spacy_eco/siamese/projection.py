@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 import warnings
 from collections.abc import Iterable, Sequence
@@ -119,7 +118,7 @@ class Projection:
             parts.append(own > cosines.max(axis=1) + _TIE)
         return np.concatenate(parts)
 
-    @functools.cached_property
+    @property
     def fingerprint(self) -> str:
         meta, tables = self._own_parts()
         return storage.fingerprint(KIND, {**meta, "base": self.base.fingerprint}, tables)
