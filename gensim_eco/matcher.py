@@ -65,6 +65,11 @@ class EcoMatcher:
         """Every name in order. A missing one is empty."""
         return list(self._entries.names)
 
+    @property
+    def ids(self) -> list[Any]:
+        """The id of each of `names`."""
+        return list(self._entries.ids)
+
     def match(
         self, queries: Iterable[Any], topn: int = 1, threshold: float = 0.5
     ) -> list[list[NameMatch]]:

@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .component import EcoPhraseVectors
     from .corpus.training import train_model
+    from .linker import EcoLinker
     from .loading import load_model
     from .siamese import SiameseEncoder, read_pairs
 
-__all__ = ["EcoPhraseVectors", "SiameseEncoder", "load_model", "read_pairs", "train_model"]
+__all__ = [
+    "EcoLinker",
+    "EcoPhraseVectors",
+    "SiameseEncoder",
+    "load_model",
+    "read_pairs",
+    "train_model",
+]
 
 # spaCy imports this package whenever any pipeline is made, so nothing is imported until it is used.
 _MODULES = {
+    "EcoLinker": "linker",
     "EcoPhraseVectors": "component",
     "train_model": "corpus.training",
     "load_model": "loading",

@@ -18,12 +18,12 @@ def defined(
         if 2 <= len(short) <= _LONGEST and short[0].isalpha() and short.isalnum():
             before = ids[max(at - 2 * len(short) - 1, 0) : at]
             before = before[np.flatnonzero(np.append(-1, before) < 0)[-1] :].tolist()
-            words = _words_spanned(short, [str(keys[word]).casefold() for word in before])
+            words = words_spanned(short, [str(keys[word]).casefold() for word in before])
             if words and ids[at + 1] not in before[-words:]:
                 yield tuple(keys[word] for word in [ids[at + 1], *before[-words:]])
 
 
-def _words_spanned(short: str, words: list[str]) -> int:
+def words_spanned(short: str, words: list[str]) -> int:
     """The fewest last words that hold the letters in order, the first at a word's start.
 
     This is the rule of Schwartz and Hearst (2003).

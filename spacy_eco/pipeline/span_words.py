@@ -18,13 +18,16 @@ _texts: dict[int, str] = {}
 
 def span_words(doc: Doc, spans: list[Span]) -> list[list[str]]:
     """`[[token.text for token in span] for span in spans]`, faster."""
-    if not 1 < len(doc) <= _MOST_TOKENS_A_SPAN * len(spans):
+    if len(doc) > _MOST_TOKENS_A_SPAN * len(spans):
         return [[token.text for token in span] for span in spans]
-    words = _doc_words(doc)
+    words = doc_words(doc)
     return [words[span.start : span.end] for span in spans]
 
 
-def _doc_words(doc: Doc) -> list[str]:
+def doc_words(doc: Doc) -> list[str]:
+    """`[token.text for token in doc]`, faster."""
+    if len(doc) < 2:
+        return [token.text for token in doc]
     hashes = doc.to_array(ORTH).tolist()
     try:
         return list(itemgetter(*hashes)(_texts))

@@ -1,0 +1,1 @@
+"""Finding a matcher's names in running text."""
