@@ -7,6 +7,7 @@ from spacy.lexeme import Lexeme
 from spacy.tokens import Doc, Span, Token
 
 from .chunks import ngram_spans, why_no_noun_chunks
+from .keyphrases import best_phrases
 from .phrase_model import MODELS
 from .span_words import span_words
 
@@ -23,6 +24,7 @@ def set_extensions() -> None:
     Doc.set_extension("eco_span_vectors", method=span_vectors, force=True)
     Doc.set_extension("eco_chunks", getter=chunks, force=True)
     Doc.set_extension("eco_chunk_vectors", getter=chunk_vectors, force=True)
+    Doc.set_extension("eco_keyphrases", method=keyphrases, force=True)
 
 
 MODELS.set_extensions = set_extensions
@@ -107,3 +109,13 @@ def chunks(doc: Doc) -> list[Span]:
 def chunk_vectors(doc: Doc) -> np.ndarray:
     """One row for each of `doc._.eco_chunks`."""
     return span_vectors(doc, chunks(doc))
+
+
+def keyphrases(doc: Doc, topn: int = 10, diversity: float = 0.0) -> list[tuple[Span, float]]:
+    """The phrases that best say what the Doc is about, each with a score from 0 to 1.
+
+    Args:
+        topn: the most phrases to give. Each is at its first mention, and the best comes first.
+        diversity: from 0 to 1, how much a phrase loses by being like one before it.
+    """
+    return best_phrases(doc, MODELS.model_of(doc), topn, diversity)

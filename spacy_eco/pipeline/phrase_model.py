@@ -14,6 +14,7 @@ from .registry import ModelId, ModelRegistry
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
     from gensim_eco import PhraseIndex
+    from gensim_eco.matching.names import Reader
     from gensim_eco.text_rules import TextOrTokens
 
 FACTORY = "eco_phrase_vectors"
@@ -57,6 +58,14 @@ class PhraseModel:
         from gensim_eco import PhraseIndex
 
         return PhraseIndex.build(self.wv, []) if self.index is None else self.index
+
+    @functools.cached_property
+    def reader(self) -> Reader:
+        """What knows how rare each word is."""
+        from gensim_eco.encoder import Adapter
+        from gensim_eco.matching.names import Reader
+
+        return Reader(Adapter(self.wv))
 
     def warn_of_ngrams(self, reason: str) -> None:
         """Say once, and not for every Doc, that the chunks are n-grams."""
