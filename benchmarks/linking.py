@@ -43,7 +43,7 @@ def scores(found: Iterable[set[str]], gold: list[set[str]]) -> list[float]:
 
 
 def phrase_matcher(terms: dict[str, list[str]], texts: list[str]) -> dict[str, list[set[str]]]:
-    """The longest matches, in any case, and then without those that are only stop words or numbers."""
+    """The longest matches in any case, and then without mere stop words and numbers."""
     nlp = spacy.blank("en")
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     for key, names in terms.items():

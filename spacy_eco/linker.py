@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +66,8 @@ class EcoLinker:
     >>> import spacy
     >>> nlp = spacy.blank("en")
     >>> linker = nlp.add_pipe("eco_linker").load({"D1": "kidney failure", "D2": "aspirin"})
-    >>> [(span.text, span.kb_id_) for span in nlp("No asprin in renal failure.").spans["eco_terms"]]
+    >>> doc = nlp("No asprin in renal failure.")
+    >>> [(span.text, span.kb_id_) for span in doc.spans["eco_terms"]]
     [('asprin', 'D2'), ('renal failure', 'D1')]
     """
 
@@ -81,7 +81,7 @@ class EcoLinker:
         label: str = LABEL,
         annotate_ents: bool = False,
     ) -> None:
-        if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        if not 0 <= threshold <= 1:
             raise ValueError(f"`threshold` is {threshold!r}. Give a number from 0 to 1.")
         if not label:
             raise ValueError(f"`label` is empty. Give one such as {LABEL!r}.")

@@ -28,6 +28,16 @@ def test_snippets_run(page, tmp_path, monkeypatch):
         exec(snippet, {})
 
 
+@pytest.mark.parametrize("page", ["docs/keyphrases.md", "docs/linking.md"])
+def test_snippets_print_what_the_page_shows(page, capsys):
+    text = (ROOT / page).read_text("utf-8")
+    snippet, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", text, re.DOTALL).groups()
+    if "en_core_web_sm" in snippet:
+        pytest.importorskip("en_core_web_sm")
+    exec(snippet, {})
+    assert capsys.readouterr().out == shown
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)

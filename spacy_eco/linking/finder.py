@@ -87,7 +87,8 @@ class Finder:
                 for match in matches.get(text := reading.text(*span), ()):
                     if match.id in ids and self._wording.is_cased(text, match.name):
                         reading.links.append(Link(*span, (match.id,), match.score))
-            links = _longest([link for link in reading.links if link.score >= threshold])
+            sure = [link for link in reading.links if link.score >= threshold]
+            links = _longest(sure, reading.pieces)
             yield _one_id_each(self._with_abbreviations(reading, links))
 
     def _find_names(self, reading: _Reading) -> None:
@@ -147,7 +148,7 @@ class Finder:
             if (span := doc.char_span(*found.span())) is not None
         }
         defined = [link._replace(start=s, end=e) for (s, e), link in places.items() if link]
-        return _longest([link for link in links if link[:2] not in places] + defined)
+        return _longest([link for link in links if link[:2] not in places] + defined, pieces)
 
     def _ids_of(self, names: Iterable[str]) -> tuple[Hashable, ...]:
         return tuple(dict.fromkeys(key for name in names for key in self._ids[name]))
@@ -161,10 +162,19 @@ def _with_dashes(doc: Doc, pieces: list[Piece]) -> list[Piece]:
     return pieces
 
 
-def _longest(links: list[Link]) -> list[Link]:
-    """Of links that overlap, the longest, then the surest, then the first."""
+def _longest(links: list[Link], pieces: list[Piece]) -> list[Link]:
+    """Of links that overlap, the longest, then one without punctuation, then the surest.
+
+    So "ovarian cancer, breast cancer" holds no "Cancer, Breast".
+    """
+
+    def rank(link: Link) -> tuple[float, ...]:
+        own = pieces[link.start : link.end]
+        length, marks = sum(bool(p.words) for p in own), sum(bool(p.mark) for p in own)
+        return -length, marks, -link.score, link.start
+
     kept, taken = [], set[int]()
-    for link in sorted(links, key=lambda link: (link.start - link.end, -link.score, link.start)):
+    for link in sorted(links, key=rank):
         if taken.isdisjoint(tokens := range(link.start, link.end)):
             kept.append(link)
             taken.update(tokens)

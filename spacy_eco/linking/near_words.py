@@ -4,8 +4,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from gensim_eco.encoder import Adapter, Encoder
 from gensim_eco.matching.clusters import Clusters
 from gensim_eco.matching.names import Reader
@@ -62,10 +60,9 @@ class NearWords:
     def _nearest(self, words: list[str]) -> Iterator[dict[str, float]]:
         own, floor = self._reader.directions(words), self._reader.floor
         nearest = self._clusters.nearest(own, _BY_MEANING)
-        for row, scale, found in zip(own.values, own.scales, nearest, strict=True):
+        for row, found in zip(own.decode(), nearest, strict=True):
             found = found[found >= 0]
-            products = self._vectors.values[found] @ row.astype(np.int32)
-            cosines = (products * self._vectors.scales[found] * scale - floor) / (1 - floor)
+            cosines = (self._vectors.decode(found) @ row - floor) / (1 - floor)
             pairs = zip(found.tolist(), cosines.tolist(), strict=True)
             yield {self._spelt[at]: cosine for at, cosine in pairs if cosine >= _LEAST_COSINE}
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gensim_eco.matching.words import value_of, split
+from gensim_eco.matching.words import split, value_of
 
 _INITIAL = re.compile(r"(?<!\S)[^\W\d_]\.(?!\S)")
 _JOINTS = frozenset("-\u2010\u2011\u2013/_'’®™")

@@ -1,7 +1,5 @@
 """Ranking a Doc's phrases by how well they say what it is about."""
 
-from numbers import Integral, Real
-
 import numpy as np
 from spacy.tokens import Doc, Span
 
@@ -16,11 +14,13 @@ _BY_COUNT, _BY_PLACE, _BY_COSINE, _BY_RARITY = 0.9, -0.55, 3.5, 3.0
 _OPENING = 10  # tokens, within which a place hardly matters
 
 
-def best_phrases(doc: Doc, model: PhraseModel, topn: int, diversity: float) -> list[tuple[Span, float]]:
+def best_phrases(
+    doc: Doc, model: PhraseModel, topn: int, diversity: float
+) -> list[tuple[Span, float]]:
     """What `doc._.eco_keyphrases` gives."""
-    if not isinstance(topn, Integral) or topn < 0:
+    if not isinstance(topn, int | np.integer) or topn < 0:
         raise ValueError(f"`topn` is {topn!r}. Give a whole number of phrases, such as 10.")
-    if not (isinstance(diversity, Real) and 0 <= diversity <= 1):
+    if not 0 <= diversity <= 1:
         raise ValueError(f"`diversity` is {diversity!r}. Give a number from 0 to 1, such as 0.5.")
     mentions: dict[str, list[tuple[Span, int]]] = {}
     for span, length in noun_runs(doc):

@@ -31,7 +31,9 @@ def _words(doc: Doc) -> Iterator[Span]:
     start = 0
     while start < len(doc):
         end = start + 1
-        while end + 1 < len(doc) and doc[end].text in HYPHENS and _is_joined(doc[end - 1 : end + 2]):
+        while (
+            end + 1 < len(doc) and doc[end].text in HYPHENS and _is_joined(doc[end - 1 : end + 2])
+        ):
             end += 2
         if not _is_wrap(doc, start):
             yield doc[start:end]
@@ -39,7 +41,9 @@ def _words(doc: Doc) -> Iterator[Span]:
 
 
 def _is_joined(three: Span) -> bool:
-    return len(three.text.split()) == 1 and not any(t.is_punct or t.is_space for t in (three[0], three[2]))
+    return len(three.text.split()) == 1 and not any(
+        t.is_punct or t.is_space for t in (three[0], three[2])
+    )
 
 
 def _is_wrap(doc: Doc, at: int) -> bool:

@@ -18,7 +18,7 @@ from numpy.testing import assert_array_equal
 from spacy.cli import app, package
 from typer.testing import CliRunner
 
-from gensim_eco import PhraseIndex, load_vectors
+from gensim_eco import EcoMatcher, PhraseIndex, load_vectors
 from spacy_eco.pipeline.phrase_model import bundled_model
 
 NAME = "eco_phrase_vectors"
@@ -52,7 +52,20 @@ class Siamese:
     answers = "doc._.eco_projection.tolist()"
 
 
-@pytest.fixture(params=[Vectors, Siamese], ids=lambda pipe: pipe.name)
+class Linker:
+    name = "eco_linker"
+
+    @staticmethod
+    def export(folder, request):
+        terms = {"PM": "prime minister", "FM": ["Minister, Foreign", "foreign ministers"]}
+        matcher = EcoMatcher(terms, request.getfixturevalue("small_wv"))
+        matcher.export(folder)
+        return [["Foreign Minister", "FM", matcher.match(["Foreign Minister"])[0][0].score]]
+
+    answers = "[[span.text, span.kb_id_, span._.eco_score] for span in doc.spans['eco_terms']]"
+
+
+@pytest.fixture(params=[Vectors, Siamese, Linker], ids=lambda pipe: pipe.name)
 def pipe(request):
     """`answers` is an expression, so that another process can read the same attributes."""
     return request.param
