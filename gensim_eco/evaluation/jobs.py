@@ -10,8 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from ..encoder import Adapter, Encoder
-from ..io.rows import RowReader, is_value, value_of
+from ..io.cells import is_value, value_of
 from ..io.text import PathLike, open_text
+from ..io.text_rows import RowReader
 from . import metrics
 from .scoring import Score, bootstrap, check_resamples, mean_score
 

@@ -9,9 +9,11 @@ from itertools import islice
 
 import numpy as np
 
+from ..io.cells import LABELS, value_of
 from ..io.pairs import Choice, Columns, PairFile, plain_name
-from ..io.rows import LABELS, Row, RowReader, value_of
+from ..io.rows import Row
 from ..io.text import PathLike, open_text
+from ..io.text_rows import RowReader
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
-from .rows import Nested, Row, RowReader, filled_width, is_value, text_of
+from .cells import Nested, filled_width, is_value, text_of
+from .rows import Row, Rows
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ class PairFile:
     """
 
     def __init__(
-        self, reader: RowReader, columns: Columns | None, first_column: int, header: bool | None
+        self, reader: Rows, columns: Columns | None, first_column: int, header: bool | None
     ) -> None:
         self.reader, self._columns, self._first_column = reader, columns, first_column
         self._header = header

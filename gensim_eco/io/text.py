@@ -3,18 +3,25 @@
 import io
 import os
 import re
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from charset_normalizer.utils import identify_sig_or_bom
 from xopen import xopen
 
+from .kinds import BINARY, Kind, kind_of
+
 PathLike = str | os.PathLike[str]
 
+STDIN = Path("-")
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_UTF_16 = re.compile(rb"([^\0]\0){4}|(\0[^\0]){4}")
 
 
 def as_path(path: PathLike) -> Path:
@@ -22,11 +29,21 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (it leaves "~draft.txt" alone)
 
 
+def name_of(path: PathLike) -> str:
+    """A file as messages call it."""
+    return "stdin" if Path(path) == STDIN else str(path)
+
+
+def check_exists(path: PathLike, cure: str) -> None:
+    """Refuse a path that is neither there nor "-"."""
+    if as_path(path) != STDIN and not as_path(path).exists():
+        raise FileNotFoundError(f"{as_path(path)} does not exist. {cure}.")
+
+
 def list_files(path: PathLike) -> list[Path]:
     """The file itself, or every file below a folder, in name order, without hidden ones."""
     path = as_path(path)
-    if not path.exists():
-        raise FileNotFoundError(f"{path} does not exist. Give a text file or a folder of them.")
+    check_exists(path, "Give a text file or a folder of them")
     files = list(_walk(path, set())) if path.is_dir() else [path]
     if not files:
         raise ValueError(f"The folder {path} holds no files. Give a folder of text files.")
@@ -44,50 +61,88 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 @contextmanager
 def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
-    """Open a plain, gzip, bzip2, xz or zstd file for reading, whatever its name.
+    """Open a plain, gzip, bzip2, xz or zstd file for reading, whatever its name, or "-" for stdin.
 
     A byte order mark decides the encoding; otherwise it is `encoding`, or UTF-8. Undecodable
     bytes and damaged archives raise a ValueError that names the file.
     """
-    # xopen trusts a name's suffix over the content, so it gets the file without its name.
-    with (
-        as_path(path).open("rb") as named,
-        open(named.fileno(), "rb", closefd=False) as file,
-        decoded(file, path, encoding) as stream,
-    ):
+    with open_bytes(path) as data, decoded(data, path, encoding) as stream:
         yield stream
 
 
 @contextmanager
-def decoded(file: BinaryIO, name: PathLike, encoding: str | None) -> Iterator[TextIO]:
-    """`open_text` for a file that is open already, such as standard input."""
-    with io.BufferedReader(_Unpacked(file, name)) as data:
-        head = data.peek()[:1024]
-        marked, _ = identify_sig_or_bom(head)
-        marked = None if marked == "utf_7" else marked  # its mark, "+/v8", is ordinary text too
-        try:
-            codec = "utf-8-sig" if marked == "utf_8" else marked or encoding or "utf-8"
-            stream = io.TextIOWrapper(data, codec)
-        except LookupError:
-            raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
-        if b"\0" in head and b"\0" not in " ".encode(codec):
-            raise ValueError(
-                f"{name} holds NUL bytes, so it is not plain text. Unpack it if it is a zip or "
-                "tar archive; for UTF-16 without a BOM, set `encoding` to utf-16-le."
-            )
-        try:
-            yield stream
-        except UnicodeError:
-            raise ValueError(
-                f"{name}{_undecodable_line(file, codec)}: the text is not valid {codec}. "
-                "Name its true encoding, such as cp1252, with `encoding`, or save it as UTF-8."
-            ) from None
+def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
+    """The first half of `open_text`: the bytes after decompression."""
+    with ExitStack() as stack:
+        file = sys.stdin.buffer if Path(path) == STDIN else stack.enter_context(_unnamed(path))
+        yield stack.enter_context(io.BufferedReader(_Unpacked(file, name_of(path))))
+
+
+@contextmanager
+def decoded(data: io.BufferedReader, path: PathLike, encoding: str | None) -> Iterator[TextIO]:
+    """The second half of `open_text`."""
+    name, head = name_of(path), data.peek()[:1024]
+    codec = _codec(head, encoding)
+    if kind := kind_in(data, path, encoding):
+        raise ValueError(f"{name} is {kind.what}, not text. {kind.cure}.")
+    if b"\0" in head and b"\0" not in " ".encode(codec):
+        raise ValueError(
+            f"{name} holds NUL bytes, as UTF-16 without a BOM does. Save it as UTF-8, or set "
+            "`encoding` to utf-16-le."
+        )
+    stream = io.TextIOWrapper(data, codec)
+    try:
+        yield stream
+    except UnicodeError:
+        raise ValueError(
+            f"{name}{_undecodable_line(path, codec)}: the text is not valid {codec}. "
+            "Name its true encoding, such as cp1252, with `encoding`, or save it as UTF-8."
+        ) from None
+
+
+def kind_in(data: io.BufferedReader, path: PathLike, encoding: str | None = None) -> Kind | None:
+    """What the file is, if it is not text."""
+    head = data.peek()[:8192]
+    is_wide = b"\0" in " ".encode(_codec(head, encoding)) or _UTF_16.match(head)
+    is_binary = b"\0" in head[:1024] and not is_wide
+    return kind_of(head, Path(path).name) or (BINARY if is_binary else None)
+
+
+@contextmanager
+def seekable(data: io.BufferedReader, path: PathLike) -> Iterator[BinaryIO]:
+    """The same bytes for a reader that jumps about. A pipe or a compressed file is copied."""
+    if Path(path) != STDIN and as_path(path).is_file():
+        with as_path(path).open("rb") as file:
+            if file.peek()[:4] == data.peek()[:4]:
+                yield file
+                return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(data, copy)
+        yield copy
+
+
+@contextmanager
+def _unnamed(path: PathLike) -> Iterator[BinaryIO]:
+    """xopen trusts a name's suffix over the content, so it gets the file without its name."""
+    with as_path(path).open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
+        yield file
+
+
+def _codec(head: bytes, encoding: str | None) -> str:
+    marked, _ = identify_sig_or_bom(head)
+    marked = None if marked == "utf_7" else marked  # its mark, "+/v8", is ordinary text too
+    codec = "utf-8-sig" if marked == "utf_8" else marked or encoding or "utf-8"
+    try:
+        " ".encode(codec)
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
+    return codec
 
 
 class _Unpacked(io.RawIOBase):
     """A file's bytes after decompression. Each decompressor has errors of its own types."""
 
-    def __init__(self, file: BinaryIO, name: PathLike) -> None:
+    def __init__(self, file: BinaryIO, name: str) -> None:
         self._stream: Any = xopen(file, "rb", threads=0)
         self._name = name
 
@@ -103,12 +158,12 @@ class _Unpacked(io.RawIOBase):
             ) from error
 
 
-def _undecodable_line(file: BinaryIO, codec: str) -> str:
+def _undecodable_line(path: PathLike, codec: str) -> str:
     """Where the first bad byte is. It takes a second read, which a pipe does not allow."""
-    with suppress(OSError, ValueError):
-        file.seek(0)
-        data, line = io.BufferedReader(_Unpacked(file, "")), 1
-        stream = io.TextIOWrapper(data, codec, "surrogateescape")
+    if Path(path) == STDIN or not as_path(path).is_file():
+        return ""
+    with suppress(OSError, ValueError), open_bytes(path) as data:
+        stream, line = io.TextIOWrapper(data, codec, "surrogateescape"), 1
         while chunk := stream.read(1 << 20):
             if found := _UNDECODED.search(chunk):
                 line += chunk.count("\n", 0, found.start())

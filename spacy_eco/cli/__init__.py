@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import typer
 
 from ..outputs import job
-from . import encode, evaluate, index, info, package, plot, siamese, similar, train
+from . import dedupe, encode, evaluate, index, info, match, package, plot, siamese, similar, train
 from .terminal import logs_as_notes, note, tidy_termination
 
 app = typer.Typer(
@@ -21,7 +21,19 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for _module in (train, similar, package, encode, index, siamese, evaluate, plot, info):
+for _module in (
+    match,
+    dedupe,
+    train,
+    similar,
+    package,
+    encode,
+    index,
+    siamese,
+    evaluate,
+    plot,
+    info,
+):
     app.command()(getattr(_module, _module.__name__.rpartition(".")[2]))
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.

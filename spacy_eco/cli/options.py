@@ -34,4 +34,15 @@ APPROXIMATE = option(False, "Add a usearch graph, to search a large index fast."
 INDEX_FOLDER = option(None, "The index to search.", "--index", shown="MODEL/index")
 INCLUDE = option("both", "What to search among.")
 COMPOSITION = option(None, "weighted, anchored, edges, slots or mean.", shown="the model's own")
+MODEL_OPTION = option(
+    "en", "A folder written by `train` or `siamese`, or en for the bundled model."
+)
+TABLES = "CSV, TSV, JSON, xlsx, Parquet or a plain list; - for stdin."
+TABLE_OUTPUT = option(
+    None, "A .csv, .tsv, .jsonl, .json, .xlsx or .parquet file.", "--output", "-o", shown="stdout"
+)
+ON = option(None, "The column of names: its header, or a place such as 2nd. A list needs none.")
+HEADER = option(True, "Whether a table has a header, if its column is given by place.")
+SHEET = option(None, "The sheet of a workbook.", shown="the first with the column")
+DELIMITER = option(None, "What separates the fields, such as ; or tab.", shown="the file tells")
 FORCE = option(False, "Replace earlier output.", "--force", "-f")

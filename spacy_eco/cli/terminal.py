@@ -1,5 +1,6 @@
 """The commands' standard streams: phrases in, results on stdout, and notes on stderr."""
 
+import io
 import json
 import logging
 import signal
@@ -64,20 +65,28 @@ def logs_as_notes(show: Callable[[str], None]) -> Iterator[None]:
 
 def read_phrases(path: Path | None, encoding: str | None = None) -> Iterator[str]:
     """Every line of a file, or of stdin for None or "-", without the spaces around it."""
-    from gensim_eco.io.text import decoded, open_text
+    from gensim_eco.io.text import STDIN, open_text
 
     if path is None or str(path) == "-":
         if sys.stdin.isatty():
             note("Reading phrases from stdin, one a line. Ctrl-D ends them.")
-        opened = decoded(sys.stdin.buffer, "stdin", encoding)
     elif path.is_dir() or not path.exists():
         raise FileNotFoundError(f"There is no file {path}. Give one with a phrase a line, or -.")
-    else:
-        if {".csv", ".tsv", ".json", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
-            note(f"Warning: each whole line of {path} is read as one phrase, a header too.")
-        opened = open_text(path, encoding)
-    with opened as stream:
+    elif {".csv", ".tsv", ".json", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
+        note(f"Warning: each whole line of {path} is read as one phrase, a header too.")
+    with open_text(path or STDIN, encoding) as stream:
         yield from map(str.strip, stream)
+
+
+def file_or_stdout(path: Path | None) -> Path | Callable[[str], object]:
+    """The file, or for None or "-" a function that prints a line: as UTF-8, if it is redirected."""
+    if path and str(path) != "-":
+        return path
+    if sys.stdout.isatty():
+        return lambda line: tqdm.write("\t".join(map(printable, line.split("\t"))))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    return print
 
 
 def print_columns(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from gensim_eco.io.rows import RowReader
+from gensim_eco.io.rows import RowOptions
 from gensim_eco.io.text import open_text
+from gensim_eco.io.text_rows import RowReader
 
 from .lines import PIECE_LENGTH, read_pieces, split_text, unwrapped
 
@@ -70,8 +71,8 @@ def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
         format = _format(path, head, options)
         if format in ("jsonl", "csv"):
             field, kind = options.text_field or "text", "delimited" if format == "csv" else format
-            rows = RowReader(stream, path, kind, field, "\n" * blank_lines + head)
-            for text in rows.column(field):
+            rows = RowReader(stream, path, kind, RowOptions(field), "\n" * blank_lines + head)
+            for text in rows.column(RowOptions(field)):
                 lines = (piece for line in text.splitlines() for piece in split_text(line))
                 yield from lines if options.tokenized else unwrapped(lines)
         elif format == "wiki":

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
+from gensim_eco.io.cells import value_of
 from gensim_eco.io.pairs import Columns, PairFile
-from gensim_eco.io.rows import Row, RowReader, value_of
+from gensim_eco.io.rows import Row
 from gensim_eco.io.text import PathLike, list_files, open_text
+from gensim_eco.io.text_rows import RowReader
 
 from . import ppdb
 
