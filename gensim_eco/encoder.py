@@ -10,6 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .inputs import checked_token, token_list
 from .text_rules import TextOrTokens, TextRules
 
 
@@ -136,7 +137,7 @@ class Adapter:
         """The encoder's own tokens, or else the words. A transformer's `tokenize` is not ours."""
         if self.offers.text_rules and (tokenize := self.offers.tokenize):
             return tokenize(phrase)
-        return phrase.split() if isinstance(phrase, str) else list(phrase)
+        return phrase.split() if isinstance(phrase, str) else self._checked(phrase)
 
     def coverage(self, phrases: Iterable[TextOrTokens]) -> float | None:
         """The mean share of a phrase's words that the encoder knows, if it can tell."""
@@ -156,6 +157,9 @@ class Adapter:
         return (" " if (self.offers.text_rules or TextRules()).spaces else "").join(
             map(str, phrase)
         )
+
+    def _checked(self, tokens: Iterable[Any]) -> list[Any]:
+        return [checked_token(t, self.offers.key_to_index or ()) for t in token_list(tokens)]
 
     def _accepted(self, phrase: TextOrTokens) -> TextOrTokens:
         if self.takes_tokens is None and not isinstance(phrase, str):

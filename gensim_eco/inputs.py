@@ -1,23 +1,29 @@
-"""The one check that what is passed as many phrases is that, and not a table or a string."""
+"""The one check that what is passed as phrases is that, and not a table, a vector or bytes."""
 
 import os
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+_KEYS_TO_SEE = 1000
 
-def many(phrases: Any, argument: str) -> Iterable[Any]:
-    """The phrases as they are. Refuses what would give other things than phrases in a loop."""
+
+def many(phrases: Any, argument: str, single: str = "") -> Iterable[Any]:
+    """The phrases as they are. Refuses what would give other things than phrases in a loop.
+
+    `single` is the method that takes one phrase, if there is one.
+    """
     kind = type(phrases).__name__
     if isinstance(phrases, str | bytes):
-        problem = "one string. Give a list, such as [text]"
+        problem = f"one string. Give a list of phrases{single and f', or call {single}'}"
     elif isinstance(phrases, os.PathLike):
         problem = "a path. Read the file, and give a list of its lines"
     elif isinstance(phrases, Mapping):
         problem = f"a {kind}. Give its keys() or its values()"
-    elif hasattr(type(phrases), "columns"):
+    elif _is_table(phrases):
         problem = f"a whole table ({kind}). Give one column, such as table['text']"
     elif not isinstance(phrases, Iterable):
         problem = f"a {kind}. Give a list of phrases"
@@ -26,18 +32,38 @@ def many(phrases: Any, argument: str) -> Iterable[Any]:
     raise TypeError(f"`{argument}` is {problem}.")
 
 
-def checked_phrase(given: Any, keys: Container[Any] | None) -> str | list[Any]:
-    """A string, or a list of tokens. A vector or a (phrase, count) pair must not pass for one."""
-    if isinstance(given, str):
-        return given
-    if isinstance(given, Iterable) and not isinstance(given, bytes | Mapping | set):
-        tokens: list[Any] = [getattr(token, "text", token) for token in given]
-        keys = keys or ()  # gensim's keys may be integers
-        if all(isinstance(t, str) or (isinstance(t, Integral) and t in keys) for t in tokens):
-            return tokens
+def checked_phrase(phrase: Any, keys: Collection[Any] | None) -> str | list[Any]:
+    """A string, or a list of tokens that a vocabulary with these keys could hold."""
+    if isinstance(phrase, str):
+        return phrase
+    return [checked_token(token, keys or ()) for token in token_list(phrase)]
+
+
+def token_list(phrase: Any) -> list[Any]:
+    """The items of a phrase that is not a string."""
+    is_other = isinstance(phrase, bytes | bytearray | Mapping | set | frozenset)
+    if is_other or _is_table(phrase) or not isinstance(phrase, Iterable):
+        raise TypeError(
+            f"{phrase!r:.40} is not a phrase: give a string or a list of tokens, not "
+            f"{type(phrase).__name__}. Convert it, or leave it out if it is a missing value."
+        )
+    return list(phrase)
+
+
+def checked_token(token: Any, keys: Collection[Any]) -> Any:
+    """A plain string, or else a token of the keys' own kind: gensim's may be integers."""
+    if isinstance(text := getattr(token, "text", token), str):
+        return str.__str__(text)
+    kind = Integral if isinstance(token, Integral) else type(token)
+    is_like = any(isinstance(key, kind) for key in islice(keys, _KEYS_TO_SEE))
+    if is_like or (isinstance(token, Integral | bytes) and token in keys):
+        return token
+    if isinstance(token, bytes):
+        cure = "Decode it"
+    else:
+        cure = "Give text, and not a vector, a count or a missing value"
     raise TypeError(
-        f"{given!r:.60} is not a phrase. Give a string, a list of tokens or a spaCy Span; "
-        "to index a phrase with its count, give `Phrase(text, count)`."
+        f"This is not a phrase: it holds {token!r:.40} ({type(token).__name__}). {cure}."
     )
 
 
@@ -55,3 +81,7 @@ def text_of(value: Any, argument: str) -> str:
     raise TypeError(
         f"`{argument}` holds a {type(value).__name__} ({value!r:.40}). Give one string for each."
     )
+
+
+def _is_table(value: Any) -> bool:
+    return hasattr(type(value), "columns")  # of pandas, polars or Arrow

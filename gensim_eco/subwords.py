@@ -6,7 +6,7 @@ epoch. Fitting them afterwards costs a few passes over the vocabulary, whatever 
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,14 @@ class Subwords:
     def grams(self) -> Grams:
         """The kernel's view."""
         return Grams(self.hashes, self.table.view(), self.longest)
+
+    def of_unit_length(self, keys: list[Any]) -> "Subwords":
+        """The same rows, scaled so that a typical word like these keys has length 1."""
+        lengths = np.linalg.norm(self.grams().vectors(keys[:: len(keys) // 5000 + 1]), axis=1)
+        factor = np.float32(1 / np.median(lengths[lengths > 0]) if lengths.any() else 1)
+        values, scales = self.table.values, self.table.scales
+        table = Table(values * factor) if scales is None else Table(values, scales * factor)
+        return replace(self, table=table.astype(values.dtype.name))
 
 
 def most_rows(words: int) -> int:

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse, islice
+from numbers import Integral
 from typing import Any
 
 from ._kernels.atoms import TREEBANK, TYPOGRAPHY, is_invisible
 from ._kernels.match import Vocabulary
+from .inputs import checked_token, token_list
 
 TextOrTokens = str | Iterable[Any]  # a phrase, as every encoder of ours takes it
 Tokens = tuple[Any, ...]  # gensim's tokens need not be strings
@@ -91,22 +93,11 @@ class Spellings:
                 "Pass the phrase as a list of tokens."
             )
 
-    @staticmethod
-    def token_list(phrase: Any) -> list[Any]:
-        """A phrase's tokens as a list, or a clear refusal."""
-        if isinstance(phrase, bytes | Mapping | set | frozenset) or not isinstance(
-            phrase, Iterable
-        ):
-            raise TypeError(
-                f"A phrase is a string or a list of tokens, not {type(phrase).__name__} "
-                f"({phrase!r:.40}). Convert it, or leave it out if it is a missing value."
-            )
-        return list(phrase)
+    token_list = staticmethod(token_list)
 
-    @staticmethod
-    def plain_token(token: Any) -> Any:
-        """A spaCy Token or a NumPy string as a plain string."""
-        return str.__str__(token) if isinstance(token, str) else getattr(token, "orth_", token)
+    def plain_token(self, token: Any) -> Any:
+        """A token that is not a plain string, checked. An integer may be an unseen key."""
+        return token if isinstance(token, Integral) else checked_token(token, self.keys)
 
     def _cased(self, word: str) -> str:
         if self.casing == "upper":

@@ -18,6 +18,7 @@ from ._kernels.compose import Composer
 from .composition import composition_named
 from .encoder import Encoder
 from .export_format import KIND, Export
+from .inputs import many
 from .io import storage
 from .io.atomic import replacing
 from .io.pickles import SafeSaveLoad
@@ -62,6 +63,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     _composer: tuple[tuple[np.ndarray | None, int], Matcher, Composer] | None = None
     _decoded: np.ndarray | None = None
     _frozen_words: tuple[list[Any], bytes, bytes] | None = None
+    vectors: np.ndarray
+    norms: np.ndarray | None
     stage: Stage = "ready"  # `training.lifecycle` alone changes it
 
     def __init__(
@@ -89,9 +92,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def encode(self, phrases: Iterable[TextOrTokens], composition: str | None = None) -> np.ndarray:
         """A float32 matrix with one row a phrase: zeros for one with nothing known in it."""
-        if isinstance(phrases, str | bytes):
-            raise TypeError("encode takes a list of phrases. For one phrase, use phrase_vector.")
-        phrases = phrases if type(phrases) is list else list(phrases)
+        if type(phrases) is not list:
+            phrases = list(many(phrases, "phrases", "phrase_vector"))
         return self._kernel()[1].encode(phrases, composition_named(composition or self.composition))
 
     def phrase_vector(self, phrase: TextOrTokens, composition: str | None = None) -> np.ndarray:
@@ -257,6 +259,24 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         if attr in ("count", WEIGHT):
             self._composer = None  # it holds the words' weights
 
+    def add_vector(self, key: Any, vector: np.ndarray) -> int:
+        """Add one `key` with its `vector`, as in gensim, and return its row."""
+        self.norms = self._composer = None
+        return super().add_vector(key, vector)
+
+    def unit_normalize_all(self) -> None:
+        """Scale each word's vector to length 1, and unseen words' to about that.
+
+        Read-only vectors get a table of their own.
+        """
+        if (subwords := self.subwords) and not self.layout.spelling_size:
+            self.subwords = subwords.of_unit_length(self.index_to_key)
+        if not self.vectors.flags.writeable:
+            self.vectors = np.array(self.vectors)
+        lengths = np.linalg.norm(self.vectors, axis=1, keepdims=True)
+        np.divide(self.vectors, lengths, out=self.vectors, where=lengths > 0)
+        self.norms = np.ones(len(self.vectors), np.float32)
+
     def most_similar(
         self, positive: Any = None, negative: Any = None, *args: Any, **kwargs: Any
     ) -> Any:
@@ -321,7 +341,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     def __getattr__(self, name: str) -> Any:
         if name != "vectors":
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return object.__getattribute__(self, name)  # raises, in gensim's words if it has any
         if self._decoded is None:
             self._decoded = self._table().decode()
             self._decoded.flags.writeable = False
@@ -342,7 +362,9 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
             self.vectors.flags.writeable = False
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name == "vectors" or name.startswith("subword_"):
+        if name == "vectors":
+            self._frozen = self._quantised = self._decoded = self.norms = None
+        elif name.startswith("subword_"):
             self._frozen = None
         elif name == "stage":
             self._composer = None  # it would keep reading tables that are with the threads

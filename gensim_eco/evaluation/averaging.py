@@ -6,6 +6,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..averaging import mean_vectors
+from ..inputs import many
 from ..text_rules import Matcher, TextRules, coverage
 
 # A word's weight is SIF / (SIF + its share of the text), after Arora, Liang and Ma (2017).
@@ -50,9 +51,8 @@ class AveragedVectors:
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         """One float32 row for each phrase; zeros if none of its words has a vector."""
-        if isinstance(phrases, str):
-            raise TypeError("encode takes a list of phrases. For one phrase, pass [phrase].")
-        known = ([word for word in self._split(phrase) if word in self.wv] for phrase in phrases)
+        split = map(self._split, many(phrases, "phrases"))
+        known = ([word for word in words if word in self.wv] for words in split)
         return mean_vectors(known, self._weighted)
 
     def coverage(self, phrase: str) -> float:

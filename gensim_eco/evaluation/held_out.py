@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..encoder import Adapter, Encoder
+from ..inputs import many
 from ..text_rules import TextOrTokens, Tokens
 from . import encoders, metrics
 from .report import Result
@@ -48,7 +49,7 @@ def check_held_out(
         raise TypeError("Give the sentences themselves, such as an open file, not a name or text.")
     check_resamples(resamples)
     adapter = Adapter(encoder, composition)
-    sample = _Sample(_passages(sentences, adapter))
+    sample = _Sample(_passages(many(sentences, "sentences"), adapter))
     # Our own encoders split text by their rules and take the tokens back. Others get strings.
     as_input: Callable[[Tokens], TextOrTokens] = list if adapter.offers.text_rules else " ".join
     phrases = [as_input(phrase) for phrase in sample.phrases]

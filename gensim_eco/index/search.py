@@ -75,8 +75,7 @@ class PhraseIndex:
             approximate: add a usearch graph, for an index too large to scan.
             progress: is passed the share that is done, from 0 to 1.
         """
-        if isinstance(phrases, str | bytes):
-            raise TypeError("`phrases` is one string. Give a list of phrases.")
+        phrases = many(phrases, "phrases")
         if approximate:
             usearch_index()
         adapter = Adapter(encoder).fixed()
@@ -172,8 +171,7 @@ class PhraseIndex:
         skip_echoes: bool = False,
     ) -> list[SearchResult]:
         """`most_similar` for many `queries` at once, with counts, examples and warnings."""
-        if isinstance(queries, str | bytes):
-            raise TypeError("`queries` is one string. Give a list, or call `most_similar`.")
+        queries = many(queries, "queries", "most_similar")
         parts, phrases = self._included(include, topn), self._checked(queries, "queries")
         results = []
         for start in range(0, len(phrases), _QUERIES_AT_ONCE):
@@ -339,7 +337,11 @@ def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> lis
         if isinstance(given, Phrase):
             phrase = given
         else:
-            form = checked_phrase(given, encoder.offers.key_to_index)
+            try:
+                form = checked_phrase(given, encoder.offers.key_to_index)
+            except TypeError as error:
+                cure = "To index a phrase with its count, give `Phrase(text, count)`."
+                raise TypeError(f"{error} {cure}") from None
             phrase = Phrase(encoder.spelled(form), tokens=None if isinstance(form, str) else form)
         if first := entries.get(phrase.text):
             count = ((first.count or 0) + (phrase.count or 0)) or None

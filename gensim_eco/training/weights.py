@@ -75,9 +75,12 @@ def trainable_tables(model: Word2Vec) -> dict[str, np.ndarray]:
                 "add_vectors."
             )
         if not table.flags.writeable:
-            raise ValueError(
-                f"{name} is read-only. To train a saved model, load it without mmap='r'."
-            )
+            if str(getattr(table, "filename", "")).endswith(".npy"):
+                raise ValueError(
+                    f"{name} is read-only. To train a saved model, load it without mmap='r'."
+                )
+            table = np.array(table)  # joblib and Ray hand a worker its large arrays read-only
+            setattr(model.wv if own == "inputs" else model, name.removeprefix("wv."), table)
         if table.dtype != np.float32 or not table.flags.c_contiguous:
             raise ValueError(
                 f"{name} must be a C-contiguous float32 array. "

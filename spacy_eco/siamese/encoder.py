@@ -13,6 +13,7 @@ from gensim.models import KeyedVectors
 
 from gensim_eco import EcoKeyedVectors
 from gensim_eco.encoder import Abilities
+from gensim_eco.inputs import many
 from gensim_eco.io import storage
 from gensim_eco.io.text import PathLike
 from gensim_eco.text_rules import TextOrTokens, TextRules, coverage
@@ -137,8 +138,7 @@ class SiameseEncoder:
 
     def encode(self, phrases: Iterable[TextOrTokens]) -> np.ndarray:
         """One float32 row for each string or token list; zeros if no word has a vector."""
-        if isinstance(phrases, str | bytes):
-            raise TypeError("encode takes a list of phrases. For one, call phrase_vector.")
+        phrases = many(phrases, "phrases", "phrase_vector")
         return self._projection.encode(map(self._projection.base.tokenize, phrases))
 
     def phrase_vector(self, phrase: TextOrTokens) -> np.ndarray:
