@@ -122,6 +122,7 @@ class EcoLinker:
         """
         from gensim_eco import EcoMatcher
         from gensim_eco.encoder import Abilities
+        from gensim_eco.io.text import as_path
 
         from .loading import load_model
 
@@ -131,7 +132,7 @@ class EcoLinker:
                 raise ValueError("A matcher has its model already. Leave `model` out.")
             matcher = terms
         elif isinstance(terms, str | os.PathLike):
-            if not Path(terms).is_dir():
+            if not as_path(terms).is_dir():
                 raise FileNotFoundError(
                     f"`terms` is {str(terms)!r}, which is no folder. Give one written by "
                     "`EcoMatcher.export`, or the names themselves in a list or a mapping."

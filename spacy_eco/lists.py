@@ -13,7 +13,7 @@ from gensim_eco.io.atomic import replacing
 from gensim_eco.io.cells import as_text, is_blank
 from gensim_eco.io.formats import BINARY_FORMATS, extra
 from gensim_eco.io.rows import RowOptions
-from gensim_eco.io.sheet import Sheet
+from gensim_eco.io.sheet import Sheet, check_column_is_used
 from gensim_eco.io.text import STDIN
 from gensim_eco.io.writing import SUFFIXES, Extended
 
@@ -42,7 +42,7 @@ def match_files(
     counts = Counter[str]()
     with _writer(output, force, left[0], right[0]) as write:
         queries, names = Sheet(*left), Sheet(*right)
-        _check_column_is_used((queries, left[1]), (names, right[1]))
+        check_column_is_used((queries, left[1]), (names, right[1]))
         entries = [cells for cells in names if names.text(cells).strip()]
         if not entries:
             raise ValueError(f"{names.source} has no names to match with. Choose another column.")
@@ -83,7 +83,7 @@ def dedupe_file(
     """Write the rows with their groups, and give each group's size. Blank rows are in none."""
     with _writer(output, force, source[0]) as write:
         sheet = Sheet(*source)
-        _check_column_is_used((sheet, source[1]))
+        check_column_is_used((sheet, source[1]))
         encoder = load_model(model)
         logger.info("Grouping %s.", _described(sheet))
         matcher = EcoMatcher((sheet.text(cells) for cells in sheet if not is_blank(cells)), encoder)
@@ -109,17 +109,6 @@ def _writer(output: Output, force: bool, *inputs: Path) -> Iterator[Callable[[Ex
         extra(format)
     with replacing(output) as partial:
         yield lambda rows: rows.write(partial)
-
-
-def _check_column_is_used(*sides: tuple[Sheet, RowOptions]) -> None:
-    """A plain list needs no column, but a name that fits no file is a mistake."""
-    used = {options.column for sheet, options in sides if not sheet.is_list}
-    for sheet, options in sides:
-        if options.column and options.column not in used:
-            raise ValueError(
-                f"{sheet.source} has no column {options.column!r}: it is a plain list, which "
-                f"starts with {sheet.text(next(iter(sheet))):.40}. Leave out `{options.argument}`."
-            )
 
 
 def _described(sheet: Sheet) -> str:

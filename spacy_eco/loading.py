@@ -40,7 +40,7 @@ def load_model(model: PathLike, verify: bool = False) -> Model:
 
 def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseEncoder:
     """A new encoder over these vectors, or the one in this folder, to be trained further."""
-    if not (Path(base, MANIFEST).is_file() and _is_siamese(base)):
+    if not ((as_path(base) / MANIFEST).is_file() and _is_siamese(base)):
         return SiameseEncoder(base, seed=seed or 0, **network)
     if network:
         raise ValueError(f"{base} has its network already. Leave `{next(iter(network))}` out.")

@@ -10,10 +10,10 @@ from itertools import islice
 import numpy as np
 
 from ..io.cells import LABELS, value_of
+from ..io.formats import open_rows
 from ..io.pairs import Choice, Columns, PairFile, plain_name
-from ..io.rows import Row
-from ..io.text import PathLike, open_text
-from ..io.text_rows import RowReader
+from ..io.rows import Row, RowOptions
+from ..io.text import PathLike
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,11 @@ _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 
 def read_dataset(
-    path: PathLike, columns: Columns | None = None, encoding: str | None = None
+    path: PathLike,
+    columns: Columns | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
 ) -> Dataset:
     """Read scored pairs, labelled pairs, Turney's questions or rankings, whichever it holds."""
     if columns is not None:
@@ -31,8 +35,8 @@ def read_dataset(
         columns = [int(c) if re.fullmatch(r"\s*-?\d+\s*", str(c)) else c for c in given]
         if len(columns) != 3:
             raise ValueError(f"{columns} are not three `columns`: two phrases and their score.")
-    with open_text(path, encoding) as stream:
-        file = PairFile(RowReader(stream, path), columns, first_column=1, header=None)
+    with open_rows(path, RowOptions(sheet=sheet, delimiter=delimiter, encoding=encoding)) as rows:
+        file = PairFile(rows, columns, first_column=1, header=None)
         if columns is None and 2 * sum(map(_is_turney, file.sample)) > len(file.sample):
             return Choices([row.cells for row in _filled(file, [0, 1, 4, 5, 6, 7])])
         file.take_header()
@@ -96,10 +100,10 @@ def _pairs(path: PathLike, file: PairFile) -> ScoredPairs | LabelledPairs:
             f"{path} has no column of scores or labels. Give two phrases a line, and a number or 1 "
             "for similar and 0 for not. Plain `text` without labels goes to the held-out check."
         )
+    if not file.is_named(place):
+        raise file.unclear(f"a higher value in {file.described(place)} may not mean more alike")
     name = plain_name(file.names[place]) if file.names else ""
-    if len(file.named_values()) > 1:
-        logger.warning("%s: scoring against %r. Set `columns` for another", path, file.names[place])
-    if re.search("distance|dissimilar", name):
+    if re.search("distance|dissimilar|different", name):
         logger.warning("%s: a higher %r is taken to mean more alike", path, name)
     rows = list(islice(_filled(file, [choice.a, choice.b, place]), MAX_ROWS + 1))
     for side, at in enumerate((choice.a, choice.b)):
@@ -121,7 +125,12 @@ def _pairs(path: PathLike, file: PairFile) -> ScoredPairs | LabelledPairs:
                 line, f"{problem}. Give every row a score, or every row a label"
             )
     is_bird = name == "relatednessscore" and "term1" in map(plain_name, file.names)
-    return _scored_or_labelled(path, scored, linear=is_bird)
+    dataset = _scored_or_labelled(path, scored, linear=is_bird)
+    if len(file.named_values()) > 1:
+        logger.warning("%s: scoring against %r. Set `columns` for another", path, file.names[place])
+    else:
+        logger.info("%s: scoring against %s.", path, file.described(place))
+    return dataset
 
 
 def _scored_or_labelled(

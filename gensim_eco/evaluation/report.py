@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..encoder import Adapter, Encoder
-from ..io.text import PathLike, list_files
+from ..io.formats import is_table
+from ..io.text import PathLike, among, readable_files
 from . import encoders
 from .readers import Columns, dataset_of_rows, read_dataset
 from .scoring import RESAMPLES, Score, check_resamples, mean_score, score_tasks
@@ -61,6 +62,8 @@ def evaluate(
     encoding: str | None = None,
     split: encoders.Split | None = None,
     resamples: int = RESAMPLES,
+    delimiter: str | None = None,
+    sheet: str | None = None,
 ) -> list[Result]:
     """Score an encoder on files, folders of files, or rows of (phrase, phrase, score or label).
 
@@ -70,19 +73,27 @@ def evaluate(
         composition: one of the encoder's, in place of its default.
         train: labelled pairs to choose the threshold for accuracy on. For `x.test.tsv` it is
             `x.train.tsv` if that exists.
-        columns: the two phrases and the score, by header or by number from 1.
+        columns: the two phrases and the score, by header, by a place such as "2nd", or by
+            number from 1.
         encoding: of the files, if they are not UTF-8 and have no byte order mark.
         split: turns a phrase into tokens, for a language without spaces.
         resamples: for the bootstrap intervals; 0 skips them.
+        delimiter: what separates the fields. By default each file tells.
+        sheet: of a workbook. By default its first.
     """
     check_resamples(resamples)
     adapter = Adapter(encoder, composition)
+    if composition:
+        adapter.encode(["a"])  # refuses an unknown one before any file is read
     items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
-    read = partial(read_dataset, columns=columns, encoding=encoding)
+    read = partial(
+        read_dataset, columns=columns, encoding=encoding, delimiter=delimiter, sheet=sheet
+    )
     # Every file is read before any is scored, so that a bad one stops the run at once.
     if items and all(isinstance(item, (str, os.PathLike)) for item in items):
-        files = _named_files(items)
-        datasets = {name: _read_file(file, train, read) for name, file in files.items()}
+        files = _named_files(items, encoding)
+        with among(len(files) + (train is not None)):
+            datasets = {name: _read_file(file, train, read) for name, file in files.items()}
     elif columns is not None and train is None:
         raise ValueError("`columns` applies to files. Give rows as (phrase, phrase, score).")
     else:
@@ -97,10 +108,10 @@ def evaluate(
     return results + _phrase_score(results)
 
 
-def _named_files(paths: list[PathLike]) -> dict[str, Path]:
+def _named_files(paths: list[PathLike], encoding: str | None) -> dict[str, Path]:
     """The files by their stems, or by their whole paths if two stems are the same."""
     files = []
-    for found in map(list_files, paths):
+    for found in (readable_files(path, encoding, is_table) for path in paths):
         files += [file for file in found if file.stem.upper() not in ("README", "LICENSE")] or found
     by_stem = {file.stem: file for file in files}
     return by_stem if len(by_stem) == len(files) else {str(file): file for file in files}

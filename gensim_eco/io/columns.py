@@ -19,6 +19,13 @@ def counted_place(name: str | None) -> int | None:
     return int(found[1]) - 1 if (found := _PLACE.fullmatch(name or "")) else None
 
 
+def ordinal(index: int) -> str:
+    """The reverse of `counted_place`."""
+    number = index + 1
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10 if number % 100 // 10 != 1 else 0, "th")
+    return f"{number}{ending}"
+
+
 def place_of(names: list[str], name: str) -> int | None:
     """The first column with this name, or the one in this place."""
     if name in names:

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from .kinds import PARQUET, XLSX
+from .kinds import PARQUET, XLSX, Kind
 from .rows import RowOptions, Rows
 from .text import PathLike, decoded, kind_in, name_of, open_bytes, seekable
 from .text_rows import RowReader
@@ -56,3 +56,8 @@ def binary_rows(
     reader = extra(BINARY_FORMATS[kind_in(data, path) or XLSX])
     with seekable(data, path) as file:
         yield reader.read(file, name_of(path), options, exact)
+
+
+def is_table(file: Path, kind: Kind) -> bool:
+    """Whether `open_rows` reads a file of this kind, although it is not text."""
+    return kind in BINARY_FORMATS

@@ -7,6 +7,7 @@ from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from .cells import Nested, filled_width, is_value, text_of
+from .columns import counted_place, ordinal
 from .rows import Row, Rows
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ _STEMS = "word|phrase|text|sentence|sent|term|question|string|s|w|p|q"
 _FIRST = re.compile(rf"a|left|first|source|src|anchor|query|original|({_STEMS})(1|a)|(input)?word")
 _SECOND = re.compile(rf"b|right|second|target|tgt|positive|paraphrase|synonym|({_STEMS})(2|b)")
 _EITHER = re.compile(r"(input)?phrase|text|sentence|term")
-_LABEL = re.compile(r"label|(is)?(similar|duplicate|match)|isparaphrase")
+_LABEL = re.compile(r"label|(is)?(similar|duplicate|match|same|equivalent)|isparaphrase")
 _SCORE = re.compile(r"score|similarity|weight|confidence")
 # The names that benchmarks use, which leave no doubt whatever other columns there are.
 _SIDE = "(phrase|text|term|word|sentence|question)"
@@ -30,6 +31,8 @@ _SIDES = re.compile(f"{_SIDE}[1a]|a|left|first"), re.compile(f"{_SIDE}[2b]|b|rig
 _WHOSE = "(gold|human|mean|average)?(similarity|relatedness)?"
 _GOLD = re.compile(f"{_WHOSE}(score|label|similarity|relatedness|rating)|gold|similar|isduplicate")
 _VALUES = _LABEL, _SCORE, _GOLD
+# Other names under which a higher value surely means more alike.
+_ALIKE = re.compile(f"{_WHOSE}(sim|rel|simlex999|grade|judge?ment|human|mean|average|avg){{1,2}}")
 _ASIDE = re.compile(r"|q?id\d?|idx|index|unnamed\d*|notes?|comments?|lang(uage)?|negative")
 
 
@@ -45,7 +48,8 @@ class Choice(NamedTuple):
 class PairFile:
     """A file's rows below its titles and header, as stripped text. `sample` is the first few.
 
-    `columns` names the two phrases and perhaps the value, by header or counted from `first_column`.
+    `columns` names the two phrases and perhaps the value: by header, by a place such as 2nd, or by
+    a number that counts from `first_column`.
     `header` says whether the first row holds names, if that is known.
     """
 
@@ -54,7 +58,8 @@ class PairFile:
     ) -> None:
         self.reader, self._columns, self._first_column = reader, columns, first_column
         self._header = header
-        self._asked = {plain_name(column) for column in columns or () if isinstance(column, str)}
+        names = (column for column in columns or () if isinstance(column, str))
+        self._asked = {plain_name(name) for name in names if counted_place(name) is None}
         rows = (Row(line, list(map(_stripped, cells)), keys) for line, cells, keys in reader)
         self._rest = self._below_comments(row for row in rows if any(row.cells))
         self.sample = list(islice(self._rest, _SAMPLE_ROWS))
@@ -106,7 +111,15 @@ class PairFile:
         `to_score` goes by a benchmark's names, and otherwise keeps its own order.
         """
         if self._columns:
-            return Choice(*self._given(self._columns))
+            given = Choice(*self._given(self._columns))
+            if any(isinstance(column, int) for column in self._columns):
+                logger.warning(
+                    "%s: read %s, as numbers count from %d here. A place such as 2nd is clearer.",
+                    self.reader.source,
+                    ", ".join(self.described(at) for at in given if at is not None),
+                    self._first_column,
+                )
+            return given
         by_role, plainly = _by_role(self.names), _as_benchmark(self.names) or self._by_content()
         if choice := (plainly or by_role) if to_score else (by_role or plainly):
             return choice
@@ -124,8 +137,13 @@ class PairFile:
         return self.reader.error(
             self._first.line,
             f"{problem}. Name the two phrases' columns, and the value's, with `columns`: "
-            f"by header, or counted from {self._first_column}",
+            f"by header, by places such as 2nd, or counted from {self._first_column}",
         )
+
+    def described(self, place: int) -> str:
+        """A column as a message calls it."""
+        name = "".join(self.names[place : place + 1])
+        return f"the {ordinal(place)} column" + (f" ({name!r:.40})" if name else "")
 
     def named_values(self) -> set[int]:
         """The columns that the header calls labels or scores, unless `columns` chose."""
@@ -134,7 +152,8 @@ class PairFile:
     def is_named(self, place: int) -> bool:
         """Whether a header leaves no doubt that this column is a label or a score."""
         name = plain_name(self.names[place]) if self.names and not self._columns else ""
-        return not name.strip("0123456789") or place in self.named_values()
+        is_alike = bool(_ALIKE.fullmatch(name))
+        return not name.strip("0123456789") or is_alike or place in self.named_values()
 
     def _below_comments(self, rows: Iterator[Row]) -> Iterator[Row]:
         """A header or a phrase may start with "# " too, and then its row is like those below."""
@@ -200,6 +219,7 @@ class PairFile:
         names, width = [plain_name(name) for name in self.names], len(self._first.cells)
         known: dict[str | int, int] = {n: at for at, n in enumerate(names) if names.count(n) == 1}
         known |= {at + self._first_column: at for at in range(width)}
+        known = {ordinal(at): at for at in range(width)} | known
         places = [known.get(plain_name(c) if isinstance(c, str) else c, -1) for c in columns]
         if -1 in places:
             there, absent = ", ".join(filter(None, self.names)) or width, columns[places.index(-1)]

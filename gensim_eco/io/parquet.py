@@ -30,7 +30,7 @@ def read(file: BinaryIO, source: str, options: RowOptions, exact: bool) -> Rows:
                 columns = (getattr(column, "storage", column) for column in batch.columns)
                 yield from map(list, zip(*(c.to_pylist() for c in columns), strict=True))
 
-    wanted, keys = (None, names) if at is None else ([names[at]], [options.column])
+    wanted, keys = (None, names) if at is None else ([names[at]], [options.column or ""])
     records = Rows(source, (Row(n, cells, keys) for n, cells in enumerate(rows(), 1)), "row")
     records.schema = parquet.schema_arrow
     return records

@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from html.entities import html5
 
 from .cells import is_value
 from .columns import ROWS_ABOVE_HEADER, places_named
 
 _QUOTED_CELL = re.compile(r'(?<![^,;|\s])"(?:[^"]|"")*"')
+_ENTITY = re.compile(r"&(#\d+;|#x[\da-fA-F]+;|\w\w+;)")
 
 
 def separator_of(sample: list[str], allowed: Iterable[str], column: str | None) -> str:
@@ -65,4 +67,6 @@ def is_padded(sample: list[str], mark: str) -> bool:
 
 def _unquoted(sample: list[str]) -> list[str]:
     lines = [line for line in sample if not line.startswith("#")] or sample
-    return _QUOTED_CELL.sub("_", "".join(lines)).rstrip("\n").split("\n")
+    # The semicolon of &amp; separates nothing.
+    text = _ENTITY.sub(lambda e: "_" if e[1] in html5 or e[1][0] == "#" else e[0], "".join(lines))
+    return _QUOTED_CELL.sub("_", text).rstrip("\n").split("\n")

@@ -131,6 +131,17 @@ class Sheet:
         self.names = header.cells + [""] * (width - len(names)) if header else made_up
 
 
+def check_column_is_used(*sides: tuple[Sheet, RowOptions]) -> None:
+    """A plain list needs no column, but a name that fits no file is a mistake."""
+    used = {options.column for sheet, options in sides if not sheet.is_list}
+    for sheet, options in sides:
+        if options.column and options.column not in used:
+            raise ValueError(
+                f"{sheet.source} has no column {options.column!r}: it is a plain list, which "
+                f"starts with {sheet.text(next(iter(sheet))):.40}. Leave out `{options.argument}`."
+            )
+
+
 def _chosen(reader: Rows, names: list[str], options: RowOptions) -> int:
     """The column that was asked for, or the only one."""
     if options.column is None:

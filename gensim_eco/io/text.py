@@ -1,12 +1,13 @@
 """Opening text files as people save them: compressed, with a BOM, with any line ending."""
 
 import io
+import logging
 import os
 import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -14,11 +15,14 @@ from typing import Any, BinaryIO, TextIO
 from charset_normalizer.utils import identify_sig_or_bom
 from xopen import xopen
 
-from .kinds import BINARY, Kind, kind_of
+from .kinds import Kind, kind_of
+
+logger = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
 STDIN = Path("-")
+_MOST_NAMED = 20
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _UTF_16 = re.compile(rb"([^\0]\0){4}|(\0[^\0]){4}")
@@ -48,6 +52,50 @@ def list_files(path: PathLike) -> list[Path]:
     if not files:
         raise ValueError(f"The folder {path} holds no files. Give a folder of text files.")
     return files
+
+
+def readable_files(
+    path: PathLike,
+    encoding: str | None,
+    can_read: Callable[[Path, Kind], bool] = lambda file, kind: False,
+) -> list[Path]:
+    """`list_files`, less a folder's files that are not text, unless the caller `can_read` them."""
+    files, skipped = list_files(path), {}
+    for file in filter(Path.is_file, files if as_path(path).is_dir() else ()):
+        with open_bytes(file) as data:
+            kind = kind_in(data, file, encoding)
+        if kind and not can_read(file, kind):
+            skipped[file] = kind
+    if len(skipped) == len(files):
+        what, cure = skipped[files[0]]
+        raise ValueError(f"{path} holds no text to read: {files[0].name} is {what}. {cure}.")
+    if skipped:
+        names = [str(file.relative_to(as_path(path))) for file in skipped]
+        listed = ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+        message = "Skipped %d of the %d files in %s, which hold no text to read: %s"
+        logger.warning(message, len(names), len(files), path, listed)
+    return [file for file in files if file not in skipped]
+
+
+class Undecodable(ValueError):
+    """Its message is the cause and then the cure."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
+@contextmanager
+def among(count: int) -> Iterator[None]:
+    """While one of so many files is read, advise no encoding: it would garble the others."""
+    try:
+        yield
+    except Undecodable as error:
+        if count == 1:
+            raise
+        raise ValueError(
+            f"{error.args[0]} Convert that file to UTF-8, as with iconv. Files that are read "
+            "together must be encoded alike."
+        ) from None
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
@@ -86,17 +134,17 @@ def decoded(data: io.BufferedReader, path: PathLike, encoding: str | None) -> It
     if kind := kind_in(data, path, encoding):
         raise ValueError(f"{name} is {kind.what}, not text. {kind.cure}.")
     if b"\0" in head and b"\0" not in " ".encode(codec):
-        raise ValueError(
-            f"{name} holds NUL bytes, as UTF-16 without a BOM does. Save it as UTF-8, or set "
-            "`encoding` to utf-16-le."
+        raise Undecodable(
+            f"{name} holds NUL bytes, as UTF-16 without a BOM does.",
+            "Save it as UTF-8, or set `encoding` to utf-16-le.",
         )
     stream = io.TextIOWrapper(data, codec)
     try:
         yield stream
     except UnicodeError:
-        raise ValueError(
-            f"{name}{_undecodable_line(path, codec)}: the text is not valid {codec}. "
-            "Name its true encoding, such as cp1252, with `encoding`, or save it as UTF-8."
+        raise Undecodable(
+            f"{name}{_undecodable_line(path, codec)}: the text is not valid {codec}.",
+            "Name its true encoding, such as cp1252, with `encoding`, or save it as UTF-8.",
         ) from None
 
 
@@ -105,7 +153,7 @@ def kind_in(data: io.BufferedReader, path: PathLike, encoding: str | None = None
     head = data.peek()[:8192]
     is_wide = b"\0" in " ".encode(_codec(head, encoding)) or _UTF_16.match(head)
     is_binary = b"\0" in head[:1024] and not is_wide
-    return kind_of(head, Path(path).name) or (BINARY if is_binary else None)
+    return kind_of(head, Path(path).name, is_binary)
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from typing import IO, Any
 import numpy as np
 
 from .._kernels.scan import Scanner, look_up
-from ..io.text import list_files, open_text
+from ..inputs import many
+from ..io.text import among, open_text, readable_files
 
 UNKNOWN = -1
 SENTENCE_END = -2
@@ -158,7 +159,7 @@ class FileCorpus:
     def _texts(self) -> Iterator[bytes]:
         """The corpus as UTF-8, in pieces that end between words."""
         for file in self.files:
-            with open_text(file, self.encoding) as stream:
+            with among(len(self.files)), open_text(file, self.encoding) as stream:
                 rest = ""
                 while chunk := stream.read(CHUNK):
                     text = rest + chunk
@@ -187,7 +188,7 @@ def open_corpus(
                 f"corpus_file is a {type(corpus_file).__name__}, not a path. "
                 "Give several files as their folder, and sentences in memory as the first argument."
             )
-        files = list_files(corpus_file)
+        files = readable_files(corpus_file, encoding)
         if not spool and not all(file.is_file() for file in files):
             raise ValueError(
                 f"{corpus_file} is a pipe, and with max_vocab_size or a cluster the corpus is read "
@@ -201,6 +202,7 @@ def open_corpus(
         )
     if not isinstance(sentences, Iterable):
         raise TypeError(f"Can't iterate over a {type(sentences).__name__}. Pass token lists.")
+    many(sentences, "sentences")
     if isinstance(sentences, Iterator) and passes > 1 and not _rewinds(sentences):
         raise TypeError(
             f"The sentences are a one-shot iterator ({type(sentences).__name__}), and {passes} "

@@ -3,9 +3,13 @@
 They import spaCy and gensim only when they run, so that `--help` answers at once.
 """
 
+import functools
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -21,20 +25,21 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for _module in (
-    match,
-    dedupe,
-    train,
-    similar,
-    package,
-    encode,
-    index,
-    siamese,
-    evaluate,
-    plot,
-    info,
-):
-    app.command()(getattr(_module, _module.__name__.rpartition(".")[2]))
+
+def _with_home(command: Callable[..., None]) -> Callable[..., None]:
+    """Expand ~ in paths. Windows' shells never do, and no shell does in --output=~/file."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        paths = {name: value for name, value in given.items() if isinstance(value, Path)}
+        command(**given | {name: Path(expanduser(path)) for name, path in paths.items()})  # noqa: PTH111
+
+    return run
+
+
+_COMMANDS = match, dedupe, train, similar, package, encode, index, siamese, evaluate, plot, info
+for _module in _COMMANDS:
+    app.command()(_with_home(getattr(_module, _module.__name__.rpartition(".")[2])))
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.
 _MISTAKES = (ValueError, OSError, ImportError, MemoryError, FloatingPointError)

@@ -26,10 +26,15 @@ _PHRASES_AT_ONCE = 4096
 
 def encode(
     model: str = shared.MODEL,
-    phrases: Path | None = argument("A file with one phrase a line.  [default: stdin]", None),
+    phrases: Path | None = argument(
+        "A phrase a line, or a table with --on.  [default: stdin]", None
+    ),
     output: Path | None = option(None, "A .npy or .jsonl file.", "--output", "-o", shown="stdout"),
     composition: str | None = shared.COMPOSITION,
+    on: str | None = shared.ON,
     encoding: str | None = shared.ENCODING,
+    delimiter: str | None = shared.DELIMITER,
+    sheet: str | None = shared.SHEET,
     force: bool = shared.FORCE,
 ) -> None:
     """Turn phrases into vectors, as JSON Lines or a NumPy matrix.
@@ -40,6 +45,7 @@ def encode(
     """
     from gensim_eco.encoder import Adapter
     from gensim_eco.io.atomic import replacing
+    from gensim_eco.io.rows import RowOptions
 
     from ..loading import load_model
     from ..outputs import check_output_file
@@ -48,7 +54,9 @@ def encode(
         check_output_file(output, force, ".npy", ".jsonl", ".ndjson")
     encoder = Adapter(load_model(model), composition)
     width = encoder.encode([["a"]]).shape[1]  # refuses an unknown composition early
-    batches = _encoded(encoder, read_phrases(phrases, encoding))
+    batches = _encoded(
+        encoder, read_phrases(phrases, RowOptions(on, True, sheet, delimiter, encoding, "on"))
+    )
     if output is None:
         _write_json(batches, encoder, sys.stdout)
         return

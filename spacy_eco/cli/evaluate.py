@@ -28,8 +28,12 @@ def evaluate(
     text_field: str | None = shared.TEXT_FIELD,
     composition: str | None = shared.COMPOSITION,
     train: Path | None = option(None, "Labelled pairs to choose the threshold for accuracy on."),
-    columns: str | None = option(None, "The two phrases and the score: headers, or as in 2,3,5."),
+    columns: str | None = option(
+        None, "The two phrases and the score: headers, 2nd,3rd,5th or 2,3,5."
+    ),
     encoding: str | None = shared.ENCODING,
+    delimiter: str | None = shared.DELIMITER,
+    sheet: str | None = shared.SHEET,
     resamples: int = option(1000, "Bootstrap resamples; 0 for no interval."),
     as_json: bool = option(False, "Print JSON, not columns.", "--json"),
 ) -> None:
@@ -37,7 +41,7 @@ def evaluate(
 
     Each figure is times 100 and stands beside the order-blind mean of the same word vectors.
 
-    Example: spacy-eco evaluate en pairs.tsv --columns 2,3,5
+    Example: spacy-eco evaluate en pairs.tsv --columns 2nd,3rd,5th
     """
     from gensim_eco import evaluation
     from gensim_eco.io.text import list_files
@@ -53,16 +57,20 @@ def evaluate(
     for path in [*(data or []), *filter(None, [text, train])]:
         list_files(path)  # A mistyped name should not wait for the files before it.
     both: dict[str, Any] = {"composition": composition, "resamples": resamples}
-    files: dict[str, Any] = {"train": train, "columns": columns, "encoding": encoding}
+    files: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "sheet": sheet}
     results = []
     # What a user's encoder prints must not end up inside the JSON.
     with redirect_stdout(sys.stderr), ExitStack() as cleanup:
         encoder = _load(model, cleanup)
         if data:
             split = partial(as_phrase, encoder)
-            results += evaluation.evaluate(encoder, data, split=split, **files, **both)
+            results += evaluation.evaluate(
+                encoder, data, split=split, train=train, columns=columns, **files, **both
+            )
         if text is not None:
-            passages = held_out_passages(encoder, text, format, text_field, encoding)
+            passages = held_out_passages(
+                encoder, text, format=format, text_field=text_field, **files
+            )
             results += evaluation.check_held_out(encoder, passages, **both)
     if as_json:
         print(json_line([result.to_dict() for result in results]))

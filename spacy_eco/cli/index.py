@@ -4,19 +4,21 @@ from pathlib import Path
 
 from . import options as shared
 from .options import option
-from .terminal import read_phrases
+from .terminal import read_phrases, show
 
 
 def index(
     model: str = shared.MODEL,
     corpus: Path = shared.CORPUS,
     output: Path | None = option(None, "Where to write.", "--output", "-o", shown="MODEL/index"),
-    as_list: bool = option(False, "CORPUS lists the phrases to index, one a line.", "--list"),
+    as_list: bool = option(False, "CORPUS lists the phrases, one a line or in a column.", "--list"),
     lang: str | None = option(None, "The text's language.", shown="the model's"),
     tokenized: bool = shared.TOKENIZED,
     format: shared.CorpusFormat | None = shared.FORMAT,
     text_field: str | None = shared.TEXT_FIELD,
     encoding: str | None = shared.ENCODING,
+    delimiter: str | None = shared.DELIMITER,
+    sheet: str | None = shared.SHEET,
     pipeline: str | None = shared.PIPELINE,
     max_phrases: int = shared.MAX_PHRASES,
     min_phrase_count: int = shared.MIN_PHRASE_COUNT,
@@ -33,6 +35,8 @@ def index(
     Example: spacy-eco index en product-names.txt --list -o products
     """
     from gensim_eco.index import KIND
+    from gensim_eco.io.rows import RowOptions
+    from gensim_eco.io.text import as_path
     from gensim_eco.vectors import is_bundled
 
     from ..corpus.indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer
@@ -44,20 +48,23 @@ def index(
     if output is None and is_bundled(model):
         raise ValueError("The bundled model is read-only. Name a folder with --output.")
     limits = max_phrases, min_phrase_count
-    if as_list and (pipeline or text_field or format or limits != (MAX_PHRASES, MIN_PHRASE_COUNT)):
+    if as_list and (pipeline or format or limits != (MAX_PHRASES, MIN_PHRASE_COUNT)):
         raise ValueError(
-            "--list indexes every line as it is. Leave out --pipeline, --format, --text-field, "
+            "--list indexes every line as it is. Leave out --pipeline, --format, "
             "--max-phrases and --min-phrase-count."
         )
-    encoder, output = load_model(model), output or Path(model, INDEX_FOLDER)
+    encoder, output = load_model(model), output or as_path(model) / INDEX_FOLDER
     check_output_folder(output, KIND, force)
     lang = language_code(lang or encoder.meta.get("lang") or "en")
     indexer = Indexer(lang, pipeline, *limits, approximate, workers, progress=True, words=words)
     if as_list:
-        built = indexer.index_list(encoder, read_phrases(corpus, encoding), corpus)
+        rows = RowOptions(text_field, True, sheet, delimiter, encoding)
+        built = indexer.index_list(encoder, read_phrases(corpus, rows, may_be_table=True), corpus)
     else:
         lower = encoder.text_rules.casing == "lower"
-        text = TextOptions(lang, tokenized, lower, format, text_field, encoding)
+        text = TextOptions(
+            lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet
+        )
         built = indexer.index_text(encoder, corpus, text, output)
     built.export(output)
-    print(f"Indexed {len(built):,} phrases in {output}")
+    show(f"Indexed {len(built):,} phrases in {output}")

@@ -17,14 +17,20 @@ def argument(help: str, default: Any = ...) -> Any:
     return typer.Argument(default, help=help)
 
 
-CorpusFormat = Literal["text", "wiki", "jsonl", "csv", "docbin"]
+CorpusFormat = Literal["text", "html", "wiki", "jsonl", "csv", "docbin"]
 Include = Literal["both", "words", "phrases"]
 
 MODEL = argument("A folder written by `train` or `siamese`, or en for the bundled model.")
-CORPUS = argument("A file or folder: plain text, JSON Lines, CSV, .spacy or WikiExtractor output.")
+CORPUS = argument("A file, a folder or -: text, HTML, any table, .spacy or WikiExtractor output.")
 TOKENIZED = option(False, "A line is a sentence, with spaces between tokens.", "--tokenized")
 FORMAT = option(None, "The files' format.", shown="their names and first lines tell")
-TEXT_FIELD = option(None, "The JSON field or CSV column that holds the text.", shown="text")
+TEXT_FIELD = option(
+    None,
+    "The column that holds the text: its header, or a place such as 2nd.",
+    "--text-field",
+    "--on",
+    shown="text",
+)
 ENCODING = option(None, "The text's encoding, such as cp1252.", shown="utf-8")
 WORKERS = option(None, "How many cores to use.", shown="all that help", min=1)
 PIPELINE = option(None, "Index this spaCy pipeline's noun chunks and entities, not n-grams. Slow.")

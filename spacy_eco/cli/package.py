@@ -4,7 +4,7 @@ from pathlib import Path
 
 from . import options as shared
 from .options import argument, option
-from .terminal import note
+from .terminal import note, show
 
 
 def package(
@@ -28,4 +28,4 @@ def package(
     wheel = build_wheel(model, out, name, version, pipeline, lang, index, force)
     size, installed = wheel.stat().st_size / 1e6, wheel.name.split("-")[0]
     note(f'Wrote {size:.1f} MB. After pip install, open it with spacy.load("{installed}").')
-    print(wheel)
+    show(wheel)

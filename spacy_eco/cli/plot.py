@@ -4,6 +4,7 @@ from pathlib import Path
 
 from . import options as shared
 from .options import argument, option
+from .terminal import show
 
 MAX_LABELS = 150
 
@@ -44,4 +45,4 @@ def plot(
             figures.loss_curve(figure, load_model(model).meta.get("loss_history"))
         else:
             figures.phrase_map(figure, load_index(model, index), phrases, topn, include)
-    print(output)
+    show(output)

@@ -42,7 +42,7 @@ _PRINT_CONFIG = option(
 
 def siamese(
     base: str = argument("A model's folder, en, a GloVe or word2vec file, or a spaCy pipeline."),
-    pairs: Path = argument("A file or folder of PPDB, a|||b, TSV, CSV or JSON Lines."),
+    pairs: Path = argument("A file or folder of PPDB, a|||b, or a table in any format."),
     output: Path = argument("The folder to write."),
     glossary: bool = option(
         False, "Read each first side as its second, and train nothing.", "--glossary"
@@ -70,11 +70,13 @@ def siamese(
     word_phrase: bool = option(False, "Keep pairs of one word and several.", "--word-phrase"),
     format: str | None = option(None, "ppdb, bars, tsv, csv or jsonl.", shown="the file tells"),
     header: bool | None = option(None, "Whether the first row holds names.", shown="it tells"),
-    columns: str | None = option(None, "A,B or A,B,LABEL: names, or numbers from 0."),
+    columns: str | None = option(None, "A,B or A,B,LABEL: names, places as 2nd, or from 0."),
     zero_is_similar: bool = option(
         False, "Read labels as the paper has them.", "--zero-is-similar"
     ),
     encoding: str | None = shared.ENCODING,
+    delimiter: str | None = shared.DELIMITER,
+    sheet: str | None = shared.SHEET,
     index: bool = option(True, "Index the phrases of the base's index and of a glossary."),
     force: bool = shared.FORCE,
     print_config: bool = _PRINT_CONFIG,
@@ -87,13 +89,15 @@ def siamese(
 
     Example: spacy-eco siamese en pairs.tsv my-siamese
     """
+    from gensim_eco.io.text import as_path
+
     from ..corpus.carrying import carried_index
     from ..loading import INDEX_FOLDER, siamese_over
     from ..outputs import check_output_folder, claim_folder
     from ..siamese.pairs import read_pairs
     from ..siamese.projection import KIND
 
-    if output.exists() and Path(base).exists() and output.samefile(base):
+    if output.exists() and (own := as_path(base)).exists() and output.samefile(own):
         raise ValueError(f"{output} is the base. Give another folder to write.")
     check_output_folder(output, KIND, force)
     claim_folder(output / INDEX_FOLDER)
@@ -115,6 +119,8 @@ def siamese(
         "columns": columns and [int(c) if c.strip().isdecimal() else c for c in columns.split(",")],
         "zero_is_similar": zero_is_similar,
         "encoding": encoding,
+        "delimiter": delimiter,
+        "sheet": sheet,
     }
     filters: dict[str, Any] = {"max_cost": max_cost, "entailment": entailment or None}
     reader = read_pairs(pairs, min_score=min_score, word_phrase=word_phrase, **filters, **layout)

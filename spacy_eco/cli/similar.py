@@ -53,6 +53,8 @@ def similar(
 
     Example: spacy-eco similar en "rebel air strike" -n 5
     """
+    from gensim_eco.io.rows import RowOptions
+
     from ..corpus.patterns import write_patterns
     from ..corpus.tokenizing import as_phrase
     from ..loading import load_index
@@ -63,7 +65,7 @@ def similar(
     elif label or lang:
         raise ValueError("--label and --lang apply to --patterns, which was not given.")
     searched = load_index(model, index)
-    queries = queries or list(filter(None, read_phrases(None, encoding)))
+    queries = queries or list(filter(None, read_phrases(None, RowOptions(encoding=encoding))))
     if not queries:
         raise ValueError('There is no query. Give one, as in: spacy-eco similar en "air strike"')
     phrases = [as_phrase(searched.encoder, query) for query in queries]

@@ -1,5 +1,6 @@
 """The commands' standard streams: phrases in, results on stdout, and notes on stderr."""
 
+import codecs
 import io
 import json
 import logging
@@ -10,13 +11,25 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from tqdm import tqdm
 
 from ..progress import UNPRINTABLE, printable
 
-_LOG_LEVELS = {"gensim_eco": "WARNING", "spacy_eco": "INFO", "spacy_eco.siamese": "WARNING"}
+if TYPE_CHECKING:
+    from gensim_eco.io.rows import RowOptions
+
+logger = logging.getLogger(__name__)
+
+_LOG_LEVELS = {
+    "gensim_eco": "WARNING",
+    "gensim_eco.evaluation.readers": "INFO",
+    "spacy_eco": "INFO",
+    "spacy_eco.siamese": "WARNING",
+}
+_TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".parquet")
 
 
 def note(message: str) -> None:
@@ -54,28 +67,49 @@ def logs_as_notes(show: Callable[[str], None]) -> Iterator[None]:
     with warnings.catch_warnings(), ExitStack() as undo:
         warnings.showwarning = lambda message, *_, **__: show(f"Warning: {message}")
         for name, level in _LOG_LEVELS.items():
-            logger = logging.getLogger(name)
-            undo.callback(logger.setLevel, logger.level)
-            logger.setLevel(level)
+            own = logging.getLogger(name)
+            undo.callback(own.setLevel, own.level)
+            own.setLevel(level)
             if "." not in name:
-                logger.addHandler(handler)
-                undo.callback(logger.removeHandler, handler)
+                own.addHandler(handler)
+                undo.callback(own.removeHandler, handler)
         yield
 
 
-def read_phrases(path: Path | None, encoding: str | None = None) -> Iterator[str]:
-    """Every line of a file, or of stdin for None or "-", without the spaces around it."""
+def read_phrases(
+    path: Path | None, options: "RowOptions", may_be_table: bool = False
+) -> Iterator[str]:
+    """Each line or cell of a file, or of stdin for None or "-", without the spaces around it.
+
+    It reads lines, unless the options or the suffix say that it is a table, or stdin may be one.
+    """
+    from gensim_eco.io.formats import suffix_of
+    from gensim_eco.io.sheet import Sheet, check_column_is_used
     from gensim_eco.io.text import STDIN, open_text
 
-    if path is None or str(path) == "-":
+    if (path := path or STDIN) == STDIN:
         if sys.stdin.isatty():
             note("Reading phrases from stdin, one a line. Ctrl-D ends them.")
     elif path.is_dir() or not path.exists():
         raise FileNotFoundError(f"There is no file {path}. Give one with a phrase a line, or -.")
-    elif {".csv", ".tsv", ".json", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
-        note(f"Warning: each whole line of {path} is read as one phrase, a header too.")
-    with open_text(path or STDIN, encoding) as stream:
+    is_asked = options.column or options.sheet or options.delimiter
+    if is_asked or suffix_of(path) in _TABLE_SUFFIXES or (may_be_table and path == STDIN):
+        sheet = Sheet(path, options)
+        check_column_is_used((sheet, options))
+        yield from (sheet.text(cells).strip() for cells in sheet)
+        return
+    if suffix_of(path) in (".csv", ".tsv"):
+        logger.warning(
+            "each whole line of %s is read as one phrase, a header too. `%s` chooses a column.",
+            *(path, options.argument),
+        )
+    with open_text(path, options.encoding) as stream:
         yield from map(str.strip, stream)
+
+
+def show(result: object) -> None:
+    """Write one line to stdout."""
+    print(printable(result))
 
 
 def file_or_stdout(path: Path | None) -> Path | Callable[[str], object]:
@@ -102,6 +136,7 @@ def print_columns(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -
 
 
 def json_line(value: object) -> str:
-    """One line of JSON, with accents left readable and control codes escaped."""
-    text = json.dumps(value, ensure_ascii=False)
+    """One line of JSON, with control codes escaped, and accents too unless stdout is UTF-8."""
+    is_utf_8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+    text = json.dumps(value, ensure_ascii=not is_utf_8)
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from . import options as shared
 from .options import argument, option
+from .terminal import show
 
 
 def train(
@@ -21,6 +22,8 @@ def train(
     format: shared.CorpusFormat | None = shared.FORMAT,
     text_field: str | None = shared.TEXT_FIELD,
     encoding: str | None = shared.ENCODING,
+    delimiter: str | None = shared.DELIMITER,
+    sheet: str | None = shared.SHEET,
     teacher: str | None = option(
         None, "Learn meanings from en, a model's folder, or a sentence-transformers model."
     ),
@@ -61,7 +64,7 @@ def train(
 
     wv = train_model(**given, progress=True)
     tokens = wv.meta["training"]["tokens"]
-    print(f"Saved {len(wv):,} words, {wv.vector_size} wide, from {tokens:,} tokens in {out}")
+    show(f"Saved {len(wv):,} words, {wv.vector_size} wide, from {tokens:,} tokens in {out}")
     if index:
         phrases = read_manifest(out / "index")["meta"]["phrases"]
-        print(f"Indexed {phrases:,} phrases in {out / 'index'}")
+        show(f"Indexed {phrases:,} phrases in {out / 'index'}")

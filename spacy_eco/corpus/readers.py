@@ -1,29 +1,34 @@
-"""Passages of text from plain, WikiExtractor, JSON Lines, CSV and DocBin files."""
+"""Passages of text from plain text, HTML, WikiExtractor's output, tables and DocBins."""
 
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from gensim_eco.io.columns import counted_place
+from gensim_eco.io.formats import BINARY_FORMATS, binary_rows, open_rows, suffix_of
+from gensim_eco.io.kinds import Kind
 from gensim_eco.io.rows import RowOptions
-from gensim_eco.io.text import open_text
+from gensim_eco.io.text import STDIN, among, decoded, kind_in, name_of, open_bytes, readable_files
 from gensim_eco.io.text_rows import RowReader
 
 from .lines import PIECE_LENGTH, read_pieces, split_text, unwrapped
+from .web_pages import page_text
 
 _FORMAT_OF_SUFFIX = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".csv": "csv",
-    ".tsv": "csv",
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv"], "csv"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
     ".spacy": "docbin",
 }
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
-_JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')  # an array too, to be told the cure
+_JSON_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_ARRAY_START = re.compile(r'\s*\[\s*(\{\s*("[^"]*"\s*:|$)|$)')
+_HTML_START = re.compile(r"\s*<(!doctype html|html)\b", re.IGNORECASE)
+_WIKI_FIELDS = ("id", "url", "title")  # beside the text, in WikiExtractor's JSON
 _WIKI_START = re.compile(r"\s*<doc [^>]*\bid=")
 # Only the tags that WikiExtractor leaves behind: other angle brackets are text.
 _WIKI_TAG = re.compile(
@@ -55,40 +60,106 @@ class TextOptions:
     text_field: str | None = None
     encoding: str | None = None
     plain_lower: bool = False  # Python's `lower`, whatever the language
+    delimiter: str | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         if self.format not in (None, "text", "wiki", *_FORMAT_OF_SUFFIX.values()):
-            raise ValueError(f"`format` is {self.format!r}. Use text, wiki, jsonl, csv or docbin.")
+            raise ValueError(
+                f"`format` is {self.format!r}. Use text, html, wiki, jsonl, csv or docbin."
+            )
+
+    @property
+    def rows(self) -> RowOptions:
+        """How to read a table."""
+        return RowOptions(
+            self.text_field or "text", True, self.sheet, self.delimiter, self.encoding
+        )
+
+
+def corpus_files(source: Path, options: TextOptions) -> list[Path]:
+    """The files to read. In a folder, a workbook without the column is skipped as a PDF is."""
+
+    def can_read(file: Path, kind: Kind) -> bool:
+        if kind not in BINARY_FORMATS:
+            return (options.format or _FORMAT_OF_SUFFIX.get(suffix_of(file))) == "docbin"
+        if options.text_field:
+            return True
+        with suppress(ValueError, ImportError), open_rows(file, options.rows) as rows:
+            return next(rows.column(options.rows), None) is not None
+        return False
+
+    return readable_files(source, options.encoding, can_read)
+
+
+def read_corpus(files: list[Path], options: TextOptions) -> Iterator[Passage]:
+    """The passages of each file in turn."""
+    with among(len(files)):
+        for file in files:
+            yield from read_passages(file, options)
 
 
 def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
     """The file's text in passages of bounded size. No sentence continues past one."""
-    if (options.format or _format_by_name(path)) == "docbin":
-        yield from _docbin_passages(path)
-        return
-    with open_text(path, options.encoding) as stream:
-        blank_lines, head = _first_line(stream)
-        format = _format(path, head, options)
-        if format in ("jsonl", "csv"):
-            field, kind = options.text_field or "text", "delimited" if format == "csv" else format
-            rows = RowReader(stream, path, kind, RowOptions(field), "\n" * blank_lines + head)
-            for text in rows.column(RowOptions(field)):
-                lines = (piece for line in text.splitlines() for piece in split_text(line))
-                yield from lines if options.tokenized else unwrapped(lines)
-        elif format == "wiki":
-            for piece in read_pieces(stream, head):
-                yield _WIKI_TAG.sub(" ", html.unescape(piece))
+    with open_bytes(path) as data:
+        if (options.format or _FORMAT_OF_SUFFIX.get(suffix_of(path))) == "docbin":
+            yield from _docbin_passages(data.read(), name_of(path))
+        elif kind_in(data, path) in BINARY_FORMATS:
+            with binary_rows(data, path, options.rows) as rows:
+                yield from _cut(rows.column(options.rows), options)
         else:
-            pieces = read_pieces(stream, head)
-            yield from pieces if options.tokenized else unwrapped(pieces)
+            with decoded(data, path, options.encoding) as stream:
+                yield from _text_passages(stream, path, options)
 
 
 def is_plain_text(path: Path, options: TextOptions) -> bool:
     """Whether this is a file of plain lines, which can be read more than once."""
-    if not path.is_file() or (options.format or _format_by_name(path) or "text") != "text":
+    named = options.format or _FORMAT_OF_SUFFIX.get(suffix_of(path), "text")
+    if path == STDIN or not path.is_file() or named != "text":
         return False
-    with open_text(path, options.encoding) as stream:
-        return _format(path, _first_line(stream)[1], options) == "text"
+    with open_bytes(path) as data:
+        if kind_in(data, path) in BINARY_FORMATS:
+            return False
+        with decoded(data, path, options.encoding) as stream:
+            return _format(path, _first_line(stream)[1], options) == "text"
+
+
+def check_has_no_field(source: Path, options: TextOptions) -> None:
+    """Refuse a field that was named for plain text."""
+    if options.text_field and not options.format:
+        raise ValueError(
+            f"{name_of(source)} looks like plain text, which has no field {options.text_field!r}. "
+            "Leave `text_field` out, or set `format` to csv or jsonl."
+        )
+
+
+def _text_passages(stream: TextIO, path: Path, options: TextOptions) -> Iterator[str]:
+    blank_lines, head = _first_line(stream)
+    format = _format(path, head, options)
+    is_wiki = format == "wiki" or all(f'"{field}":' in head for field in _WIKI_FIELDS)
+    if format in ("jsonl", "csv") or (format == "wiki" and _JSON_START.match(head)):
+        kind, top = "delimited" if format == "csv" else "jsonl", "\n" * blank_lines + head
+        texts = RowReader(stream, name_of(path), kind, options.rows, top).column(options.rows)
+        yield from _cut(map(_without_wiki_marks, texts) if is_wiki else texts, options)
+    elif format == "html":
+        yield from _cut([page_text(head, stream, name_of(path))], options)
+    elif format == "wiki":
+        yield from map(_without_wiki_marks, read_pieces(stream, head))
+    else:
+        if path == STDIN or not path.is_file():  # a file was looked at before any work
+            check_has_no_field(path, options)
+        pieces = read_pieces(stream, head)
+        yield from pieces if options.tokenized else unwrapped(pieces)
+
+
+def _cut(texts: Iterable[str], options: TextOptions) -> Iterator[str]:
+    for text in texts:
+        lines = (piece for line in text.splitlines() for piece in split_text(line))
+        yield from lines if options.tokenized else unwrapped(lines)
+
+
+def _without_wiki_marks(text: str) -> str:
+    return _WIKI_TAG.sub(" ", html.unescape(text))
 
 
 def _first_line(stream: TextIO) -> tuple[int, str]:
@@ -99,19 +170,22 @@ def _first_line(stream: TextIO) -> tuple[int, str]:
     return blank_lines, head
 
 
-def _format_by_name(path: Path) -> str | None:
-    return _FORMAT_OF_SUFFIX.get(Path(_COMPRESSED.sub("", path.name.lower())).suffix)
-
-
 def _format(path: Path, head: str, options: TextOptions) -> str:
-    if named := options.format or _format_by_name(path):
+    if named := options.format or _FORMAT_OF_SUFFIX.get(suffix_of(path)):
         return named
     if _WIKI_START.match(head):
         return "wiki"
-    if _JSON_START.match(head) and (len(head) == PIECE_LENGTH or _is_json(head)):
+    if _HTML_START.match(head):
+        return "html"
+    is_object = _JSON_START.match(head) and (len(head) == PIECE_LENGTH or _is_json(head))
+    # A line with a bracket alone is no sure sign in a file, whose suffix could have told.
+    is_array = _ARRAY_START.match(head) and ('"' in head or path == STDIN or options.text_field)
+    if is_object or is_array:
         return "jsonl"
+    if options.delimiter or counted_place(options.text_field) is not None:
+        return "csv"
     # Whoever names a field has records, though a folder of them may also hold a README.
-    field = (options.text_field or "").casefold()
+    field = (options.text_field or "text" * (path == STDIN)).casefold()
     if field and field in re.split(r'\s*["\t,;|\n]\s*', head.casefold()):
         return "csv"
     return "text"
@@ -125,15 +199,15 @@ def _is_json(line: str) -> bool:
     return True
 
 
-def _docbin_passages(path: Path) -> Iterator[SplitText]:
+def _docbin_passages(data: bytes, name: str) -> Iterator[SplitText]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
     try:
-        docs = DocBin().from_disk(path)
+        docs = DocBin().from_bytes(data)
     except (ValueError, KeyError, TypeError):
         raise ValueError(
-            f"{path} is not a spaCy DocBin, or is damaged. Save it with `DocBin.to_disk`."
+            f"{name} is not a spaCy DocBin, or is damaged. Save it with `DocBin.to_disk`."
         ) from None
     for doc in docs.get_docs(Vocab()):
         has_sentences = doc.has_annotation("SENT_START")

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -15,13 +16,21 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from gensim_eco.encoder import Abilities, Encoder
-from gensim_eco.io.text import list_files, open_text
+from gensim_eco.io.text import among, list_files, name_of, open_text
 from gensim_eco.text_rules import lower_case
 
 from ..progress import count_bar
 from ..workers import batched, map_in_order
 from .lines import read_pieces
-from .readers import Passage, SplitText, TextOptions, is_plain_text, read_passages
+from .readers import (
+    Passage,
+    SplitText,
+    TextOptions,
+    check_has_no_field,
+    corpus_files,
+    is_plain_text,
+    read_corpus,
+)
 
 _BATCH_CHARACTERS = 100_000
 # spaCy keeps every word that it meets, so a tokenizer is replaced when it has met this many.
@@ -52,8 +61,8 @@ class TokenizedCorpus:
         if self.originals:
             yield from _own_lines(self.path)
             return
-        for path in list_files(self.path):
-            with open_text(path, self.encoding) as stream:
+        for path in (files := list_files(self.path)):
+            with among(len(files)), open_text(path, self.encoding) as stream:
                 for line in read_pieces(stream):
                     yield unicodedata.normalize("NFC", line)
 
@@ -72,19 +81,16 @@ def tokenize_corpus(
     source: Path, options: TextOptions, folder: Path, workers: int, progress: bool = False
 ) -> TokenizedCorpus:
     """Tokenize into files in `folder`, unless the source will do as it is."""
-    files = list_files(source)
+    files = corpus_files(source, options)
     blank_pipeline(options.lang)
-    plain = all(is_plain_text(path, options) for path in files)
-    if options.text_field and not options.format and plain:
-        raise ValueError(
-            f"{source} looks like plain text, which has no field {options.text_field!r}. "
-            "Leave `text_field` out, or set `format` to csv or jsonl."
-        )
-    if options.tokenized and not options.lower and plain:
+    with among(len(files)):
+        plain = all(is_plain_text(path, options) for path in files)
+    if plain:
+        check_has_no_field(source, options)
+    if options.tokenized and not options.lower and plain and files == list_files(source):
         return TokenizedCorpus(source, options.lang, encoding=options.encoding)
     tokens, originals = folder / "tokens.txt", folder / "originals.txt"
-    passages = (passage for path in files for passage in read_passages(path, options))
-    batches = batched(passages, _length, _BATCH_CHARACTERS)
+    batches = batched(read_corpus(files, options), _length, _BATCH_CHARACTERS)
     bar = count_bar("Tokenizing", "tokens", progress)
     with bar, tokens.open("wb") as token_file, originals.open("wb") as original_file:
         work = functools.partial(_tokenize_batch, options)
@@ -93,7 +99,7 @@ def tokenize_corpus(
             original_file.write(original_lines)
             bar.update(token_lines.count(b" ") + token_lines.count(b"\n"))
     if not tokens.stat().st_size:
-        raise ValueError(f"{source} holds no text. Give a text file or a folder of them.")
+        raise ValueError(f"{name_of(source)} holds no text. Give a text file or a folder of them.")
     return TokenizedCorpus(
         tokens, options.lang, options.tokenized, options.lower, originals=originals
     )
@@ -109,15 +115,12 @@ def as_phrase(encoder: Encoder, text: str) -> str | list[str]:
     return [token.text for token in blank_pipeline(meta["lang"]).make_doc(text)]
 
 
-def held_out_passages(
-    encoder: Encoder, source: Path, format: str | None, field: str | None, encoding: str | None
-) -> Iterator[str | list[str]]:
-    """Text of any format, as the encoder takes it."""
+def held_out_passages(encoder: Encoder, source: Path, **reading: Any) -> Iterator[str | list[str]]:
+    """Text of any format, as the encoder takes it. `reading` is for `TextOptions`."""
     tokenized = (Abilities(encoder).meta or {}).get("training", {}).get("tokenized", False)
-    options = TextOptions(tokenized=tokenized, format=format, text_field=field, encoding=encoding)
-    for file in list_files(source):
-        for passage in read_passages(file, options):
-            yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
+    options = TextOptions(tokenized=tokenized, **reading)
+    for passage in read_corpus(corpus_files(source, options), options):
+        yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
 
 
 def lowered(text: str, lang: str) -> str:

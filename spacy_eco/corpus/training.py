@@ -45,6 +45,8 @@ def train_model(
     format: str | None = None,
     text_field: str | None = None,
     encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
     teacher: Encoder | PathLike | None = None,
     teacher_phrases: int = PHRASES,
     dtype: str | None = None,
@@ -68,14 +70,16 @@ def train_model(
     `if __name__ == "__main__":`. Returns the vectors, as `load_model(out)` opens them.
 
     Args:
-        corpus: a file or folder of text, JSON Lines, CSV, DocBins or WikiExtractor's output.
+        corpus: a file or folder of text, HTML, tables, DocBins or WikiExtractor's output, or "-".
         out: the folder to write.
         lang: the text's language, as a spaCy code.
         tokenized: a line is a sentence, with spaces between its tokens.
         lower: whether to lower-case the text. By default, unless it is `tokenized`.
-        format: "text", "wiki", "jsonl", "csv" or "docbin". By default each file tells.
-        text_field: the JSON field or CSV column that holds the text. "text" by default.
+        format: "text", "html", "wiki", "jsonl", "csv" or "docbin". By default each file tells.
+        text_field: the column that holds the text, or its place, as in "2nd". "text" by default.
         encoding: of the text, if it is not UTF-8 and has no byte order mark.
+        delimiter: what separates a table's fields. By default each file tells.
+        sheet: of a workbook. By default the first that has the column.
         teacher: what to learn meanings from, by `gensim_eco.distill`: "en", a model's folder, a
             sentence-transformers model by name or path, or any `Encoder`.
         teacher_phrases: how many texts to put to the teacher at most.
@@ -100,7 +104,9 @@ def train_model(
     """
     corpus, out, lang = as_path(corpus), as_path(out), language_code(lang)
     lower = not tokenized if lower is None else lower
-    text = TextOptions(lang, tokenized, lower, format, text_field, encoding)
+    text = TextOptions(
+        lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet
+    )
     if taken := settings.keys() & {"sentences", "corpus_file"}:
         raise TypeError(f"`train_model` reads its text from `corpus`. Leave out `{min(taken)}`.")
     # The settings are recorded as JSON, which has no NumPy numbers.

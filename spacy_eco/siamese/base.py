@@ -8,7 +8,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,10 @@ from gensim.models import KeyedVectors
 from thinc.api import Ops
 
 from gensim_eco import EcoKeyedVectors, load_vectors
+from gensim_eco.inputs import token_list
 from gensim_eco.io import storage
-from gensim_eco.text_rules import Spellings, TextOrTokens, Tokens
+from gensim_eco.io.text import as_path
+from gensim_eco.text_rules import TextOrTokens, Tokens
 from gensim_eco.vectors import is_bundled
 
 from . import plain_vectors
@@ -63,7 +64,7 @@ class Base:
     def tokenize(self, phrase: TextOrTokens) -> Tokens:
         """What the network reads: the base's tokens, with the glossary's terms replaced."""
         if self.glossary:
-            phrase = phrase if isinstance(phrase, str) else Spellings.token_list(phrase)
+            phrase = phrase if isinstance(phrase, str) else token_list(phrase)
             tokens = self.glossary.read(phrase, self.wv.tokenize(phrase))
         else:
             tokens = self.wv.tokenize(phrase)
@@ -112,7 +113,7 @@ class Base:
 
 
 def _open(name: str | os.PathLike[str]) -> Any:
-    path = Path(name)
+    path = as_path(name)
     if is_bundled(name) or (path / storage.MANIFEST).is_file():
         return load_vectors(name)
     if path.is_file():

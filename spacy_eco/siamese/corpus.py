@@ -49,6 +49,8 @@ def pair_corpus(
     columns: list[int | str] | None = None,
     zero_is_similar: bool = False,
     encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
 ) -> Callable[[Language], Iterator[Example]]:
     """The registered reader. It takes the options of `read_pairs`, and `limit` (0 for all)."""
     options = {name: value for name, value in locals().items() if name not in ("path", "limit")}

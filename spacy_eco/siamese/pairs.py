@@ -9,10 +9,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from gensim_eco.io.cells import value_of
+from gensim_eco.io.formats import is_table, open_rows
 from gensim_eco.io.pairs import Columns, PairFile
-from gensim_eco.io.rows import Row
-from gensim_eco.io.text import PathLike, list_files, open_text
-from gensim_eco.io.text_rows import RowReader
+from gensim_eco.io.rows import Row, RowOptions, Rows
+from gensim_eco.io.text import PathLike, among, readable_files
 
 from . import ppdb
 
@@ -31,7 +31,7 @@ class Pair(NamedTuple):
 
 @dataclass
 class PairReader:
-    """Stream `(a, b, similar)` from a file or folder of PPDB, `a|||b`, TSV, CSV or JSON Lines.
+    """Stream `(a, b, similar)` from a file or folder of PPDB, `a|||b`, or a table in any format.
 
     A label of 1 or true means similar, and so does no label. The paper has it the other way
     round: for such files set `zero_is_similar`.
@@ -47,9 +47,12 @@ class PairReader:
         word_phrase: keep pairs of one word and several, and put the word first.
         format: "ppdb", "bars", "tsv", "csv" or "jsonl". By default the first lines tell.
         header: whether the first row holds names. By default it does if they are usual ones.
-        columns: the two phrases' columns and perhaps the label's, by name or counted from 0.
+        columns: the two phrases' columns and perhaps the label's, by name, by a place such as
+            "2nd", or counted from 0.
         zero_is_similar: read the labels the other way round.
         encoding: of the files, if they are not UTF-8 and have no byte order mark.
+        delimiter: what separates the fields. By default each file tells.
+        sheet: of a workbook. By default its first.
 
     >>> from pathlib import Path
     >>> _ = Path("pairs.csv").write_text("remorse,deep regret,1\\nremorse,earth orbit,0\\n")
@@ -68,22 +71,27 @@ class PairReader:
     columns: Columns | None = None
     zero_is_similar: bool = False
     encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}.")
         if self.columns is not None and not _are_columns(self.columns):
-            raise ValueError("`columns` takes two or three different names, or numbers from 0.")
+            raise ValueError(
+                "`columns` takes two or three different names, places or numbers from 0."
+            )
         if math.isnan(self.min_score or 0) or math.isnan(self.max_cost or 0):
             raise ValueError("`min_score` and `max_cost` must be numbers, not NaN.")
         self.relations = None if self.entailment is None else ppdb.relations(self.entailment)
-        self.files, self.counts = list_files(self.path), Counter[str]()
+        self.files, self.counts = readable_files(self.path, self.encoding, is_table), Counter[str]()
 
     def __iter__(self) -> Iterator[Pair]:
         self.counts = Counter()
+        options = RowOptions(sheet=self.sheet, delimiter=self.delimiter, encoding=self.encoding)
+        format = "bars" if self.format == "ppdb" else self.format
         for path in self.files:
-            with open_text(path, self.encoding) as stream:
-                reader = RowReader(stream, path, "bars" if self.format == "ppdb" else self.format)
+            with among(len(self.files)), open_rows(path, options, format) as reader:
                 for pair in self._pairs(reader):
                     kept = _word_first(pair) if pair and self.word_phrase else pair
                     self.counts["pairs" if kept else "filtered"] += 1
@@ -98,7 +106,7 @@ class PairReader:
                 self.counts["weighted"],
             )
 
-    def _pairs(self, reader: RowReader) -> Iterator[Pair | None]:
+    def _pairs(self, reader: Rows) -> Iterator[Pair | None]:
         """Each row's pair, or None where a filter drops it."""
         is_ppdb = self.format == "ppdb" or (not self.format and ppdb.RULE.match(reader.first_line))
         if is_ppdb and (self.columns or self.header or self.zero_is_similar):
@@ -115,7 +123,7 @@ class PairReader:
             except ValueError as error:
                 raise reader.error(row.line, error) from None
 
-    def _cells(self, reader: RowReader) -> Iterable[Row]:
+    def _cells(self, reader: Rows) -> Iterable[Row]:
         """Each row's phrases, label and score. None stands for a column that the file lacks."""
         file = PairFile(reader, self.columns, first_column=0, header=self.header)
         file.take_header()

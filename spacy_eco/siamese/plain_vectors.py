@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import io
+import logging
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -21,6 +23,8 @@ from gensim_eco.averaging import mean_vectors
 from gensim_eco.io import storage
 from gensim_eco.io.text import open_text
 from gensim_eco.text_rules import Matcher, TextOrTokens, TextRules, coverage
+
+logger = logging.getLogger(__name__)
 
 _HEADER = re.compile(r"(\d+) (\d+)\s*")
 # The sign of a row with too many numbers, which would pass for a key with spaces.
@@ -102,12 +106,14 @@ def from_file(path: Path) -> PlainVectors:
     """A text file of GloVe, word2vec or fastText, or a binary word2vec file named *.bin."""
     if ".bin" in (suffix.lower() for suffix in path.suffixes):
         try:
-            return from_gensim(KeyedVectors.load_word2vec_format(str(path), binary=True))
+            wv = KeyedVectors.load_word2vec_format(str(path), binary=True, unicode_errors="replace")
         except (ValueError, EOFError) as error:
             raise ValueError(
                 f"{path} is not a whole binary word2vec file ({error}). For a fastText model, "
                 "give its .vec file."
             ) from None
+        _check_cut_keys(path, wv.key_to_index)
+        return from_gensim(wv)
     try:
         vectors = _read_text(path)
     except ValueError as error:
@@ -115,7 +121,19 @@ def from_file(path: Path) -> PlainVectors:
             f"{error} A binary word2vec file must be named *.bin; what gensim's `save` wrote is "
             "loaded with gensim, and passed as an object."
         ) from None
+    _check_cut_keys(path, vectors)
     return _copied(list(vectors), range(len(vectors)), list(vectors.values()))
+
+
+def _check_cut_keys(path: Path, keys: Collection[str]) -> None:
+    """The word2vec tool cuts a long word at a byte, which may be inside a character."""
+    damaged = [key for key in keys if "\ufffd" in key]
+    others = [key for key in damaged if not key.endswith("\ufffd")]
+    if len(others) > sum(not key.isascii() and "\ufffd" not in key for key in keys):
+        raise ValueError(f"{path} is not in UTF-8, as {others[0]!r:.40} shows. Convert its words.")
+    if damaged:
+        message = "%s: %d words have a broken character, such as %.40r. No text will match them."
+        logger.warning(message, path, len(damaged), damaged[0])
 
 
 def _read_text(path: Path) -> dict[str, np.ndarray]:
@@ -123,6 +141,7 @@ def _read_text(path: Path) -> dict[str, np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
     promised = width = count = 0
     with open_text(path) as stream:
+        cast(io.TextIOWrapper, stream).reconfigure(errors="replace")
         for number, line in enumerate(stream, 1):
             if line.isspace():
                 continue

@@ -23,7 +23,8 @@ TSV = "red tape\tbureaucracy\t4.5\ncafé\tbad guy\t1\nper cent\tshare\t3.25\n"
         TSV.replace("\n", "\r\n\r\n"),
         TSV.replace("\n", "\t\t\n") + "\t\t\n",
         "Phrase 1\tPhrase 2\tScore\n" + TSV,
-        "this\tthat\thow alike\n" + TSV,
+        "this\tthat\tSimLex999\n" + TSV,
+        json.dumps([{"a": a, "b": b, "score": s} for a, b, s in ROWS]),
         "x\ty\tsimilar\n" + TSV,
         "# A comment\n# Word 1\tWord 2\tHuman (mean)\n" + TSV,
         "".join(f"{s}\t{a}\t{b}\n" for a, b, s in ROWS),
@@ -79,9 +80,9 @@ def test_labels(write, yes, no, header):
 
 
 def test_rows_taken_for_a_title_or_an_unfamiliar_header_are_logged(write, caplog):
-    assert read_dataset(write("My pairs\nthis\tthat\thigh\n" + TSV)).rows == ROWS
+    assert read_dataset(write("My pairs\nthis\tthat\tsim\n" + TSV)).rows == ROWS
     assert "line 1: skipped 'My pairs'" in caplog.text
-    assert "line 2: took ['this', 'that', 'high']" in caplog.text
+    assert "line 2: took ['this', 'that', 'sim']" in caplog.text
 
 
 def test_each_benchmark_layout(benchmark_folder, random_pairs):
@@ -162,7 +163,9 @@ def test_wrong_columns(write, columns, message):
         (TSV + "a\tb\t1,234\n", "line 4.*decimals or thousands"),
         ('a,b,1\n"c,d,2\ne,f,3\n', "line 2: this is not CSV"),
         ('{"a": "x", "b": "y", "score": 1}\n[1]\n', "line 2: lists and objects"),
-        ('[{"a": "x", "b": "y", "score": 1}]', "from an array"),
+        ("phrase1,phrase2,id\nk,l,17\nm,n,4\no,p,9\n", "no column of scores"),
+        ("phrase1,phrase2,is_different\nk,l,1\nm,n,0\no,p,1\n", "'is_different'.*`columns`"),
+        ("this\tthat\tedits\n" + TSV, "'edits'.*`columns`"),
         (TSV + "a\tb\tyes\n", "line 4: 'yes' is a label"),
         ("1\ta\tb\n2\tc\td\n3\te\tf\n", "no column of scores"),
         ("id,a,b\n17,k,l\n4,m,n\n9,o,p\n", "no column of scores"),

@@ -1,6 +1,7 @@
 import bz2
 import csv
 import gzip
+import html
 import io
 import json
 import tracemalloc
@@ -25,6 +26,11 @@ SENTENCES = [
 ]
 PLAIN = "\n".join(TEXTS) + "\n"
 JSON_LINES = "".join(json.dumps({"id": 1, "text": text}) + "\n" for text in TEXTS)
+PAGE = """<!DOCTYPE html>
+<html><head><style>p { color: red }</style><script>var a = 1 < 2;</script></head>
+<body><!-- a note --><p><b>T</b>he caf&eacute; isn't
+<a href="x.html">well-known</a>. She said &quot;no&quot;, twice.</p><ul><li>Prices rose;
+sales fell!</li></ul></body></html>"""
 
 
 def table(delimiter=",", header=("id", "text")):
@@ -57,6 +63,14 @@ FILES = {
     "records.jsonl": JSON_LINES + "\n",
     "records.jsonl.gz": gzip.compress(JSON_LINES.encode()),
     "wiki_json": JSON_LINES,
+    "array.json": json.dumps([{"text": text} for text in TEXTS], indent=2),
+    "array": json.dumps([{"id": 1, "text": text} for text in TEXTS]),
+    "page.html": PAGE,
+    "page-without-suffix": PAGE,
+    "wiki_00": "".join(
+        json.dumps({"id": "1", "url": "u", "title": "t", "text": html.escape(text)}) + "\n"
+        for text in TEXTS
+    ),
     "json-below-blank-lines": "\n \n" + JSON_LINES,
     "wiki-below-a-blank-line": f'\n<doc id="1" url="u" title="T">\n{PLAIN}</doc>\n',
     "wiki_00.bz2": bz2.compress(
@@ -147,8 +161,6 @@ def test_case_language_and_ready_tokens(sentences):
         ("a.jsonl", JSON_LINES, {"text_field": "body"}, "It has 'id', 'text'.*`text_field`"),
         ("a.jsonl", JSON_LINES + '{"text": "cut', {}, "line 3: this is not JSON Lines"),
         ("a.jsonl", "\n\nwords\n", {}, "line 3: this is not JSON Lines"),
-        ("a.json", '[{"text": "a"}]', {}, "jq"),
-        ("array", '[{"text": "a"}]', {}, "jq"),
         ("a.jsonl", '{"text": 3}', {}, "line 1: 'text' holds a"),
         ("a.csv", table(";", ("id", "body")), {}, "It has 'id', 'body'.*`text_field`"),
         ("a.csv", "id,text\n1,fine\n2,bare, comma\n", {}, "line 3: it has 3 fields"),
@@ -163,7 +175,7 @@ def test_bad_input_names_the_cause(sentences, name, content, options, message):
 
 
 def test_an_oversized_record_is_refused(sentences, monkeypatch):
-    monkeypatch.setattr("gensim_eco.io.rows.MAX_ROW_LENGTH", 20)
+    monkeypatch.setattr("gensim_eco.io.text_rows.MAX_ROW_LENGTH", 20)
     with pytest.raises(ValueError, match="plain text"):
         sentences("a.jsonl", JSON_LINES)
 

@@ -147,7 +147,6 @@ def test_a_phrase_tables_weights_are_reported(reader, caplog):
         ("x,y,nan\n", {"min_score": 1}, 1, "not a number"),
         ("x,y\n", {"entailment": "Equivalence"}, 1, "only PPDB"),
         ('{"a": "x", "b": "y"}\n{"a": "x",\n', {}, 2, "not JSON Lines"),
-        ('[{"a": "x", "b": "y"}]\n', {}, 1, "not JSON Lines"),
         ('{"a": "x", "b": null}\n', {}, 1, "empty"),
         ('{"a": "x", "b": "y", "label": 0}\n{"a": "x", "b": "y"}\n', {}, 2, "only some"),
         ('["x", "y"]\n{"a": "x", "b": "y"}\n["x", "y"]\n', {}, 2, "lists and objects"),
