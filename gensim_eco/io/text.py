@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -60,12 +61,16 @@ def readable_files(
     can_read: Callable[[Path, Kind], bool] = lambda file, kind: False,
 ) -> list[Path]:
     """`list_files`, less a folder's files that are not text, unless the caller `can_read` them."""
-    files, skipped = list_files(path), {}
-    for file in filter(Path.is_file, files if as_path(path).is_dir() else ()):
+
+    def kind_of_file(file: Path) -> Kind | None:
         with open_bytes(file) as data:
-            kind = kind_in(data, file, encoding)
-        if kind and not can_read(file, kind):
-            skipped[file] = kind
+            return kind_in(data, file, encoding)
+
+    files = list_files(path)
+    seen = [file for file in files if file.is_file()] if as_path(path).is_dir() else []
+    with ThreadPoolExecutor(4) as threads:  # to peek at a bz2 file is to unpack a megabyte
+        kinds = dict(zip(seen, threads.map(kind_of_file, seen), strict=True))
+    skipped = {file: kind for file, kind in kinds.items() if kind and not can_read(file, kind)}
     if len(skipped) == len(files):
         what, cure = skipped[files[0]]
         raise ValueError(f"{path} holds no text to read: {files[0].name} is {what}. {cure}.")

@@ -159,7 +159,8 @@ def _cut(texts: Iterable[str], options: TextOptions) -> Iterator[str]:
 
 
 def _without_wiki_marks(text: str) -> str:
-    return _WIKI_TAG.sub(" ", html.unescape(text))
+    text = html.unescape(text)
+    return _WIKI_TAG.sub(" ", text) if "<" in text else text
 
 
 def _first_line(stream: TextIO) -> tuple[int, str]:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,14 +31,13 @@ from .readers import (
     is_plain_text,
     read_corpus,
 )
+from .stretches import SHAPED_LANGUAGES, StretchSplitter
 
 _BATCH_CHARACTERS = 100_000
 # spaCy keeps every word that it meets, so a tokenizer is replaced when it has met this many.
 _MAX_WORDS_REMEMBERED = 300_000
+_MAX_SPLITTER_BYTES = 1 << 27
 _UNSTORABLE = re.compile("[\x00\ufeff\ud800-\udfff]")
-# spaCy's rules take quadratic time on a long run without spaces.
-_LONG_RUN = re.compile(r"(?<!\S)\S{300,}")
-_RUN_PART = re.compile(r"\S{1,100}")
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,12 @@ def tokenize_corpus(
     if options.tokenized and not options.lower and plain and files == list_files(source):
         return TokenizedCorpus(source, options.lang, encoding=options.encoding)
     tokens, originals = folder / "tokens.txt", folder / "originals.txt"
-    batches = batched(read_corpus(files, options), _length, _BATCH_CHARACTERS)
+    size = _BATCH_CHARACTERS
+    if options.lang in SHAPED_LANGUAGES and not options.tokenized:
+        # One process splits such text about as fast as it could hand it to others. In long turns,
+        # reading and splitting don't push each other's tables out of the CPU's cache.
+        workers, size = 1, 10 * size
+    batches = batched(read_corpus(files, options), _length, size)
     bar = count_bar("Tokenizing", "tokens", progress)
     with bar, tokens.open("wb") as token_file, originals.open("wb") as original_file:
         work = functools.partial(_tokenize_batch, options)
@@ -165,17 +169,40 @@ def _length(passage: Passage) -> int:
 
 
 def _tokenize_batch(options: TextOptions, passages: list[Passage]) -> tuple[bytes, bytes]:
-    nlp, sentencizer = blank_pipeline(options.lang), Sentencizer()
-    tokenized, originals = [], []
-    for passage in passages:
-        for tokens, original in _sentences(passage, nlp, sentencizer, options.tokenized):
-            if line := " ".join(tokens.split()):
-                tokenized.append(line + "\n")
-                originals.append(" ".join(original.split()) + "\n")
-    text = "".join(tokenized)
+    nlp, parts = blank_pipeline(options.lang), []
+    by_stretches = isinstance(nlp.tokenizer, Tokenizer) and not options.tokenized
+    for kind, group in itertools.groupby(passages, type):
+        if by_stretches and kind is not SplitText:
+            texts = [_cleaned(passage).strip() for passage in group if isinstance(passage, str)]
+            parts.append(_splitter(options.lang).split(texts))
+        else:
+            parts.append(_lines(group, nlp, options.tokenized))
+    tokens, originals = map(b"".join, zip(*parts, strict=True))
     if options.lower:
-        text = text.lower() if options.plain_lower else lowered(text, options.lang)
-    return text.encode(), "".join(originals).encode()
+        text = tokens.decode()
+        tokens = (text.lower() if options.plain_lower else lowered(text, options.lang)).encode()
+    return tokens, originals
+
+
+def _splitter(lang: str) -> StretchSplitter:
+    if _cached_splitter(lang).size > _MAX_SPLITTER_BYTES:
+        _cached_splitter.cache_clear()
+    return _cached_splitter(lang)
+
+
+@functools.lru_cache(1)
+def _cached_splitter(lang: str) -> StretchSplitter:
+    return StretchSplitter(blank_pipeline(lang))
+
+
+def _lines(passages: Iterable[Passage], nlp: Language, tokenized: bool) -> tuple[bytes, bytes]:
+    spaced, originals, sentencizer = [], [], Sentencizer()
+    for passage in passages:
+        for tokens, original in _sentences(passage, nlp, sentencizer, tokenized):
+            if line := " ".join(tokens.split()):
+                spaced.append(line + "\n")
+                originals.append(" ".join(original.split()) + "\n")
+    return "".join(spaced).encode(), "".join(originals).encode()
 
 
 def _sentences(
@@ -185,17 +212,12 @@ def _sentences(
     if isinstance(passage, SplitText):
         words = [_cleaned(word) for word in passage.words]
         doc = Doc(nlp.vocab, words=words, spaces=passage.spaces)
-        text = doc.text
     elif not (text := _cleaned(passage).strip()) or tokenized:
         yield text, text
         return
-    elif isinstance(nlp.tokenizer, Tokenizer):
-        text = _LONG_RUN.sub(lambda run: " ".join(_RUN_PART.findall(run[0])), text)
-        doc = nlp.tokenizer(text)
     else:
         doc = nlp.tokenizer(text)
-        text = doc.text  # other segmenters may change the spacing
-    words = [token.text for token in doc]
+    text, words = doc.text, [token.text for token in doc]  # a segmenter may change the spacing
     is_whole = isinstance(passage, SplitText) and passage.is_sentence
     starts = [0] if is_whole else itertools.compress(range(len(doc)), sentencizer.predict([doc])[0])
     for start, end in itertools.pairwise([*starts, len(doc)]):

@@ -210,7 +210,8 @@ def test_a_long_run_without_spaces_loses_no_characters(sentences):
 def test_several_processes_give_the_same_file(sentences, monkeypatch):
     monkeypatch.setattr(tokenizing, "_BATCH_CHARACTERS", 50)
     text = "".join(f"Line {number} isn't long.\n" for number in range(200))
-    assert sentences("a.txt", text, cores=2) == [f"line {n} is n't long ." for n in range(200)]
+    expected = [f"line {n} isn't long ." for n in range(200)]
+    assert sentences("a.txt", text, cores=2, lang="ru") == expected
 
 
 @pytest.mark.parametrize("cores", [1, 2])
