@@ -19,7 +19,7 @@ RIDGE = 1.0
 ITERATIONS = 6  # of conjugate gradients; 3 scored lower
 HALF_TRUSTED_COUNT = 20  # a word seen this often has half the weight of a frequent one
 COLUMNS_AT_A_TIME = 20
-COLUMNS_FOR_A_THREAD = 150  # which keeps the threads' scratch near half of one table
+COLUMNS_FOR_A_THREAD = 80  # which keeps the threads' scratch within the size of one table
 
 
 @dataclass(frozen=True)

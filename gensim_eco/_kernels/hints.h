@@ -5,12 +5,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-static inline void eco_prefetch(const void *start, size_t bytes) {
 #if defined(__GNUC__)
+#define ECO_PREFETCH __builtin_prefetch
+#elif defined(_M_X64)
+#include <xmmintrin.h>
+#define ECO_PREFETCH(line) _mm_prefetch((const char *)(line), _MM_HINT_T0)
+#else
+#define ECO_PREFETCH(line) ((void)(line))
+#endif
+
+static inline void eco_prefetch(const void *start, size_t bytes) {
     uintptr_t end = (uintptr_t)start + bytes;
     for (uintptr_t line = (uintptr_t)start & ~(uintptr_t)63; line < end; line += 64)
-        __builtin_prefetch((const void *)line);
-#endif
+        ECO_PREFETCH((const void *)line);
 }
 
 /* Into the second level, which can wait for more lines at once than the first. */

@@ -18,7 +18,6 @@ cdef extern from "simd.h" nogil:
         float *locks
         float *gradients
         int count
-        int one_table
         int chunks
         float *rows[6]
         float signs[8]
@@ -27,9 +26,14 @@ cdef extern from "simd.h" nogil:
         double likelihood
         double loss
 
+    ctypedef enum eco_way:
+        ECO_APART
+        ECO_IN_TURN
+        ECO_TOGETHER
+
     ctypedef void (*eco_stepper)(eco_step *) noexcept nogil
-    eco_stepper portable_stepper(int chunks)
-    eco_stepper avx2_stepper(int chunks)
+    eco_stepper portable_stepper(int chunks, eco_way way)
+    eco_stepper avx2_stepper(int chunks, eco_way way)
     bint eco_has_avx2()
     void eco_prefetch(const void *start, size_t size)
 
@@ -85,7 +89,7 @@ def alias_table(const double[::1] weights):
 cdef class Trainer:
     """Trains one block of tables: some offsets side by side, or the topic table.
 
-    The caller checks that the arrays agree; see `gensim_eco.blocks` and `gensim_eco.sampling`.
+    The caller checks that the arrays agree; see `training.blocks` and `training.sampling`.
     """
 
     cdef float[:, ::1] inputs, outputs, nodes
@@ -110,6 +114,7 @@ cdef class Trainer:
     cdef float[::1] locks, gradients, unused_row
 
     cdef eco_step step
+    cdef eco_way way
     cdef eco_stepper stepper
     cdef int64_t pairs
 
@@ -152,13 +157,13 @@ cdef class Trainer:
         self.step.columns = &self.columns[0]
         self.step.locks = &self.locks[0]
         self.step.gradients = &self.gradients[0]
-        self.step.one_table = not block.offsets
         self.step.chunks = self.width // ECO_LANES
         self.step.wants_loss = wants_loss
+        self.way = ECO_APART if block.offsets else ECO_TOGETHER if block.grouped else ECO_IN_TURN
         if simd == "avx2":
-            self.stepper = avx2_stepper(self.step.chunks)
+            self.stepper = avx2_stepper(self.step.chunks, self.way)
         else:
-            self.stepper = portable_stepper(self.step.chunks)
+            self.stepper = portable_stepper(self.step.chunks, self.way)
 
     def train(
         self,
@@ -294,8 +299,18 @@ cdef class Trainer:
             for n in range(self.negative):
                 other = self.negatives[j, n]
                 if other != target:
+                    if self.way == ECO_TOGETHER and self.is_waiting(used, &self.outputs[other, 0]):
+                        used = self.flush(used)
                     used = self.add_row(used, &self.outputs[other, 0], -1)
             self.flush(used)
+
+    cdef inline bint is_waiting(self, int used, float *row) noexcept nogil:
+        """A group's step holds its rows in registers, so none may come twice."""
+        cdef bint found = False
+        cdef int n
+        for n in range(used):
+            found |= self.step.rows[n] == row
+        return found
 
     cdef inline int add_row(self, int used, float *row, float sign) noexcept nogil:
         self.step.rows[used], self.step.signs[used] = row, sign

@@ -24,11 +24,15 @@ def padded(width: int) -> int:
 
 @dataclass
 class Block:
-    """Neighbouring offsets, or the topic table (no offsets), in rows no other thread touches."""
+    """Neighbouring offsets, or the topic table (no offsets), in rows no other thread touches.
+
+    If the topic table is `grouped`, several context words are scored before any is updated.
+    """
 
     offsets: list[int]
     columns: list[slice]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    grouped: bool = False
 
     @property
     def width(self) -> int:
@@ -62,7 +66,9 @@ class Block:
 def share_tables(layout: Layout, workers: int) -> list[list[Block]]:
     """Give each of up to `workers` owners its blocks, about equal in work."""
     owners = min(workers, len(layout.tables))
-    topic = [Block([], [layout.topic])] if layout.topic_size else []
+    # Groups are faster. A layout that version 0.1 had trains as it did, so its checkpoints resume.
+    grouped = bool(layout.spelling_size)
+    topic = [Block([], [layout.topic], grouped=grouped)] if layout.topic_size else []
     if owners == 1:
         return [_offset_blocks(layout, 1) + topic]
     return [[block] for block in _offset_blocks(layout, owners - len(topic)) + topic]

@@ -9,7 +9,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -178,7 +178,7 @@ def _changed(tables: dict[str, np.ndarray], blocks: list[Block], seed: int) -> P
 
 
 def _train(job: _Job, number: int, plans: list[Block], given: Pieces) -> tuple[Pieces, list[Tally]]:
-    blocks = [Block(plan.offsets, plan.columns) for plan in plans]
+    blocks = [replace(plan, arrays={}) for plan in plans]
     pieces: Pieces = {}
     for block in blocks:
         for name in job.table_names:

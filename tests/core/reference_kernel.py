@@ -22,9 +22,9 @@ def negatives(sampling, seed, place):
         yield row if random % 2**32 <= chance else int(other)
 
 
-def output_groups(tables, sampling, seed, place, target):
+def output_groups(tables, sampling, seed, place, target, distinct):
     """(table, [(row, sign), ...]) with at most six rows each, in the order that they train."""
-    lists = []
+    lists, groups = [], []
     if sampling.paths is not None:
         starts, nodes, signs = sampling.paths
         way = slice(starts[target], starts[target + 1])
@@ -32,17 +32,35 @@ def output_groups(tables, sampling, seed, place, target):
     if sampling.negative:
         others = [(row, -1) for row in negatives(sampling, seed, place) if row != target]
         lists.append((tables["outputs"], [(target, 1), *others]))
-    return [(table, rows[i : i + 6]) for table, rows in lists for i in range(0, len(rows), 6)]
+    for table, rows in lists:
+        groups.append((table, group := []))
+        for row in rows:
+            if len(group) == 6 or (distinct and row in group):
+                groups.append((table, group := []))
+            group.append(row)
+    return groups
 
 
-def train_table(tables, offset, ids, sampling, seed, start_alpha, end_alpha):
+def step(inputs, outputs, words, rows, alpha, lockf):
+    """Score the words against the rows, and then move both. Returns the loss."""
+    scores = [[sign * (outputs[row] @ inputs[word]) for row, sign in rows] for word in words]
+    for word, own in zip(words, scores, strict=True):
+        x = inputs[word].copy()
+        for (row, sign), score in zip(rows, own, strict=True):
+            gradient = alpha * sign * expit(-score)
+            inputs[word] += (1 if lockf is None else lockf[word]) * gradient * outputs[row]
+            outputs[row] += gradient * x
+    return -log_expit(scores).sum()
+
+
+def train_table(tables, offset, ids, sampling, seed, start_alpha, end_alpha, grouped=False):
     """Train one table in place; offset None is the topic table. Returns (pairs, loss)."""
     inputs = tables["inputs"]
     keep = sampling.keep_topic if offset is None else sampling.keep
     randoms = [splitmix(seed, place + 1) for place in range(len(ids))]
     kept = [p for p, word in enumerate(ids) if word >= 0 and randoms[p] % 2**32 <= keep[word]]
     sentence = np.cumsum(ids == END)
-    pairs, loss = 0, 0.0
+    pairs, loss, size = 0, 0.0, 5 if grouped else 1
     for rank, place in enumerate(kept):
         if offset is None:
             span = sampling.topic_window
@@ -55,14 +73,9 @@ def train_table(tables, offset, ids, sampling, seed, start_alpha, end_alpha):
         words = [ids[p] for p in sources if sentence[p] == sentence[place]]
         pairs += len(words)
         alpha = start_alpha + (end_alpha - start_alpha) * place / len(ids)
-        for outputs, rows in output_groups(tables, sampling, seed, place, ids[place]):
-            for word in words:
-                x = inputs[word].copy()
-                scores = [sign * (outputs[row] @ x) for row, sign in rows]
-                loss -= log_expit(scores).sum()
-                lock = 1 if sampling.lockf is None else sampling.lockf[word]
-                for (row, sign), score in zip(rows, scores, strict=True):
-                    gradient = alpha * sign * expit(-score)
-                    inputs[word] += lock * gradient * outputs[row]
-                    outputs[row] += gradient * x
+        groups = output_groups(tables, sampling, seed, place, ids[place], grouped)
+        for outputs, rows in groups:
+            for first in range(0, len(words), size):
+                some = words[first : first + size]
+                loss += step(inputs, outputs, some, rows, alpha, sampling.lockf)
     return pairs, loss

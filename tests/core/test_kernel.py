@@ -18,7 +18,9 @@ from gensim_eco.training.vocabulary import huffman_codes
 WORDS = 40
 
 
-def problem(offsets, width, negative=5, hs=False, locks=False, shrink=True, length=1300):
+def problem(
+    offsets, width, negative=5, hs=False, locks=False, shrink=True, length=1300, grouped=False
+):
     random = np.random.default_rng(7)
     ids = random.integers(-2, WORDS, length).astype(np.int32)
     counts = 2 ** (np.arange(WORDS) // 4)  # skewed, so that some tree paths need two steps
@@ -34,6 +36,7 @@ def problem(offsets, width, negative=5, hs=False, locks=False, shrink=True, leng
         shrink,
     )
     block = Block(offsets, [slice(i * width, (i + 1) * width) for i in range(len(offsets) or 1)])
+    block.grouped = grouped
     for name in ("inputs", "outputs", "nodes"):
         array = block.allocate(name, WORDS)
         for _, inside in block.places():
@@ -57,6 +60,8 @@ def trainer(block, sampling, simd="portable"):
         ([2], 70, {}),
         ([], 52, {"locks": True}),
         ([], 9, {"shrink": False, "hs": True, "length": 300}),
+        ([], 80, {"grouped": True, "locks": True}),
+        ([], 9, {"grouped": True, "shrink": False, "hs": True, "negative": 13, "length": 300}),
     ],
 )
 def test_kernel_agrees_with_numpy(simd, offsets, width, options):
@@ -66,7 +71,7 @@ def test_kernel_agrees_with_numpy(simd, offsets, width, options):
         for _, inside in block.places()
     ]
     totals = [
-        train_table(tables, offset, ids, sampling, 99, 0.05, 0.01)
+        train_table(tables, offset, ids, sampling, 99, 0.05, 0.01, block.grouped)
         for tables, offset in zip(expected, offsets or [None], strict=True)
     ]
     _, pairs, loss = trainer(block, sampling, simd).train(ids, 0, len(ids), 0, 99, 0.05, 0.01)
