@@ -1,14 +1,16 @@
-"""The models of the ECO paper's experiments: one epoch, gensim at the same size and window."""
+"""The models of the ECO paper's experiments: skip-gram's one epoch, and ECO for as long."""
 
 from __future__ import annotations
 
 import argparse
 import copy
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
-from cache import Cache, argument_parser
+from cache import Cache, Trained, argument_parser
 from gensim.models import Word2Vec
+from reporting import print_table
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec
 from gensim_eco.encoder import Adapter
@@ -16,6 +18,7 @@ from gensim_eco.evaluation import AveragedVectors
 from gensim_eco.training.alignment import align
 
 SKIP_GRAM, ECO, ALIGNED, SLOTS = "skip-gram", "ECO", "ECO, aligned", "ECO, aligned, slots"
+PAPERS_ECO = {"preset": "paper", "alpha": 0.05}
 
 
 def paper_parser(description: str | None, sizes: Sequence[int]) -> argparse.ArgumentParser:
@@ -33,14 +36,50 @@ def aligned_copy(wv: EcoKeyedVectors) -> EcoKeyedVectors:
     return aligned
 
 
+def eco_epochs(cache: Cache, d: int, c: int) -> int:
+    """The most epochs that fit in the CPU time of skip-gram's one, judged by a run of one."""
+    one = cache.trained(EcoWord2Vec, "full", vector_size=d, window=c, epochs=1, **PAPERS_ECO)
+    return max(int(skip_gram(cache, d, c).cpu_seconds / one.cpu_seconds), 1)
+
+
+def skip_gram(cache: Cache, d: int, c: int) -> Trained:
+    return cache.trained(Word2Vec, "full", vector_size=d, window=c, sg=1, epochs=1)
+
+
+def eco(cache: Cache, d: int, c: int) -> Trained:
+    epochs = eco_epochs(cache, d, c)
+    return cache.trained(EcoWord2Vec, "full", vector_size=d, window=c, epochs=epochs, **PAPERS_ECO)
+
+
 def paper_encoders(cache: Cache, d: int, c: int, slots: bool = False) -> dict[str, Adapter]:
     """The aligned rows come from the same trained model, so alignment is all that differs."""
-    gensim = cache.trained(Word2Vec, "full", vector_size=d, window=c, sg=1, epochs=1).wv
-    eco = cache.trained(EcoWord2Vec, "full", preset="paper", vector_size=d, window=c, epochs=1).wv
-    aligned = aligned_copy(eco)
+    aligned = aligned_copy(wv := eco(cache, d, c).wv)
     encoders = {
-        SKIP_GRAM: Adapter(AveragedVectors(gensim)),
-        ECO: Adapter(eco, "edges"),
+        SKIP_GRAM: Adapter(AveragedVectors(skip_gram(cache, d, c).wv)),
+        ECO: Adapter(wv, "edges"),
         ALIGNED: Adapter(aligned, "edges"),
     }
     return {**encoders, SLOTS: Adapter(aligned, "slots")} if slots else encoders
+
+
+def main() -> None:
+    arguments = paper_parser(__doc__, (100, 500, 700)).parse_args()
+    cache = Cache(arguments.data, arguments.cache)
+    print_table(
+        "What each model was given",
+        ["d", "c", "skip-gram, CPU s", "ECO's epochs", "ECO, CPU s"],
+        (
+            [
+                d,
+                c,
+                skip_gram(cache, d, c).cpu_seconds,
+                eco_epochs(cache, d, c),
+                eco(cache, d, c).cpu_seconds,
+            ]
+            for d, c in itertools.product(arguments.vector_size, arguments.window)
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
