@@ -18,14 +18,14 @@ from .abbreviations import defined
 from .fitting import linear_map, unit
 from .questions import pieces
 
-# All were chosen on the dev data of the diseases job.
+# All were chosen on the dev data of the diseases job, and on known words under made-up names.
 WINDOW = 5
 HALF_TRUSTED_COUNT = 3  # a word seen this often moves half as far as a frequent one
-KNOWN_SHARE = 0.8  # how far the text can move a word of the teacher's, against a new word
+KNOWN_SHARE = 0.8  # how far the text can move a word of the teacher's
+NEW_SHARE = 3  # and a new word, for which the teacher has only a guess from its letters
+NEIGHBOURS_SHARE = 1.3  # of a new word's neighbours, whose topic it takes on
 DEFINITION_WEIGHT = 4  # of one definition of an abbreviation, against the rest that is known of it
-ESTABLISHED_COUNT = (
-    300  # in the teacher's text. Far commoner words, such as "all", stay as they are
-)
+ESTABLISHED_COUNT = 300  # in the teacher's text; far commoner words, as "all" is, stay put
 
 LEAST_SHARED = 0.1  # of the text; with fewer words in common, nothing places the rest
 
@@ -100,8 +100,9 @@ def _placed(
     clues = np.hstack([unit(own), contexts])
     trust = (counts / (counts + HALF_TRUSTED_COUNT)).astype(np.float32)[:, np.newaxis]
     suggested = clues @ linear_map((clues * trust)[known], (trained * trust)[known])
-    share = np.where(known, KNOWN_SHARE * counts / (counts + teacher.counts()[rows] + 1), 1)
+    share = np.where(known, KNOWN_SHARE * counts / (counts + teacher.counts()[rows] + 1), NEW_SHARE)
     trained = trained + share[:, np.newaxis] * trust * suggested
+    trained[~known, layout.topic] += NEIGHBOURS_SHARE * (trust * contexts)[~known]
     spelling = spelling_vectors(wv.index_to_key, layout.spelling_size, 1)
     spelling[known] = guesses[known, layout.trained_size :]
     return _at_lengths(np.hstack([trained, spelling]), layout)

@@ -1,5 +1,7 @@
 """The bundled model as the teacher. These compare meanings, and leave the constants free."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -130,3 +132,16 @@ def test_a_teacher_of_another_language_is_refused(en, word):
     text = [[word(n * step % 50) for n in range(20)] for step in range(100)]
     with pytest.raises(ValueError, match="another language"):
         distill(train(text), en, text)
+
+
+def test_words_under_made_up_names_are_placed_near_their_true_ones(lee_sentences):
+    en, random = load_vectors("en"), np.random.default_rng(1)
+    counts = Counter(word for sentence in lee_sentences for word in sentence)
+    rare = [w for w, n in counts.items() if n >= 6 and en.key_to_index.get(w, 0) > 2000]
+    words = list(random.choice(rare, 50, replace=False))
+    names = {word: "".join(random.choice(list("bdgklmprtvzaeiou"), 9)) for word in words}
+    text = [[names.get(word, word) for word in sentence] for sentence in lee_sentences]
+    taught = distill(EcoWord2Vec(text, vector_size=100).wv, en, text)
+    cosines = taught.encode(names.values()) @ en.encode(words).T
+    ranks = (cosines >= cosines.diagonal()[:, np.newaxis]).sum(axis=1)
+    assert np.median(ranks) <= 5  # by chance, 25
