@@ -7,7 +7,7 @@ SOURCES := pyproject.toml setup.py $(wildcard $(addprefix gensim_eco/_kernels/*.
 SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install demo test test-checked test-gensim test-teacher test-wheel lint clean
+.PHONY: install demo test test-checked test-gensim test-teacher test-wheel test-lowest wheel lint clean
 
 install: $(VENV)/.installed-dev
 
@@ -34,7 +34,8 @@ test-checked: install
 	ECO_BOUNDSCHECK=1 $(BIN)/python setup.py --quiet build --build-lib build/checked-lib \
 		--build-temp build/checked-temp --parallel 2
 	cd build/checked-lib && ECO_BOUNDSCHECK=1 $(BIN)/python -m pytest --rootdir $(CURDIR) \
-		$(addprefix $(CURDIR)/tests/core/test_,$(addsuffix .py,kernel corpus phrases text_rules training export))
+		$(addprefix $(CURDIR)/tests/core/test_,$(addsuffix .py,kernel corpus phrases text_rules training export)) \
+		$(CURDIR)/tests/raw_text/test_stretches.py
 
 # gensim's own tests of Word2Vec, from its installed wheel, with our class swapped in.
 test-gensim: install
@@ -48,11 +49,18 @@ test-teacher: install
 	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[teacher]"
 	$(VENV)-teacher/bin/python -m pytest tests/teaching/real_transformer.py
 
-# Builds an sdist and a wheel from it, and uses the wheel from outside the checkout.
-test-wheel: install
+# An sdist, and a wheel built from it.
+wheel: install
 	rm -rf dist
 	$(BIN)/python -m build
+
+# Every command, from the wheel and outside the checkout.
+test-wheel: wheel
 	$(BIN)/python tests/wheel_smoke.py dist/*.whl
+
+# The same with the lowest declared version of each dependency.
+test-lowest: wheel
+	$(BIN)/python tests/wheel_smoke.py dist/*.whl --lowest
 
 lint: install
 	$(BIN)/ruff check .

@@ -25,6 +25,7 @@ extensions = [
 ]
 
 setup(
+    options={"build_ext": {"parallel": True}},
     ext_modules=cythonize(
         extensions,
         build_dir="build/checked" if CHECKED else "build/fast",

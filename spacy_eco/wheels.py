@@ -115,7 +115,7 @@ def _component(nlp: Language, factory: str, name: str | None = None) -> Any:
 
 
 def _describe(nlp: Language, name: str, version: str, base: str | None, terms: str | None) -> None:
-    ours = "spacy-eco" + get_minor_version_range(get_package_version("spacy-eco") or "0.1.0")
+    ours = "spacy-eco" + get_minor_version_range(get_package_version("spacy-eco") or "0.2.0")
     others = [line for line in nlp.meta.get("requirements", []) if not line.startswith("spacy-eco")]
     on_top = f", on top of {nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if base else ""
     nlp.meta.update(name=name, version=version, description=f"ECO phrase vectors{on_top}.")
