@@ -1,40 +1,59 @@
-"""Train on the 300 news stories that ship with gensim, then use the model in spaCy."""
+"""Each job in turn, with the bundled model and the 300 news stories that ship with gensim."""
 
-import sys
 import tempfile
 
-import numpy as np
 import spacy
 from gensim.test.utils import datapath
 
-from spacy_eco.cli import main as spacy_eco
+from gensim_eco import EcoMatcher, load_vectors
+from spacy_eco import train_model
 
-TEXT = "Israeli troops raided the town, while strong winds delayed the prime minister."
-PHRASES = ["Israeli troops", "strong winds", "the prime minister"]
+CATALOGUE = {"A1": "aspirin 40mg tablet", "A2": "aspirin 80mg tablet", "D1": "kidney failure"}
+STORY = (
+    "The price of solar panels is now so low that many homes have solar panels on the roof. "
+    "The surplus goes into lithium batteries, or to the power grid."
+)
 
 
-def show(model_folder: str) -> None:
+def match_names() -> None:
+    print("Matching names")
+    queries = ["asprin tablets 80 mg", "renal failure", "garden hose"]
+    for query, found in zip(queries, EcoMatcher(CATALOGUE).match(queries), strict=True):
+        print(f"  {query} ->", f"{found[0].name} ({found[0].score:.2f})" if found else "no match")
+
+    print("\nFinding duplicates")
+    people = ["John Smith", "Acme Ltd", "Smith, John", "Jane Smith", "ACME Ltd."]
+    for group, name in sorted(zip(EcoMatcher(people).groups(), people, strict=True)):
+        print(f"  group {group}: {name}")
+
+
+def read_text() -> None:
     nlp = spacy.blank("en")
-    nlp.add_pipe("eco_phrase_vectors").load(model_folder)
-    doc = nlp(TEXT)
-    print(f"\n{doc}")
-    for phrase in PHRASES:
-        start = TEXT.index(phrase)
-        span = doc.char_span(start, start + len(phrase))
-        vector = span._.eco_vector
-        print(f"\n{span}: {np.array2string(vector[:4], precision=2)} ... ({len(vector)} wide)")
-        for text, similarity in span._.eco_most_similar(5):
-            print(f"  {similarity:.2f}  {text}")
+    nlp.add_pipe("eco_phrase_vectors").load("en")
+    nlp.add_pipe("eco_linker").load(CATALOGUE)
+    doc = nlp("No Aspirin 80 mg tablets in renal failure.")
+    print(f"\nLinking terms in: {doc}")
+    for span in doc.spans["eco_terms"]:
+        print(f"  {span} -> {span.kb_id_} ({span._.eco_score:.2f})")
 
-    forward, backward = nlp("police attacked protesters"), nlp("protesters attacked police")
-    similarity = forward[:]._.eco_similarity(backward[:])
-    print(f"\nOrder counts: '{forward}' and '{backward}' have cosine {similarity:.2f}, not 1.")
+    print(f"\nPicking the keyphrases of: {STORY}")
+    for span, score in nlp(STORY)._.eco_keyphrases(3):
+        print(f"  {span} ({score:.2f})")
+
+    forward, backward = nlp("dog bites man"), nlp("man bites dog")
+    print(f"\nOrder counts\n  {forward} ~ {backward}: {forward._.eco_similarity(backward):.3f}")
+
+
+def adapt() -> None:
+    print("\nAdapting the bundled model to Australian news")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        adapted = train_model(datapath("lee_background.cor"), folder, teacher="en", index=False)
+        for pair in [("Woomera", "detention centre"), ("CFMEU", "mining union")]:
+            before, after = (wv.phrase_similarity(*pair) for wv in (load_vectors("en"), adapted))
+            print(f"  {' ~ '.join(pair)}: {before:.2f} before, {after:.2f} after")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        # The corpus has only 60,000 words, so it gets narrow vectors and many passes.
-        options = ["--vector-size", "100", "--epochs", "40", "--min-count", "3", "--no-checkpoint"]
-        if status := spacy_eco(["train", datapath("lee_background.cor"), folder, *options]):
-            sys.exit(status)
-        show(folder)
+    match_names()
+    read_text()
+    adapt()

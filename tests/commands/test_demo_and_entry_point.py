@@ -7,11 +7,19 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent.parent
 
 
-def test_the_demo_trains_and_finds_phrases(capsys):
+def test_the_demo_does_each_job(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
-    out, err = capsys.readouterr()
-    assert "Training: 100%" in err
-    assert re.search(r"Israeli troops: \[.*\n  0\.\d\d  troops\n  0\.\d\d  israeli \w+", out)
+    out = capsys.readouterr().out
+    for line in [
+        "asprin tablets 80 mg -> aspirin 80mg tablet",
+        "garden hose -> no match",
+        "group 0: Smith, John",
+        "renal failure -> D1",
+        "  solar panels (",
+    ]:
+        assert line in out
+    changes = re.findall(r"(\S+) before, (\S+) after", out)
+    assert len(changes) == 2 and all(float(new) > float(old) + 0.3 for old, new in changes)
 
 
 def test_the_search_pages_example_runs(tmp_path, monkeypatch):
