@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import copy
 import itertools
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,9 +38,15 @@ def aligned_copy(wv: EcoKeyedVectors) -> EcoKeyedVectors:
 
 
 def eco_epochs(cache: Cache, d: int, c: int) -> int:
-    """The most epochs that fit in the CPU time of skip-gram's one, judged by a run of one."""
+    """The epochs that take the CPU time of skip-gram's one, judged by a run of one."""
     one = cache.trained(EcoWord2Vec, "full", vector_size=d, window=c, epochs=1, **PAPERS_ECO)
-    return max(int(skip_gram(cache, d, c).cpu_seconds / one.cpu_seconds), 1)
+    if not (noted := cache.folder / "vocabulary-seconds").exists():
+        start = time.process_time()
+        EcoWord2Vec(vector_size=4, preset="paper").build_vocab(corpus_file=cache.corpus("full"))
+        noted.write_text(str(time.process_time() - start))
+    reading = min(float(noted.read_text()), one.cpu_seconds / 2)  # it happens only once
+    epochs = (skip_gram(cache, d, c).cpu_seconds - reading) / (one.cpu_seconds - reading)
+    return max(round(epochs), 1)
 
 
 def skip_gram(cache: Cache, d: int, c: int) -> Trained:

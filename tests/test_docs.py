@@ -9,12 +9,12 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The other pages' snippets need set-up or have values to check, and run beside their features.
 SELF_CONTAINED = [
-    "README.md",
     "docs/classifying.md",
     "docs/commands.md",
     "docs/evaluation.md",
     "docs/phrases.md",
     "docs/storage.md",
+    "docs/teaching.md",
     "docs/training.md",
 ]
 
@@ -28,14 +28,22 @@ def test_snippets_run(page, tmp_path, monkeypatch):
         exec(snippet, {})
 
 
-@pytest.mark.parametrize("page", ["docs/keyphrases.md", "docs/linking.md"])
-def test_snippets_print_what_the_page_shows(page, capsys):
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/keyphrases.md", "docs/linking.md", "docs/matching.md"]
+)
+def test_snippets_print_what_the_page_shows(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text("utf-8")
-    snippet, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", text, re.DOTALL).groups()
-    if "en_core_web_sm" in snippet:
-        pytest.importorskip("en_core_web_sm")
-    exec(snippet, {})
-    assert capsys.readouterr().out == shown
+    examples = re.findall(r"```python\n([^`]*)```\s*```text\n([^`]*)```", text)
+    assert len(examples) == text.count("```python")
+    for snippet, shown in examples:
+        if "en_core_web_sm" in snippet:
+            pytest.importorskip("en_core_web_sm")
+        exec(snippet, {})
+        real, shown = (re.split(r"(-?\d\.\d+)", own) for own in (capsys.readouterr().out, shown))
+        assert real[::2] == shown[::2]
+        # Another CPU may round another way.
+        assert [*map(float, real[1::2])] == pytest.approx([*map(float, shown[1::2])], abs=0.015)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -383,7 +383,7 @@ def test_a_terminal_is_sent_no_control_codes(run, monkeypatch):
 
 def test_the_manuals_examples_are_true_but_for_their_scores(run):
     page = (Path(__file__).parents[2] / "docs" / "match-command.md").read_text("utf-8")
-    steps = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+    steps = re.findall(r"^\$ (.*)\n((?:[^$`\n].*\n)*)", page, re.MULTILINE)
     assert len(steps) == 5
     for command, shown in steps:
         program, *arguments = shlex.split(command)
