@@ -25,6 +25,7 @@ KIND = "matcher"
 MOST_MATCHES = 1000
 _QUERIES_AT_ONCE = 4096
 _BOLDNESS = 2  # on dev lists, doubling the odds gains far more duplicates than it costs
+_LONG_LIST = 200  # names; a shorter one can't tell its kind, so its pairs count more as matches
 _LEAST_CHANCE = 0.02  # of a pair of duplicates that is worth keeping in memory
 
 
@@ -114,6 +115,9 @@ class EcoMatcher:
             forms = np.arange(start, min(start + _QUERIES_AT_ONCE, size))
             found, evidence = self._search.kinship(entries.texts, forms)
             odds = _BOLDNESS * scoring.odds("group", found, evidence)
+            if size < _LONG_LIST:
+                plain = scoring.odds("match", found, evidence[:, :, : evidence.shape[2] // 2])
+                odds = odds ** (size / _LONG_LIST) * plain ** (1 - size / _LONG_LIST)
             at = np.nonzero(odds >= _LEAST_CHANCE)
             parts = (odds / (1 + odds))[at], (at[0], found[at])
             blocks.append(sparse.csr_array(parts, (len(forms), size)))

@@ -9,7 +9,7 @@ from .._kernels.compose import rarities
 from .._kernels.names import word_grams
 from ..encoder import Adapter
 from ..tables import Table, row_ranges
-from .words import split, value_of
+from .words import in_context, split, value_of
 
 _UNRELATED = "river tax violin kidney purple hammer finland quickly bishop noodle orbit jacket"
 
@@ -57,7 +57,7 @@ class Names:
         starts, words, asides = array("q", [0]), array("i"), bytearray()
         for text in texts:
             aside = False
-            for word in split(text):
+            for word in in_context(split(text)):
                 if word in "()":
                     aside = word == "("
                 else:
@@ -66,11 +66,11 @@ class Names:
             starts.append(len(words))
         self.starts, self.words = np.array(starts, np.int64), np.array(words, np.int32)
         self.asides = np.array(asides, np.uint8)
-        spelt = list(self.vocabulary)
+        spelt = [word.lower() for word in self.vocabulary]
         self.letters, self.letter_starts = letters_of(spelt)
         self.hashes, self.grams = word_grams(self.letters, self.letter_starts, buckets)
         self.gram_starts = self.letter_starts + np.arange(len(spelt) + 1)
-        self.numbers = np.fromiter(map(value_of, spelt), np.uint64, len(spelt))
+        self.numbers = np.fromiter(map(value_of, self.vocabulary), np.uint64, len(spelt))
         self.rarities = reader.rarities(spelt)
         self.vectors, self.word_vectors = reader.directions(texts), reader.directions(spelt)
 

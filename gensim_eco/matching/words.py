@@ -9,7 +9,11 @@ from .._kernels.evidence import NEGATION
 from ..text_rules import UNSPACED
 
 # What is left of a folded text: numbers, runs of letters, and signs that tell names apart.
-_WORD = re.compile(r"\d+(?:\.\d+)*|[+#&%()]|[^\d .+#&%()]+")
+_WORD = re.compile(r"\d+(?:\.\d+)*|[+#%()]|[^\d .+#%()]+")
+# A minus, as in "-2.00" and "blood group A-", where it can't be a hyphen or a dash.
+_MINUS = re.compile(r"(?<![^\s(])[-−](?=\.?\d)|(?<=\w)[-−](?=\s*$|\))")
+_BARE_POINT = re.compile(r"(?<![^ (])\.(?=\d)")
+_DECIMAL_COMMA = re.compile(r"(?<![\d,.])(\d+),(?=\d\d?(?![\d,.]))")
 _DOTTED = re.compile(r"\b(?:[^\W\d]\.){1,9}[^\W\d]\b")
 _GROUPED = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
@@ -18,7 +22,10 @@ _NUMERALS = (
     "one two three four five six seven eight nine ten eleven twelve",
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
 )
-_NEGATIONS = {"non", "not", "without", "anti", "nicht", "ohne", "sans"}
+_NEGATIONS = {"non", "not", "without", "anti", "nicht", "ohne", "sans", "NO"}
+# After a number, these are part of it. The spellings in one row are the same unit.
+_UNITS = "mg, mcg ug μg, kg, ml, cl, dl, mm, cm, km, kb, mb, gb, tb, khz, mhz, ghz, oz, lb lbs"
+_UNIT_OF = {unit: row.split()[0] for row in _UNITS.split(",") for unit in row.split()}
 _VALUES = {word: str(n) for row in _NUMERALS for n, word in enumerate(row.split(), 1)}
 
 
@@ -31,7 +38,9 @@ class _Folding(dict[int, str]):
         if is_invisible(letter) or letter in "'’‘`´ʼ" or "\u0300" <= letter <= "\u036f":
             folded = ""
         elif letter in ".,+#&%()[]":
-            folded = {"[": "(", "]": ")"}.get(letter, letter)
+            folded = {"[": "(", "]": ")", "&": " and "}.get(letter, letter)
+        elif letter in "<>≤≥⊖":
+            folded = f" {letter} "
         elif letter.isdecimal():
             folded = str(int(letter))
         elif unicodedata.category(letter) in ("So", "Sc"):
@@ -50,12 +59,24 @@ _FOLDING = _Folding()
 
 def split(text: str) -> list[str]:
     """The folded words, with "(" and ")" where the text has brackets."""
+    if "-" in text or "−" in text:
+        text = _MINUS.sub("⊖", text)
     text = text.translate(_FOLDING)
     if "." in text:
-        text = _DOTTED.sub(lambda letters: letters[0].replace(".", ""), text)
+        text = _DOTTED.sub(lambda letters: letters[0].replace(".", ""), _BARE_POINT.sub("0.", text))
     if "," in text:
-        text = _GROUPED.sub("", text).replace(",", " ")
+        text = _DECIMAL_COMMA.sub(r"\1.", _GROUPED.sub("", text)).replace(",", " ")
     return _WORD.findall(_ORDINAL.sub("", text))
+
+
+def in_context(words: list[str]) -> list[str]:
+    """The words, with those in capitals that have a value only here: "5 mg", "no fever"."""
+    for at, word in enumerate(words):
+        if word in _UNIT_OF and at and words[at - 1][0].isdigit():
+            words[at] = _UNIT_OF[word].upper()
+        elif word == "no" and at + 1 < len(words) and not value_of(words[at + 1]):
+            words[at] = "NO"
+    return words
 
 
 def form_of(words: list[str]) -> str:
@@ -69,6 +90,6 @@ def value_of(word: str) -> int:
         word = (word.rstrip("0").rstrip(".") if word.count(".") == 1 else word).lstrip("0")
     elif word in _VALUES:
         word = _VALUES[word]
-    else:
+    elif word in _NEGATIONS or not word.isupper():
         return int(NEGATION) * (word in _NEGATIONS)
     return NEGATION + 1 + zlib.crc32(word.encode())

@@ -192,3 +192,28 @@ def test_groups_join_variants_and_not_a_series(en):
 def test_bad_input_is_refused(en, message, call):
     with pytest.raises((TypeError, ValueError), match=message):
         call(EcoMatcher(["aspirin"], en))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "query"),
+    [
+        ("Xanax 5 mg", "Xanax .5 mg", "xanax 0.5 mg"),
+        ("Age < 18", "Age > 18", "age >18"),
+        ("Blood group A", "Blood group A-", "blood group a-"),
+        ("Lens -2.00", "Lens 2.00", "lens 2.00"),
+        ("Milk 1 l", "Milk 1.5 l", "Milk 1,5 l"),
+        ("Levothyroxine 50 mg", "Levothyroxine tablet 50 µg", "Levothyroxine 50 mcg"),
+        ("Johnson", "Johnson & Johnson", "Johnson and Johnson"),
+    ],
+)
+def test_signs_points_and_units_tell_names_apart(wrong, right, query):
+    assert EcoMatcher([wrong, right]).match([query])[0][0].name == right
+    assert EcoMatcher([wrong, right]).groups(1.0) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "others", [[], ["asthma", "gout"], ["asthma", "hypotension", "hypertension"]]
+)
+@pytest.mark.parametrize("pair", [["type 1 diabetes", "type 2 diabetes"], ["fever", "no fever"]])
+def test_a_short_list_does_not_group_what_would_not_match(pair, others):
+    assert EcoMatcher([*pair, *others]).groups() == list(range(2 + len(others)))

@@ -34,7 +34,7 @@ def reader():
         ("Aspirin 2.5mg [oral]", "aspirin 2.5 mg ( oral )"),
         ("ＳＴＲＡßE 1,000th-42nd", "strasse 1000 42"),
         ("soft\xadware™", "software"),
-        ("AT&T, Łódź", "at & t lodz"),
+        ("AT&T, Łódź", "at and t lodz"),
         ("東京 हिन्दी", "東 京 हिन्दी"),
     ],
 )
