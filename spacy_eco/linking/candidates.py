@@ -8,6 +8,8 @@ from .wording import Piece, Wording, words_of
 
 _MOST_TOKENS = 16  # in a span that is worded otherwise than its name
 _ENOUGH_WORDS = 3  # for a span to leave out its name's first, as "iPhone 15 Pro" does "Apple"
+# A span holds one of these only if its name does: "failure and kidney" is no kidney failure.
+_JOINING = frozenset(["and", "or", "but", "nor", "und", "et", "ou"])
 _SMALL_NUMBER = 2  # digits; such a number in a text is hardly ever a name
 
 Partners = Mapping[str, bool]  # of one word, as `NearWords.of` gives them
@@ -60,6 +62,7 @@ class Candidates:
         words: list[Partners] = []
         names: set[str] = set()
         initial, is_parted = pieces[0].letters if pieces[0].is_initial else "", False
+        is_joined = False
         for length, piece in enumerate(pieces, 1):
             if piece.mark:
                 return
@@ -67,7 +70,7 @@ class Candidates:
                 continue
             for word in piece.words:
                 if is_small := bool(words) and word in self._small:
-                    is_parted = is_parted or len(word) > 1
+                    is_parted, is_joined = is_parted or len(word) > 1, is_joined or word in _JOINING
                 else:
                     names = self._holding(words, names, partners[word])
                     words = [*words, partners[word]]
@@ -82,7 +85,9 @@ class Candidates:
                 )
             else:
                 continue
-            if fitting and is_parted:
+            if fitting and is_joined:
+                fitting = {name for name in fitting if not _JOINING.isdisjoint(words_of(name))}
+            elif fitting and is_parted:
                 fitting = {name for name in fitting if self._may_part(name, words[0])}
             if fitting:
                 yield length, fitting

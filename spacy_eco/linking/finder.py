@@ -88,7 +88,7 @@ class Finder:
                     if match.id in ids and self._wording.is_cased(text, match.name):
                         reading.links.append(Link(*span, (match.id,), match.score))
             sure = [link for link in reading.links if link.score >= threshold]
-            links = _longest(sure, reading.pieces)
+            links = self._longest(sure, reading.pieces)
             yield _one_id_each(self._with_abbreviations(reading, links))
 
     def _find_names(self, reading: _Reading) -> None:
@@ -114,11 +114,14 @@ class Finder:
                 reading.guesses[start, end].update(self._ids_of(names))
 
     def _find_rewordings(self, reading: _Reading, partners: dict[str, Partners]) -> None:
-        """Guess at spans with a name's words or their like, unless they lie within a name."""
+        """Guess at spans with a name's words or their like, unless they lie in or cut a name."""
         links = sorted(reading.links, key=lambda link: link.end)
         reach = {at: link.end for link in links for at in range(link.start, link.end)}
+        inner = {at for link in links for at in range(link.start + 1, link.end)}
         for start, end, names in self._candidates.reworded(reading.pieces, partners):
-            if end > reach.get(start, 0) and not self._wording.is_plain(reading.text(start, end)):
+            if end <= reach.get(start, 0) or start in inner or end in inner:
+                continue
+            if not self._wording.is_plain(reading.text(start, end)):
                 reading.guesses[start, end].update(self._ids_of(names))
 
     def _with_abbreviations(self, reading: _Reading, links: list[Link]) -> list[Link]:
@@ -148,7 +151,31 @@ class Finder:
             if (span := doc.char_span(*found.span())) is not None
         }
         defined = [link._replace(start=s, end=e) for (s, e), link in places.items() if link]
-        return _longest([link for link in links if link[:2] not in places] + defined, pieces)
+        return self._longest([link for link in links if link[:2] not in places] + defined, pieces)
+
+    def _longest(self, links: list[Link], pieces: list[Piece]) -> list[Link]:
+        """Of links that overlap, that with most main words, then least punctuation, then surest.
+
+        So "ovarian cancer, breast cancer" holds no "Cancer, Breast".
+        """
+
+        def rank(link: Link) -> tuple[float, ...]:
+            own = pieces[link.start : link.end]
+            length = sum(not self._wording.small.issuperset(piece.words) for piece in own)
+            return (
+                -length,
+                sum(bool(piece.mark) for piece in own),
+                -link.score,
+                -len(own),
+                link.start,
+            )
+
+        kept, taken = [], set[int]()
+        for link in sorted(links, key=rank):
+            if taken.isdisjoint(tokens := range(link.start, link.end)):
+                kept.append(link)
+                taken.update(tokens)
+        return sorted(kept, key=lambda link: link.start)
 
     def _ids_of(self, names: Iterable[str]) -> tuple[Hashable, ...]:
         return tuple(dict.fromkeys(key for name in names for key in self._ids[name]))
@@ -160,25 +187,6 @@ def _with_dashes(doc: Doc, pieces: list[Piece]) -> list[Piece]:
         if not (piece.words or piece.mark) and doc[at].whitespace_ and doc[at - 1].whitespace_:
             pieces[at] = piece._replace(mark=doc[at].text)
     return pieces
-
-
-def _longest(links: list[Link], pieces: list[Piece]) -> list[Link]:
-    """Of links that overlap, the longest, then one without punctuation, then the surest.
-
-    So "ovarian cancer, breast cancer" holds no "Cancer, Breast".
-    """
-
-    def rank(link: Link) -> tuple[float, ...]:
-        own = pieces[link.start : link.end]
-        length, marks = sum(bool(p.words) for p in own), sum(bool(p.mark) for p in own)
-        return -length, marks, -link.score, link.start
-
-    kept, taken = [], set[int]()
-    for link in sorted(links, key=rank):
-        if taken.isdisjoint(tokens := range(link.start, link.end)):
-            kept.append(link)
-            taken.update(tokens)
-    return sorted(kept, key=lambda link: link.start)
 
 
 def _one_id_each(links: list[Link]) -> list[Link]:

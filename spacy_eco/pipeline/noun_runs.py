@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from .chunks import HYPHENS
 
 _MOST_WORDS = 5  # a longer run is hardly one phrase, so it offers its pairs of words
+_WRAPPED = 30  # characters in a line, at least
 _OTHER, _MODIFIER, _NOUN = range(3)
 
 
@@ -47,18 +48,24 @@ def _is_joined(three: Span) -> bool:
 
 
 def _is_wrap(doc: Doc, at: int) -> bool:
-    """One line break before a small letter, or extra spaces. After a title comes a capital."""
+    """Extra spaces, or one break between a long line and a small letter, unlike in a list."""
     if not doc[at].is_space or "\t" in doc[at].text:
         return False
     breaks = doc[at].text.count("\n")
-    return not breaks or (breaks == 1 and doc[at + 1 : at + 2].text[:1].islower())
+    if breaks != 1:
+        return not breaks
+    line = doc[max(at - _WRAPPED, 0) : at].text.rpartition("\n")[2]
+    return len(line) >= _WRAPPED and doc[at + 1 : at + 2].text[:1].islower()
 
 
 def _role(word: Span, is_tagged: bool) -> int:
     last, is_plain = word[-1], len(word) == 1
+    if is_plain and is_tagged and _is_label(last):
+        return _MODIFIER
     if last.like_url or last.like_email or not any(map(str.isalpha, word.text)):
         return _OTHER
-    if is_plain and (last.is_stop or last.like_num or last.dep_ == "npadvmod"):  # "on sale Monday"
+    is_stop = last.is_stop and not (last.pos_ == "NOUN" and last.dep_ == "compound")  # "back pain"
+    if is_plain and (is_stop or last.like_num or last.dep_ == "npadvmod"):  # "on sale Monday"
         return _OTHER
     if not is_tagged or last.pos_ in ("NOUN", "PROPN"):
         return _NOUN
@@ -66,3 +73,14 @@ def _role(word: Span, is_tagged: bool) -> int:
         return _NOUN  # as it may end a phrase: "énergie solaire"
     is_participle = last.pos_ == "VERB" and last.dep_ in ("amod", "compound")
     return _MODIFIER if last.pos_ == "ADJ" or is_participle or not is_plain else _OTHER
+
+
+def _is_label(token: Token) -> bool:
+    """Whether it is a digit or a capital between nouns, as in "type 2 diabetes"."""
+    if (
+        len(token) > 1
+        or not (token.is_digit or token.is_upper)
+        or not 0 < token.i < len(token.doc) - 1
+    ):
+        return False
+    return {token.nbor(-1).pos_, token.nbor().pos_} <= {"NOUN", "PROPN"}

@@ -2,6 +2,8 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
+from spacy_eco.pipeline.noun_runs import noun_runs
+
 TEXT = (
     "Solar panels are on the roof. A solar panel is cheap, and so are solar cells, "
     "but the tax credit is what made solar panels common."
@@ -54,7 +56,7 @@ def test_an_adjective_may_follow_its_noun(nlp):
         ("the state-of-the-art parser", ["state-of-the-art parser"]),
         ("wind farms - tax credits", ["wind farms", "tax credits"]),
         ("Wind farms\nTax credits", ["Wind farms", "Tax credits"]),
-        ("the wind\nfarms", ["wind\nfarms"]),
+        ("and after all that there were the wind\nfarms", ["wind\nfarms"]),
         ("wind farms, and the farms", ["wind farms"]),
     ],
 )
@@ -109,3 +111,20 @@ def test_with_a_trained_pipeline():
     nlp.add_pipe("eco_phrase_vectors").load("en")
     doc = nlp("The distributed database lost its backup files Tuesday, angering many customers.")
     assert set(texts(doc)) == {"distributed database", "backup files", "customers"}
+
+
+def test_stop_words_and_labels_may_be_inside_a_tagged_phrase():
+    nlp = spacy.blank("en")
+    doc = Doc(
+        nlp.vocab,
+        words=["back", "pain", "in", "type", "2", "diabetes"],
+        pos=["NOUN", "NOUN", "ADP", "NOUN", "NUM", "NOUN"],
+        heads=[1, 1, 1, 5, 3, 2],
+        deps=["compound", "ROOT", "prep", "compound", "nummod", "pobj"],
+    )
+    assert [span.text for span, _ in noun_runs(doc)] == ["back pain", "type 2 diabetes"]
+
+
+def test_the_lines_of_a_list_stay_apart():
+    lines = ["solar panels", "wind turbines", "heat pumps"]
+    assert [span.text for span, _ in noun_runs(spacy.blank("en")("\n".join(lines)))] == lines

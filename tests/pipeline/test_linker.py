@@ -278,3 +278,21 @@ def test_mistakes(english, act, error, message):
     nlp = type(english)(english.vocab, create_tokenizer=lambda _: english.tokenizer)
     with pytest.raises(error, match=message):
         act(nlp, nlp.add_pipe("eco_linker"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("heart failure and kidney failure", ["heart failure", "kidney failure"]),
+        ("lung cancer or breast cancer", ["lung cancer", "breast cancer"]),
+        ("heart failure and kidney stones", ["heart failure"]),
+        ("a failure and kidney stones", []),
+        ("She works at AT&T now", ["AT&T"]),
+    ],
+)
+def test_a_guess_takes_no_words_from_the_names_beside_it(text, expected):
+    nlp = spacy.blank("en")
+    terms = ["heart failure", "kidney failure", "lung cancer", "breast cancer", "AT&T"]
+    nlp.add_pipe("eco_linker").load(terms)
+    doc = nlp(text)
+    assert [span.text for span in doc.spans["eco_terms"]] == expected
