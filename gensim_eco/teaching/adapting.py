@@ -40,7 +40,8 @@ def can_be_adapted(teacher: object) -> bool:
 def adapted(teacher: EcoKeyedVectors, wv: EcoKeyedVectors, corpus: Corpus) -> Export:
     """The contents of vectors with the words of both, and the text's own abbreviations."""
     seen = corpus.count().words
-    shared = wv.counts()[_rows(teacher, wv.index_to_key) >= 0].sum() / max(wv.counts().sum(), 1)
+    uses = wv.counts() * [any(map(str.isalpha, str(key))) for key in wv.index_to_key]
+    shared = uses[_rows(teacher, wv.index_to_key) >= 0].sum() / max(uses.sum(), 1)
     if shared < LEAST_SHARED or wv.text_rules.spaces != teacher.text_rules.spaces:
         raise ValueError(
             "The teacher seems to be for another language than the text. "
@@ -52,8 +53,8 @@ def adapted(teacher: EcoKeyedVectors, wv: EcoKeyedVectors, corpus: Corpus) -> Ex
             "cased and split in the same way."
         )
     words = [*wv.index_to_key, *(word for word in seen if word not in wv.key_to_index)]
-    # The teacher's own view of a word is its row, or else what its letters give.
-    guesses = teacher.encode([[key] for key in wv.index_to_key], "weighted")
+    # The teacher's own view of a word is its row, or else what its pieces or its letters give.
+    guesses = teacher.encode([_pieces(teacher, key) for key in wv.index_to_key], "weighted")
     contexts, definitions = _read(corpus, words, wv.counts(), guesses[:, teacher.layout.topic])
     placed = _placed(teacher, wv, guesses, contexts)
     contents = _with_words(teacher, wv.index_to_key, wv.counts(), placed)
@@ -100,11 +101,16 @@ def _placed(
     clues = np.hstack([unit(own), contexts])
     trust = (counts / (counts + HALF_TRUSTED_COUNT)).astype(np.float32)[:, np.newaxis]
     suggested = clues @ linear_map((clues * trust)[known], (trained * trust)[known])
-    share = np.where(known, KNOWN_SHARE * counts / (counts + teacher.counts()[rows] + 1), NEW_SHARE)
+    # A key whose pieces the teacher knows, as "new_york", is as well known as the rarest of them.
+    theirs, rows_of = np.append(teacher.counts(), -1), teacher.key_to_index
+    parts = (teacher.tokenize(_pieces(teacher, key)) for key in wv.index_to_key)
+    met = np.array([min((theirs[rows_of.get(p, -1)] for p in own), default=-1) for own in parts])
+    is_new = met < 0
+    share = np.where(is_new, NEW_SHARE, KNOWN_SHARE * counts / (counts + np.maximum(met, 0) + 1))
     trained = trained + share[:, np.newaxis] * trust * suggested
-    trained[~known, layout.topic] += NEIGHBOURS_SHARE * (trust * contexts)[~known]
+    trained[is_new, layout.topic] += NEIGHBOURS_SHARE * (trust * contexts)[is_new]
     spelling = spelling_vectors(wv.index_to_key, layout.spelling_size, 1)
-    spelling[known] = guesses[known, layout.trained_size :]
+    spelling[~is_new] = guesses[~is_new, layout.trained_size :]
     return _at_lengths(np.hstack([trained, spelling]), layout)
 
 
@@ -143,6 +149,12 @@ def _with_words(
         composition="weighted",
         about={name: value for name, value in old.about.items() if name in ("lang", "license")},
     )
+
+
+def _pieces(teacher: EcoKeyedVectors, key: Any) -> list[Any]:
+    """The key, or the words that gensim's `Phrases` joined into it."""
+    is_joined = isinstance(key, str) and key not in teacher.key_to_index and key.strip("_")
+    return key.split("_") if is_joined else [key]
 
 
 def _rows(wv: EcoKeyedVectors, keys: list[Any]) -> np.ndarray:

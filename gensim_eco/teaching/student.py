@@ -91,7 +91,10 @@ def taught(
     keys = list(wv.index_to_key)
     subwords = wv.subwords and subwords_of(keys, vectors, counts, layout)
     tables = keys, counts, meanings.weights, Table(vectors), subwords
-    return Export(*tables, layout, "weighted", wv.text_rules, {})
+    terms = {
+        name: value for name, value in (teacher.offers.meta or {}).items() if name == "license"
+    }
+    return Export(*tables, layout, "weighted", wv.text_rules, terms)
 
 
 def subwords_of(

@@ -24,15 +24,14 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-# Chosen with benchmarks/siamese_glossary.py.
-COMMON_WORDS = 3000
+COMMON_WORDS = 10_000  # everyday words such as cat and sad are among them
 _MOST_NAMED = 10
 _TABLE = "glossary"
 _WORD = re.compile(r"\w+(?:\.\w\b)*")
 
 
 class Entry(NamedTuple):
-    """`spelling` is set if the term is also a common word, as WHO is, to tell the two apart."""
+    """`spelling` is set if the term is also a word, as WHO is, to tell the two apart."""
 
     term: Tokens
     meaning: Tokens
@@ -48,7 +47,8 @@ class Glossary:
         self._spellings: dict[Tokens, set[str]] = {}
         for term, meaning, spelling in self.entries:
             if term not in self._reached(meaning):  # such a pair is linked the other way round
-                self.meanings.setdefault(term, []).append(meaning)
+                if meaning not in self.meanings.setdefault(term, []):
+                    self.meanings[term].append(meaning)
                 if spelling is not None:
                     self._spellings.setdefault(term, set()).add(spelling)
         self.words = list(chain.from_iterable(self.meanings))
@@ -66,20 +66,26 @@ class Glossary:
         self, wv: EcoKeyedVectors | PlainVectors, pairs: Sequence[Sequence[TextOrTokens]]
     ) -> Glossary:
         """With these terms and meanings too. A term that it has already loses its old meanings."""
-        common, new = set(wv.index_to_key[:COMMON_WORDS]), []
+        common, new, rare = set(wv.index_to_key[:COMMON_WORDS]), [], list[Entry]()
+        words = set(wv.index_to_key)
         for written, meant in pairs:
             term, meaning = tuple(wv.tokenize(written)), tuple(wv.tokenize(meant))
             if term and wv.encode([meant]).any():
-                is_common = len(term) == 1 and term[0] in common
-                new.append(Entry(term, meaning, _spelling(written) if is_common else None))
-        if not new:
+                spelt, is_word = _spelling(written), len(term) == 1 and term[0] in words
+                if is_word and term[0] in common:
+                    new.append(Entry(term, meaning, spelt))
+                elif is_word and spelt != spelt.lower():  # the AIDS of "hearing aids" is not meant
+                    rare += [Entry(term, meaning, own) for own in (spelt, spelt.lower())]
+                else:
+                    new.append(Entry(term, meaning, None))
+        if not (kept := len(new) + len(rare) // 2):
             raise ValueError(
                 "The glossary has no term whose meaning has a vector. Give pairs of a term and "
                 "what it stands for, labelled 1 or not at all."
             )
-        if len(new) < len(pairs):
+        if kept < len(pairs):
             message = "Left out %d of %d pairs, whose term is empty or whose meaning has no vector."
-            logger.warning(message, len(pairs) - len(new), len(pairs))
+            logger.warning(message, len(pairs) - kept, len(pairs))
         if sum(len(_spelling(term)) - 2 * len(_spelling(meant)) for term, meant in pairs) > 0:
             logger.warning(
                 "The terms are far longer than their meanings. A glossary's first side is read as "
@@ -91,6 +97,7 @@ class Glossary:
                 "lower case, only on its own: %s.",
                 ", ".join(guarded[:_MOST_NAMED]) + ", ..." * (len(guarded) > _MOST_NAMED),
             )
+        new += rare
         terms = {entry.term for entry in new}
         return Glossary([entry for entry in self.entries if entry.term not in terms] + new)
 

@@ -127,3 +127,13 @@ def test_a_common_word_with_dots_is_found_in_a_phrase():
     wv.add_vectors(["u.s.", "us", "america", "."], np.eye(4, dtype="f"))
     encoder = SiameseEncoder(wv).add_glossary([("U.S.", "America")])
     assert_allclose(*encoder.encode(["us and the U.S. army", "us and the America army"]))
+
+
+def test_a_term_in_capitals_leaves_the_word_in_lower_case_alone():
+    plain = SiameseEncoder("en", hidden=4)
+    terms = [("CAT", "computed axial tomography"), ("PUFFIN", "pedestrian crossing")]
+    taught = SiameseEncoder("en", hidden=4).add_glossary(terms)
+    phrases = ["cat", "my cat", "a puffin nest"]
+    np.testing.assert_array_equal(taught.encode(phrases), plain.encode(phrases))
+    for pair in [("a CAT scan", "a computed axial tomography scan"), ("puffin", terms[1][1])]:
+        assert taught.phrase_similarity(*pair) == pytest.approx(1)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from gensim.models import Phrases
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, distill, load_vectors
 
@@ -145,3 +146,18 @@ def test_words_under_made_up_names_are_placed_near_their_true_ones(lee_sentences
     cosines = taught.encode(names.values()) @ en.encode(words).T
     ranks = (cosines >= cosines.diagonal()[:, np.newaxis]).sum(axis=1)
     assert np.median(ranks) <= 5  # by chance, 25
+
+
+def test_joined_words_keep_what_the_teacher_knew_of_them(lee_sentences):
+    phrases = Phrases(lee_sentences).freeze()
+    text = [phrases[sentence] for sentence in lee_sentences]
+    en, taught = load_vectors("en"), distill(EcoWord2Vec(text, epochs=2).wv, "en", text)
+    assert "new_zealand" in taught
+    for pair in [("new zealand", "auckland"), ("asylum seekers", "refugees")]:
+        assert taught.phrase_similarity(*pair) > en.phrase_similarity(*pair) - 0.05
+
+
+def test_shared_punctuation_does_not_make_a_language_the_teachers():
+    text = [["вчера", ",", "мальчик", "вернулся", "домой", "."]] * 30
+    with pytest.raises(ValueError, match="another language"):
+        distill(EcoWord2Vec(text, epochs=1).wv, "en", text)
