@@ -44,7 +44,7 @@ def token_list(phrase: Any) -> list[Any]:
     is_other = isinstance(phrase, bytes | bytearray | Mapping | set | frozenset)
     if is_other or _is_table(phrase) or not isinstance(phrase, Iterable):
         raise TypeError(
-            f"{phrase!r:.40} is not a phrase: give a string or a list of tokens, not "
+            f"{phrase!r:.40} is not a phrase. A phrase is a string or a list of tokens, not "
             f"{type(phrase).__name__}. Convert it, or leave it out if it is a missing value."
         )
     return list(phrase)

@@ -93,6 +93,8 @@ class EcoVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 def _cells(X: Any) -> Iterable[Any]:
     if isinstance(X, set | frozenset):
         raise TypeError("`X` is a set, which has no order to match the labels. Give a list.")
+    if isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.kind == "f" and (X % 1 > 0).any():
+        raise TypeError("`X` is a vector of numbers. Give a column of text.")
     if len(shape := getattr(X, "shape", ())) < 2:
         return many(X, "X")
     if shape[1:] != (1,):
@@ -104,6 +106,8 @@ def _cells(X: Any) -> Iterable[Any]:
 
 
 def _phrase(encoder: Adapter, cell: Any) -> str | list[Any]:
+    if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], float | None):
+        cell = cell[0]  # a missing value in a table's row
     if isinstance(cell, str) or cell is np.ma.masked or not isinstance(cell, Iterable):
         return text_of(cell, "X")
     return checked_phrase(cell, encoder.offers.key_to_index)

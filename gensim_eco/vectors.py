@@ -80,13 +80,11 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     ) -> None:
         super().__init__(vector_size, count, dtype, mapfile_path)
         composition_named(composition)
-        if not isinstance(text_rules, TextRules | None):
-            raise TypeError("text_rules must be a gensim_eco.TextRules, or None to infer them.")
         self.layout = layout or Layout.plan(vector_size, 2, 0)
         self.composition = composition
         self.meta: dict[str, Any] = {}
         self.subwords = None
-        self._given_rules = text_rules
+        self.text_rules = text_rules
         self._quantised: Table | None = None
         self._frozen: tuple[str, str] | None = None  # a description, and the fingerprint with it
 
@@ -137,6 +135,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     @text_rules.setter
     def text_rules(self, rules: TextRules | None) -> None:
+        if not isinstance(rules, TextRules | None):
+            raise TypeError("text_rules must be a gensim_eco.TextRules, or None to infer them.")
         self._given_rules, self._composer = rules, None
 
     @property
@@ -239,7 +239,8 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     @classmethod
     def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> Any:
         wv = super().load(fname, mmap)
-        wv.fill_lookup()
+        if vars(wv).get("vectors", ()) is not None:  # `save` may have been told to ignore them
+            wv.fill_lookup()
         return wv
 
     # gensim's own methods, where they need to know about phrases or quantised rows.
@@ -420,11 +421,12 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         return matcher, composer
 
     def check_storable(self) -> None:
-        """Refuse to store vectors that diverged, or that hold NaN."""
+        """Refuse to store vectors that diverged, hold NaN or name no composition."""
         if self.stage == "diverged":
             raise ValueError(
                 "Training diverged, so the model was not saved. Train a new one with a lower alpha."
             )
+        composition_named(self.composition)
         self._table().named("vectors")
 
     def warn_if_unfinished(self) -> None:
@@ -438,11 +440,13 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     def _terms(self, terms: Any) -> Any:
         if isinstance(terms, str):
             return [self._term(terms)]
+        if isinstance(terms, bytes):
+            return [terms]
         if terms is None or isinstance(terms, int | np.integer | np.ndarray):
             return terms
         return [
             (self._term(term[0]), term[1]) if _is_weighted(term) else self._term(term)
-            for term in terms
+            for term in many(terms, "positive` or `negative")
         ]
 
     def _term(self, term: Any) -> Any:

@@ -93,6 +93,8 @@ def dedupe_file(
         labels = ([group, sizes[group]] for group in groups)
         rows = (c and c + ([None, None] if is_blank(c) else next(labels)) for c in sheet)
         write(Extended(sheet, [("group", int), ("group_size", int)], rows))
+    if blank := sum(bool(cells) and is_blank(cells) for cells in sheet):
+        logger.info("%d blank rows are in no group.", blank)
     return list(sizes.values())
 
 

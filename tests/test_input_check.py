@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gensim_eco import EcoMatcher, EcoWord2Vec, PhraseIndex, distill
-from gensim_eco.evaluation import AveragedVectors, check_held_out
+from gensim_eco.evaluation import AveragedVectors, check_held_out, evaluate
 from spacy_eco import SiameseEncoder
 
 pandas = pytest.importorskip("pandas")
@@ -88,3 +88,10 @@ def test_keys_of_another_kind_are_still_tokens(tokens):
     wv = EcoWord2Vec([tokens] * 20, vector_size=12).wv
     assert wv.coverage(tokens) == 1
     np.testing.assert_allclose(wv.phrase_vector(tokens[:1]), wv.get_vector(tokens[0]), atol=1e-6)
+
+
+def test_a_table_is_neither_terms_nor_files(small_wv):
+    table = pandas.DataFrame({"police": TEXTS})
+    for call in (small_wv.most_similar, lambda given: evaluate(small_wv, given)):
+        with pytest.raises(TypeError, match="table"):
+            call(table)

@@ -85,6 +85,8 @@ def evaluate(
     adapter = Adapter(encoder, composition)
     if composition:
         adapter.encode(["a"])  # refuses an unknown one before any file is read
+    if hasattr(type(data), "columns"):
+        raise TypeError("`data` is a table. Give its rows, such as table.to_numpy().tolist().")
     items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
     read = partial(
         read_dataset, columns=columns, encoding=encoding, delimiter=delimiter, sheet=sheet

@@ -13,6 +13,7 @@ LABELS = {
     **dict.fromkeys(["true", "yes", "similar"], 1.0),
     **dict.fromkeys(["false", "no", "dissimilar"], 0.0),
 }
+_DIGIT_MASK = re.compile(r"\(?00[-0 ()/]*")  # as for postal codes and phone numbers
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -42,8 +43,10 @@ def plain(cell: Any) -> Any:
     """The cell's value. A number that a spreadsheet shows with leading zeros is that text."""
     if not isinstance(cell, Formatted):
         return None if cell is ABSENT else cell
-    if type(cell.value) is int and re.fullmatch("00+", cell.format):
-        return str(cell.value).zfill(len(cell.format))
+    if type(cell.value) is int and _DIGIT_MASK.fullmatch(mask := re.sub(r'[\\"]', "", cell.format)):
+        digits = list(str(cell.value).zfill(mask.count("0")))
+        shown = [digits.pop() if sign == "0" else sign for sign in reversed(mask)]
+        return "".join([*digits, *reversed(shown)])
     return cell.value
 
 

@@ -39,4 +39,4 @@ def kind_of(head: bytes, name: str, is_binary: bool) -> Kind | None:
         return Kind(f"an image ({extension})", "Get any text in it with an OCR program")
     if extension in ("zip", "tar", "7z", "rar"):
         return Kind(f"an archive ({extension})", "Unpack it first")
-    return Kind("binary data", "Give the text that it was made from")
+    return Kind("binary data with NUL bytes", "Remove them, or give the text that it was made from")

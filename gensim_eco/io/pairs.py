@@ -245,7 +245,7 @@ class PairFile:
 
 def plain_name(name: str) -> str:
     """A column's name as it is compared."""
-    return re.sub(r"[\W_]", "", name.lower())
+    return "id" if name.strip() == "#" else re.sub(r"[^\w!≠¬]|_", "", name.lower())
 
 
 def _find(names: list[str], *patterns: re.Pattern[str]) -> list[int]:

@@ -28,7 +28,7 @@ def read(file: BinaryIO, source: str, options: RowOptions, exact: bool) -> Rows:
         with _whole(source):
             for batch in parquet.iter_batches(_ROWS_TO_READ, columns=wanted):
                 columns = (getattr(column, "storage", column) for column in batch.columns)
-                yield from map(list, zip(*(c.to_pylist() for c in columns), strict=True))
+                yield from map(list, zip(*map(_cells, columns), strict=True))
 
     wanted, keys = (None, names) if at is None else ([names[at]], [options.column or ""])
     records = Rows(source, (Row(n, cells, keys) for n, cells in enumerate(rows(), 1)), "row")
@@ -74,3 +74,9 @@ def _array(cells: Sequence[Any], kind: Any) -> pa.Array:
         if array.to_pylist() == values and "struct<>" not in str(array.type):
             return array
     return pa.array([None if value is None else as_text(value) for value in values], pa.string())
+
+
+def _cells(column: Any) -> list[Any]:
+    """A float32 keeps its few digits: 0.1, and not 0.10000000149."""
+    is_short = column.type == pa.float32()
+    return (column.cast(pa.string()).cast(pa.float64()) if is_short else column).to_pylist()

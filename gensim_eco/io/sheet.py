@@ -105,6 +105,9 @@ class Sheet:
         if options.column and not reader.is_list:
             above, header, rows = reader.header(rows, options)
             self.titles = [row.cells for row in above]
+            if header and not all(map(is_blank, self.titles)):
+                message = "%s: took line %d for the header, and what is above it for titles."
+                logger.warning(message, self.source, header.line)
         top = list(islice(rows, ROWS_ABOVE_HEADER))
         widest = header or max(top, key=lambda row: sum(not is_blank([c]) for c in row.cells))
         names = [as_text(cell) for cell in widest.cells]
@@ -116,7 +119,7 @@ class Sheet:
                 next(as_text(r.cells[self.at]) for r in top if not is_blank(r.cells)),
                 options.argument,
             )
-        width = len(names)
+        width, longer, is_ragged = len(names), 0, False
         for line, cells, keys in chain(top, rows):
             if keys is not None:
                 raise reader.error(line, "lists and objects are mixed. Write one kind")
@@ -126,7 +129,12 @@ class Sheet:
             if self.at < len(cells):
                 reader.text(line, cells[self.at])
             width = max(width, len(cells))
+            longer = longer or line * (len(cells) > len(names))
+            is_ragged = is_ragged or len(cells) == len(names)
             yield cells
+        if longer and is_ragged and reader.separator:
+            message = "%s, line %d: it has more fields than others. Text with a %r needs quotes."
+            logger.warning(message, self.source, longer, reader.separator)
         made_up = ["name" if at == self.at else f"column_{at + 1}" for at in range(width)]
         self.names = header.cells + [""] * (width - len(names)) if header else made_up
 

@@ -35,6 +35,7 @@ def encode(
     encoding: str | None = shared.ENCODING,
     delimiter: str | None = shared.DELIMITER,
     sheet: str | None = shared.SHEET,
+    header: bool = shared.HEADER,
     force: bool = shared.FORCE,
 ) -> None:
     """Turn phrases into vectors, as JSON Lines or a NumPy matrix.
@@ -55,7 +56,7 @@ def encode(
     encoder = Adapter(load_model(model), composition)
     width = encoder.encode([["a"]]).shape[1]  # refuses an unknown composition early
     batches = _encoded(
-        encoder, read_phrases(phrases, RowOptions(on, True, sheet, delimiter, encoding, "on"))
+        encoder, read_phrases(phrases, RowOptions(on, header, sheet, delimiter, encoding, "on"))
     )
     if output is None:
         _write_json(batches, encoder, sys.stdout)

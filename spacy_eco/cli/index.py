@@ -19,6 +19,7 @@ def index(
     encoding: str | None = shared.ENCODING,
     delimiter: str | None = shared.DELIMITER,
     sheet: str | None = shared.SHEET,
+    header: bool = shared.HEADER,
     pipeline: str | None = shared.PIPELINE,
     max_phrases: int = shared.MAX_PHRASES,
     min_phrase_count: int = shared.MIN_PHRASE_COUNT,
@@ -58,12 +59,12 @@ def index(
     lang = language_code(lang or encoder.meta.get("lang") or "en")
     indexer = Indexer(lang, pipeline, *limits, approximate, workers, progress=True, words=words)
     if as_list:
-        rows = RowOptions(text_field, True, sheet, delimiter, encoding)
+        rows = RowOptions(text_field, header, sheet, delimiter, encoding)
         built = indexer.index_list(encoder, read_phrases(corpus, rows, may_be_table=True), corpus)
     else:
         lower = encoder.text_rules.casing == "lower"
         text = TextOptions(
-            lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet
+            lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet, header
         )
         built = indexer.index_text(encoder, corpus, text, output)
     built.export(output)

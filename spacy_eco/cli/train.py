@@ -24,6 +24,7 @@ def train(
     encoding: str | None = shared.ENCODING,
     delimiter: str | None = shared.DELIMITER,
     sheet: str | None = shared.SHEET,
+    header: bool = shared.HEADER,
     teacher: str | None = option(
         None, "Learn meanings from en, a model's folder, or a sentence-transformers model."
     ),

@@ -2,9 +2,9 @@
 
 import html
 import json
+import logging
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -19,6 +19,8 @@ from gensim_eco.io.text_rows import RowReader
 from .lines import PIECE_LENGTH, read_pieces, split_text, unwrapped
 from .web_pages import page_text
 
+logger = logging.getLogger(__name__)
+
 _FORMAT_OF_SUFFIX = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv"], "csv"),
@@ -27,8 +29,10 @@ _FORMAT_OF_SUFFIX = {
 }
 _JSON_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _ARRAY_START = re.compile(r'\s*\[\s*(\{\s*("[^"]*"\s*:|$)|$)')
-_HTML_START = re.compile(r"\s*<(!doctype html|html)\b", re.IGNORECASE)
-_WIKI_FIELDS = ("id", "url", "title")  # beside the text, in WikiExtractor's JSON
+_HTML_START = re.compile(r"\s*(<(\?xml|!--)[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+_WIKI_JSON = re.compile(r'\s*\{"id": "\d+", ("revid": |"url": "[^"]*\?curid=)')  # WikiExtractor's
+_PROSE_SUFFIXES = (".md", ".rst")
+_PAGE_PARTS = (".css", ".js", ".svg")
 _WIKI_START = re.compile(r"\s*<doc [^>]*\bid=")
 # Only the tags that WikiExtractor leaves behind: other angle brackets are text.
 _WIKI_TAG = re.compile(
@@ -62,6 +66,7 @@ class TextOptions:
     plain_lower: bool = False  # Python's `lower`, whatever the language
     delimiter: str | None = None
     sheet: str | None = None
+    header: bool = True
 
     def __post_init__(self) -> None:
         if self.format not in (None, "text", "wiki", *_FORMAT_OF_SUFFIX.values()):
@@ -73,7 +78,7 @@ class TextOptions:
     def rows(self) -> RowOptions:
         """How to read a table."""
         return RowOptions(
-            self.text_field or "text", True, self.sheet, self.delimiter, self.encoding
+            self.text_field or "text", self.header, self.sheet, self.delimiter, self.encoding
         )
 
 
@@ -85,11 +90,19 @@ def corpus_files(source: Path, options: TextOptions) -> list[Path]:
             return (options.format or _FORMAT_OF_SUFFIX.get(suffix_of(file))) == "docbin"
         if options.text_field:
             return True
-        with suppress(ValueError, ImportError), open_rows(file, options.rows) as rows:
-            return next(rows.column(options.rows), None) is not None
-        return False
+        try:
+            with open_rows(file, options.rows) as rows:
+                return next(rows.column(options.rows), None) is not None
+        except (ValueError, ImportError) as error:
+            logger.warning("%s", error)
+            return False
 
-    return readable_files(source, options.encoding, can_read)
+    files = readable_files(source, options.encoding, can_read)
+    has_pages = any(_FORMAT_OF_SUFFIX.get(suffix_of(file)) == "html" for file in files)
+    if has_pages and (parts := {file for file in files if suffix_of(file) in _PAGE_PARTS}):
+        logger.warning("Skipped %d scripts, styles and drawings beside the pages.", len(parts))
+        return [file for file in files if file not in parts]
+    return files
 
 
 def read_corpus(files: list[Path], options: TextOptions) -> Iterator[Passage]:
@@ -136,7 +149,7 @@ def check_has_no_field(source: Path, options: TextOptions) -> None:
 def _text_passages(stream: TextIO, path: Path, options: TextOptions) -> Iterator[str]:
     blank_lines, head = _first_line(stream)
     format = _format(path, head, options)
-    is_wiki = format == "wiki" or all(f'"{field}":' in head for field in _WIKI_FIELDS)
+    is_wiki = format == "wiki" or (not options.format and _WIKI_JSON.match(head))
     if format in ("jsonl", "csv") or (format == "wiki" and _JSON_START.match(head)):
         kind, top = "delimited" if format == "csv" else "jsonl", "\n" * blank_lines + head
         texts = RowReader(stream, name_of(path), kind, options.rows, top).column(options.rows)
@@ -176,18 +189,25 @@ def _format(path: Path, head: str, options: TextOptions) -> str:
         return named
     if _WIKI_START.match(head):
         return "wiki"
-    if _HTML_START.match(head):
+    if _HTML_START.match(head) and (suffix_of(path) != ".txt" or "<!doctype" in head.lower()):
         return "html"
     is_object = _JSON_START.match(head) and (len(head) == PIECE_LENGTH or _is_json(head))
     # A line with a bracket alone is no sure sign in a file, whose suffix could have told.
     is_array = _ARRAY_START.match(head) and ('"' in head or path == STDIN or options.text_field)
     if is_object or is_array:
         return "jsonl"
+    if suffix_of(path) in _PROSE_SUFFIXES:
+        return "text"
     if options.delimiter or counted_place(options.text_field) is not None:
         return "csv"
     # Whoever names a field has records, though a folder of them may also hold a README.
-    field = (options.text_field or "text" * (path == STDIN)).casefold()
-    if field and field in re.split(r'\s*["\t,;|\n]\s*', head.casefold()):
+    if (options.text_field or "\n").casefold() in re.split(r'\s*["\t,;|\n]\s*', head.casefold()):
+        return "csv"
+    # Prose has a space after its commas.
+    if path == STDIN and "text" in re.split(r'["\t,;|\n]', head.lower()) and ", " not in head:
+        logger.warning(
+            "stdin is read as a table with the column 'text'. `format` can say otherwise."
+        )
         return "csv"
     return "text"
 

@@ -14,6 +14,7 @@ from gensim_eco import EcoKeyedVectors, EcoWord2Vec, Encoder, export_format, loa
 from gensim_eco.index import KIND as INDEX_KIND
 from gensim_eco.io.text import PathLike, as_path, list_files
 from gensim_eco.tables import check_dtype
+from gensim_eco.teaching.adapting import can_be_adapted
 from gensim_eco.teaching.distilling import PHRASES
 from gensim_eco.training import Progress
 
@@ -47,6 +48,7 @@ def train_model(
     encoding: str | None = None,
     delimiter: str | None = None,
     sheet: str | None = None,
+    header: bool = True,
     teacher: Encoder | PathLike | None = None,
     teacher_phrases: int = PHRASES,
     dtype: str | None = None,
@@ -79,6 +81,7 @@ def train_model(
         text_field: the column that holds the text, or its place, as in "2nd". "text" by default.
         encoding: of the text, if it is not UTF-8 and has no byte order mark.
         delimiter: what separates a table's fields. By default each file tells.
+        header: whether a table has one, if its column is given by place.
         sheet: of a workbook. By default the first that has the column.
         teacher: what to learn meanings from, by `gensim_eco.distill`: "en", a model's folder, a
             sentence-transformers model by name or path, or any `Encoder`.
@@ -105,7 +108,7 @@ def train_model(
     corpus, out, lang = as_path(corpus), as_path(out), language_code(lang)
     lower = not tokenized if lower is None else lower
     text = TextOptions(
-        lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet
+        lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet, header
     )
     if taken := settings.keys() & {"sentences", "corpus_file"}:
         raise TypeError(f"`train_model` reads its text from `corpus`. Leave out `{min(taken)}`.")
@@ -174,6 +177,9 @@ def train_model(
                 f"{tokens:,}",
                 advice,
             )
+        elif lesson and tokens < LITTLE_TEXT and not can_be_adapted(lesson.teacher):
+            message = "The model has only the %s words of your text. More text would add more."
+            logger.warning(message, f"{len(wv):,}")
         # The index belongs to the vectors as they are stored, which may be quantised.
         wv = load_vectors(out)
         if index:

@@ -188,3 +188,14 @@ def test_a_path_is_printed_without_its_control_codes(run, trained, write, tmp_pa
     folder = tmp_path / "a\x1b[31mb"
     out = run("index", trained, write("air", "a.txt"), "--list", "-o", folder).out
     assert folder.is_dir() and "\x1b" not in out and "[31mb" in out
+
+
+def test_prose_on_stdin_is_no_table(train, write):
+    prose = "Voice, text, and video work\nSo does prose, with a comma\nand without\n" * 9
+    assert train("-", stdin=prose.encode())[0] == train(write(prose, "a.txt"))[0]
+
+
+def test_a_table_may_have_no_header(run, train, write):
+    path, flags = write(enumerate(["a b", *["c d"] * 4]), "a.tsv"), ["--on", "2nd", "--no-header"]
+    assert "a" in train(path, *flags, "--min-count", 1)[0][0]
+    assert len(run("encode", "en", path, *flags).out.splitlines()) == 5

@@ -76,3 +76,14 @@ def test_a_joblib_worker_trains_as_this_process_does(model, sentences, table_byt
     joblib = pytest.importorskip("joblib")
     (there,) = joblib.Parallel(2, max_nbytes=100)([joblib.delayed(train_on)(model, sentences)])
     assert table_bytes(there) == table_bytes(train_on(copy.deepcopy(model), sentences))
+
+
+def test_a_bad_setting_is_not_saved_over_a_good_file(model, tmp_path):
+    wv = copy.deepcopy(model.wv)
+    wv.save(tmp_path / "wv")
+    with pytest.raises(TypeError, match="TextRules"):
+        wv.text_rules = "lower"
+    wv.composition = "slot"
+    with pytest.raises(ValueError, match="slots"):
+        wv.save(tmp_path / "wv")
+    assert type(wv).load(tmp_path / "wv").composition == "weighted"

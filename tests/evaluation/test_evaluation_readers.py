@@ -165,6 +165,8 @@ def test_wrong_columns(write, columns, message):
         ('{"a": "x", "b": "y", "score": 1}\n[1]\n', "line 2: lists and objects"),
         ("phrase1,phrase2,id\nk,l,17\nm,n,4\no,p,9\n", "no column of scores"),
         ("phrase1,phrase2,is_different\nk,l,1\nm,n,0\no,p,1\n", "'is_different'.*`columns`"),
+        ("phrase1,phrase2,#\nk,l,1\nm,n,2\no,p,3\n", "no column of scores"),
+        ("phrase1,phrase2,!same\nk,l,1\nm,n,0\no,p,1\n", "'!same'.*`columns`"),
         ("this\tthat\tedits\n" + TSV, "'edits'.*`columns`"),
         (TSV + "a\tb\tyes\n", "line 4: 'yes' is a label"),
         ("1\ta\tb\n2\tc\td\n3\te\tf\n", "no column of scores"),

@@ -66,9 +66,10 @@ FILES = {
     "array.json": json.dumps([{"text": text} for text in TEXTS], indent=2),
     "array": json.dumps([{"id": 1, "text": text} for text in TEXTS]),
     "page.html": PAGE,
+    "pages.html": "".join(f"<html><body><p>{text}</p></body></html>\n" for text in TEXTS),
     "page-without-suffix": PAGE,
     "wiki_00": "".join(
-        json.dumps({"id": "1", "url": "u", "title": "t", "text": html.escape(text)}) + "\n"
+        json.dumps({"id": "1", "url": "w?curid=1", "title": "t", "text": html.escape(text)}) + "\n"
         for text in TEXTS
     ),
     "json-below-blank-lines": "\n \n" + JSON_LINES,
@@ -221,3 +222,14 @@ def test_batches_are_read_only_as_they_are_needed(cores, monkeypatch):
     results = workers.map_in_order(str, batches, cores)
     assert [next(results) for _ in range(100)] == [str(number) for number in range(100)]
     assert next(batches) < 110
+
+
+def test_records_with_a_url_and_a_title_keep_their_text(sentences):
+    record = {"id": "1", "url": "u", "title": "t", "text": "<br> ?a=1&copy=2"}
+    assert sentences("a.jsonl", json.dumps(record), tokenized=True) == [record["text"]]
+
+
+def test_a_page_is_read_without_its_scripts_and_styles(sentences, write):
+    write("<a>Home</a><a>About</a>", "site/a.html")
+    write("p { color: red }", "site/a.css")
+    assert sentences("site") == ["home about"]
