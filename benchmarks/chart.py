@@ -48,10 +48,8 @@ def encoder(label: str, corpus: Path) -> Callable[[list[str]], Any]:
 
 
 def names_a_second(label: str, corpus: Path, names: list[str]) -> float:
-    encode, names = (
-        encoder(label, corpus),
-        names[: NAMES_FOR_A_TRANSFORMER * (label == "MiniLM") or None],
-    )
+    encode = encoder(label, corpus)
+    names = names[:NAMES_FOR_A_TRANSFORMER] if label == "MiniLM" else names
     encode(["a first name"])  # imports, and what else belongs to loading
     start = time.perf_counter()
     encode(names)

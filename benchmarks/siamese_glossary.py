@@ -65,6 +65,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=200, help="pairs in the glossary")
     parser.add_argument("--samples", type=int, default=3, help="glossaries to average over")
     parser.add_argument("--dev", action="store_true", help="compare limits for common words")
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS, help="default: all")
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     wv = load_vectors(args.model)
@@ -89,7 +90,7 @@ def main() -> None:
     print_table(
         f"{args.size} acronyms among {len(samples[0][1]):,} names, on {args.model}",
         ["", "found", "in lower case", "in a phrase", PHRASE_SCORE, "found, worst sample"],
-        limits() if args.dev else (row(way, way) for way in WAYS),
+        limits() if args.dev else (row(way, way) for way in args.ways),
     )
 
 

@@ -31,9 +31,9 @@ def trained(corpus: Path, **options: Any) -> EcoKeyedVectors:
 
 def transformer(cache: Cache) -> Iterator[tuple[str, EcoKeyedVectors]]:
     yield "10M tokens", (wv := cache.trained(EcoWord2Vec, "10m", vector_size=300).wv)
-    start = time.perf_counter()
+    start = time.process_time()
     taught = distill(wv, Transformer(MINILM), corpus_file=cache.corpus("10m"))
-    yield f"the same, taught by MiniLM in {time.perf_counter() - start:.0f} s", taught
+    yield f"the same, taught by MiniLM in {time.process_time() - start:.0f} CPU s", taught
 
 
 def adapting(cache: Cache) -> Iterator[tuple[str, EcoKeyedVectors]]:

@@ -46,7 +46,17 @@ static inline void eco_claim(void *start, size_t bytes) {
     madvise((void *)first, (uintptr_t)start + bytes - first, MADV_POPULATE_WRITE);
 #endif
 }
+
+/* NumPy asks for huge pages only from 4 MB on, and small ones cost as much as filling them. */
+static inline void eco_prefer_huge(void *start, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    uintptr_t huge = 1 << 21, first = ((uintptr_t)start + huge - 1) / huge * huge;
+    if (bytes < 2 * huge && first + huge <= (uintptr_t)start + bytes)
+        madvise((void *)first, huge, MADV_HUGEPAGE);
+#endif
+}
 #else
+static inline void eco_prefer_huge(void *start, size_t bytes) {}
 static inline void eco_release(void *start, size_t bytes) {}
 static inline void eco_claim(void *start, size_t bytes) {}
 #endif
