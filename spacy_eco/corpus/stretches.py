@@ -34,11 +34,11 @@ class StretchSplitter:
     """
 
     def __init__(self, nlp: Language) -> None:
-        exceptions = nlp.tokenizer.rules  # type: ignore[attr-defined]
+        exceptions = nlp.tokenizer.rules  # type: ignore[union-attr]
         rules = {name: getattr(nlp.tokenizer, name) for name in _RULES}
         # A vocabulary without attributes takes a new word in a fraction of the time.
         self._tokenizer = Tokenizer(Vocab(), exceptions, **rules)
-        self._is_punctuation = nlp.vocab.lex_attr_getters[IS_PUNCT]
+        self._is_punctuation = nlp.vocab.lex_attr_getters[IS_PUNCT]  # type: ignore[attr-defined]
         self._kinds = dict.fromkeys(Sentencizer.default_punct_chars, Kind.END)
         named = None
         if nlp.lang in SHAPED_LANGUAGES:
