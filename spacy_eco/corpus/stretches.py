@@ -15,7 +15,8 @@ from spacy.vocab import Vocab
 from gensim_eco._kernels.stretches import Cutter, Kind, longest_stretch
 
 # The rules of these languages treat all words of one shape alike, but for those that they name.
-SHAPED_LANGUAGES = ("cs", "da", "de", "en", "es", "fi", "it", "nb", "nl", "sv", "xx")
+# Danish, Norwegian and Swedish don't: they look at the last letter before an apostrophe.
+SHAPED_LANGUAGES = ("cs", "de", "en", "es", "fi", "it", "nl", "xx")
 
 _RULES = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
 _RUN = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]+|[0-9]+")

@@ -46,6 +46,14 @@ def test_jumbled_text(lang):
     check(lang, jumbles)
 
 
+@pytest.mark.parametrize("lang", [*SHAPED_LANGUAGES, "da", "nb", "sv"])
+def test_each_letter_beside_each_mark(lang):
+    """A rule may name a single letter, as the Danish one for the genitive "Lars'" does."""
+    letters = [letter for letter in map(chr, range(256)) if letter.isalnum()]
+    marks = [*"'’.,:-/%$°+", "'s"]
+    check(lang, lambda _: [f"bal{c}{m} {m}{c}ab bal{c}{m}{c}ab" for c in letters for m in marks])
+
+
 def test_real_text(news):
     check("en", lambda _: [line.strip() for line in news.read_text("utf-8").splitlines()])
 
