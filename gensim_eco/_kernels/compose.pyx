@@ -18,7 +18,7 @@ from .plumbing cimport (
     eco_claim,
     eco_hash_step,
     eco_mix,
-    eco_prefer_huge,
+    eco_prefer_small,
     eco_prefetch,
     eco_set_length,
 )
@@ -164,7 +164,7 @@ cdef class Composer:
         cdef Tokens tokens = Tokens.__new__(Tokens)
         result = np.empty((total, way.size), np.float32)
         cdef float *out = address(result)
-        eco_prefer_huge(out, total * way.size * sizeof(float))
+        eco_prefer_small(out, total * way.size * sizeof(float))
         cdef Py_ssize_t *ends = <Py_ssize_t *>PyMem_Malloc(min(total, TURN_PHRASES) * sizeof(total))
         cdef Work work
         work.slots = RECENT_WORDS if total > RECENT_WORDS else 2
