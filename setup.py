@@ -25,7 +25,8 @@ extensions = [
 ]
 
 setup(
-    options={"build_ext": {"parallel": True}},
+    # MSVC's driver sets itself up on first use, without a lock.
+    options={"build_ext": {"parallel": sys.platform != "win32"}},
     ext_modules=cythonize(
         extensions,
         build_dir="build/checked" if CHECKED else "build/fast",
