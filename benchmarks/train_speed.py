@@ -56,7 +56,7 @@ def main() -> None:
     t = median_seconds(contenders(str(corpus)), arguments.repeats)
     print_table(
         "Training",
-        ["comparison", "first, s", "second, s", "ratio"],
+        ["comparison", "seconds of the first", "seconds of the second", "ratio"],
         ([name, t[a], t[b], f"{t[b] / t[a]:.1f}×"] for name, (a, b) in COMPARISONS.items()),
     )
 

@@ -37,7 +37,7 @@ def read_text() -> None:
         print(f"  {span} -> {span.kb_id_} ({span._.eco_score:.2f})")
 
     print(f"\nPicking the keyphrases of: {STORY}")
-    for span, score in nlp(STORY)._.eco_keyphrases(3):
+    for span, score in nlp(STORY)._.eco_keyphrases(2):
         print(f"  {span} ({score:.2f})")
 
     forward, backward = nlp("dog bites man"), nlp("man bites dog")
