@@ -1,5 +1,6 @@
 import io
 import re
+import signal
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,11 @@ class Outcome(NamedTuple):
     status: int
     out: str
     err: str
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, and the tests of Ctrl-C would then hang.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
