@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 MAX_WINDOW = 1000
+MIN_SPELLED_SIZE = 24  # narrower vectors score worse on dev data with a spelling part than without
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Layout:
                 "need at least 2. Raise vector_size" + (" or lower topic_size." * bool(topic_size))
             )
         window = min(window, room // 2)
-        if topic_size is None and spelling and size >= 6 * window:
+        if topic_size is None and spelling and size >= max(6 * window, MIN_SPELLED_SIZE):
             width, topic_size = _rounded(size // (6 * window)), _rounded(round(0.28 * size))
             return cls(size, window, width, topic_size, size - 2 * window * width - topic_size)
         if topic_size is None:

@@ -57,6 +57,8 @@ def test_sg_makes_no_difference(sentences, table_bytes):
     [
         (100, 3, None, (3, 5, 32, 38)),
         (100, 3, "paper", (3, 16, 0, 0)),
+        (24, 2, None, (2, 2, 7, 9)),
+        (23, 2, None, (2, 3, 11, 0)),
         (10, 4, None, (4, 1, 2, 0)),
         (4, 5, None, (2, 1, 0, 0)),
         (3, 5, "paper", (1, 1, 0, 0)),
