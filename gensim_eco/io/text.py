@@ -203,8 +203,12 @@ class _Unpacked(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        view, filled = memoryview(buffer), 0
         try:
-            return self._stream.readinto(buffer)
+            # `readinto` loops in C, where a signal between two reads waits until the pipe ends.
+            while filled < len(view) and (count := self._stream.readinto1(view[filled:])):
+                filled += count
+            return filled
         except Exception as error:
             raise ValueError(
                 f"{self._name} is damaged or cut short ({error}). Download or compress it again."

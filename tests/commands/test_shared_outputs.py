@@ -145,8 +145,33 @@ def test_sigterm_clears_up(tmp_path):
         process.stdin.flush()
         assert list(tmp_path.iterdir())
         process.terminate()
-        assert process.wait() == -signal.SIGTERM
+        process.stdin.close()  # Python misses a signal that comes just as a read begins
+        assert process.wait(120) == -signal.SIGTERM
     assert not list(tmp_path.iterdir())
+
+
+@posix
+def test_a_signal_between_two_reads_of_a_pipe_is_handled():
+    # Sent to another thread, the signal interrupts no read. The pipe then stays open and quiet.
+    script = """
+import os, signal, sys, threading, time
+from gensim_eco.io.text import open_bytes
+
+signal.signal(signal.SIGTERM, lambda *_: os._exit(7))
+reader, writer = os.pipe()
+sys.stdin = open(reader)
+
+def write():
+    os.write(writer, b"more than a pipe holds, so it has begun\\n" * 10_000)
+    time.sleep(0.2)
+    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+    os.write(writer, b"a little more\\n")
+
+threading.Thread(target=write).start()
+with open_bytes("-") as data:
+    data.read(1 << 20)
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == 7
 
 
 @posix
