@@ -145,7 +145,6 @@ def test_sigterm_clears_up(tmp_path):
         process.stdin.flush()
         assert list(tmp_path.iterdir())
         process.terminate()
-        process.stdin.close()  # Python misses a signal that comes just as a read begins
         assert process.wait(120) == -signal.SIGTERM
     assert not list(tmp_path.iterdir())
 
