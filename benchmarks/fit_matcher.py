@@ -29,12 +29,12 @@ from swap_lexicon import swap_lexicon
 from gensim_eco import EcoWord2Vec, load_vectors
 from gensim_eco.encoder import Adapter
 from gensim_eco.evaluation.jobs import Entry, LookUp
-from gensim_eco.io.storage import write_store
 from gensim_eco.matching import scoring
 from gensim_eco.matching.entries import Entries
 from gensim_eco.matching.names import Reader
 from gensim_eco.matching.search import CANDIDATES, NameSearch
 from gensim_eco.matching.words import form_of, split
+from gensim_eco.store.storage import write_store
 
 Swaps = tuple[np.ndarray, np.ndarray]
 Examples = tuple[np.ndarray, np.ndarray]  # evidence; 1 if right, 0 if wrong, -1 for no candidate

@@ -16,7 +16,7 @@ from reporting import print_table, with_interval
 from gensim_eco.evaluation import ParaphraseScorer
 from gensim_eco.evaluation.readers import read_dataset
 from gensim_eco.evaluation.scoring import score_tasks
-from gensim_eco.io.text import open_text
+from gensim_eco.files.text import open_text
 
 FEATURES_ALONE = "PPDB features alone"
 # From Poliak et al. (2017), times 100. All of them include Pavlick et al.'s 209 features.

@@ -14,7 +14,7 @@ from reporting import print_table, with_interval
 
 from gensim_eco.evaluation.readers import read_dataset
 from gensim_eco.evaluation.scoring import RESAMPLES, score_tasks
-from gensim_eco.io.text import open_text
+from gensim_eco.files.text import open_text
 
 KINDS = ("lexical", "phrasal", "all")
 # As Poliak et al. (2017) print them, in the order of KINDS.

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .composition import composition_named
-from .io.storage import Draft, Store, pack_json, unpack_json
 from .layout import Layout
+from .store.storage import Draft, Store, pack_json, unpack_json
 from .subwords import Subwords
 from .tables import Table
 from .text_rules import TextRules

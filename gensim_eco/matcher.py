@@ -12,13 +12,13 @@ from scipy import sparse
 
 from .encoder import Adapter, Encoder
 from .inputs import many
-from .io import storage
-from .io.text import PathLike
 from .matching import scoring
 from .matching.entries import Entries, NameMatch, checked_text
 from .matching.grouping import average_linkage
 from .matching.names import Reader
 from .matching.search import CANDIDATES, NameSearch
+from .paths import PathLike
+from .store import storage
 from .vectors import EcoKeyedVectors, as_encoder
 
 KIND = "matcher"

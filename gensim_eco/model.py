@@ -13,8 +13,8 @@ import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from .io.pickles import SafeSaveLoad, remove_saved
-from .io.text import PathLike
+from .paths import PathLike
+from .store.pickles import SafeSaveLoad, remove_saved
 from .tables import check_finite
 from .text_rules import TextRules
 from .training import prediction, sampling, settings, vocabulary, weights

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ._kernels.words import TableView
-from .io.storage import Store
+from .store.storage import Store
 
 DTYPES = ("float32", "float16", "int8")
 _ROWS_AT_A_TIME = 4096

@@ -11,7 +11,7 @@ import numpy as np
 
 from .encoder import Adapter, Encoder
 from .inputs import checked_phrase, many, text_of
-from .io.text import PathLike
+from .paths import PathLike
 from .vectors import as_encoder
 
 try:

@@ -19,11 +19,11 @@ from .composition import composition_named
 from .encoder import Encoder
 from .export_format import KIND, Export
 from .inputs import many
-from .io import storage
-from .io.atomic import replacing
-from .io.pickles import SafeSaveLoad
-from .io.text import PathLike, as_path
 from .layout import Layout
+from .paths import PathLike, as_path
+from .store import storage
+from .store.atomic import replacing
+from .store.pickles import SafeSaveLoad
 from .subwords import Subwords
 from .tables import Table
 from .text_rules import Matcher, TextOrTokens, TextRules, coverage

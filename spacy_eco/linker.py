@@ -122,7 +122,7 @@ class EcoLinker:
         """
         from gensim_eco import EcoMatcher
         from gensim_eco.encoder import Abilities
-        from gensim_eco.io.text import as_path
+        from gensim_eco.paths import as_path
 
         from .loading import load_model
 
@@ -176,7 +176,7 @@ class EcoLinker:
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoLinker":
         """Open what `to_disk` wrote."""
         from gensim_eco import EcoMatcher
-        from gensim_eco.io.storage import read_manifest
+        from gensim_eco.store.storage import read_manifest
 
         from .loading import load_model
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoMatcher
-from gensim_eco.io.atomic import replacing
-from gensim_eco.io.cells import as_text, is_blank
-from gensim_eco.io.formats import BINARY_FORMATS, extra
-from gensim_eco.io.rows import RowOptions
-from gensim_eco.io.sheet import Sheet, check_column_is_used
-from gensim_eco.io.text import STDIN
-from gensim_eco.io.writing import SUFFIXES, Extended
+from gensim_eco.files.cells import as_text, is_blank
+from gensim_eco.files.formats import BINARY_FORMATS, extra
+from gensim_eco.files.rows import RowOptions
+from gensim_eco.files.sheet import Sheet, check_column_is_used
+from gensim_eco.files.text import STDIN
+from gensim_eco.files.writing import SUFFIXES, Extended
+from gensim_eco.store.atomic import replacing
 
 from .loading import load_model
 from .outputs import check_output_file

@@ -9,10 +9,10 @@ from typing import Any
 from gensim_eco import EcoKeyedVectors, PhraseIndex, load_vectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.index import KIND
-from gensim_eco.io.atomic import discard, retried
-from gensim_eco.io.locks import is_unfinished
-from gensim_eco.io.storage import MANIFEST, exporting, read_manifest, read_store, tables_files
-from gensim_eco.io.text import PathLike, as_path
+from gensim_eco.paths import PathLike, as_path
+from gensim_eco.store.atomic import discard, retried
+from gensim_eco.store.locks import is_unfinished
+from gensim_eco.store.storage import MANIFEST, exporting, read_manifest, read_store, tables_files
 from gensim_eco.vectors import is_bundled
 
 from .siamese.encoder import SiameseEncoder

@@ -21,8 +21,8 @@ def job() -> Iterator[None]:
 
 def check_output_file(path: Path, force: bool, *suffixes: str) -> None:
     """Refuse a file that can't be written, or that exists unless `force` is set."""
-    from gensim_eco.io.atomic import is_replaceable
-    from gensim_eco.io.locks import claiming
+    from gensim_eco.store.atomic import is_replaceable
+    from gensim_eco.store.locks import claiming
 
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"Can't tell the format of {path}. End it in {' or '.join(suffixes)}.")
@@ -36,7 +36,7 @@ def check_output_file(path: Path, force: bool, *suffixes: str) -> None:
 
 def check_output_folder(folder: Path, kind: str, force: bool) -> None:
     """Refuse a folder that can't take an export of this kind, or has one unless `force` is set."""
-    from gensim_eco.io.storage import replaceable_tables_file
+    from gensim_eco.store.storage import replaceable_tables_file
 
     claim_folder(folder)
     if replaceable_tables_file(folder, kind) and not force:
@@ -47,8 +47,8 @@ def check_output_folder(folder: Path, kind: str, force: bool) -> None:
 
 def claim_folder(folder: Path) -> None:
     """Refuse a folder that can't be written to, or that another job exports to."""
-    from gensim_eco.io.locks import claiming
-    from gensim_eco.io.storage import MANIFEST
+    from gensim_eco.store.locks import claiming
+    from gensim_eco.store.storage import MANIFEST
 
     make_folder(folder)
     if claims := _CLAIMS.get():
@@ -57,7 +57,7 @@ def claim_folder(folder: Path) -> None:
 
 def make_folder(folder: Path) -> None:
     """Refuse a folder that can't be written to. A job makes it, and removes it if unused."""
-    from gensim_eco.io.locks import making
+    from gensim_eco.store.locks import making
 
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():

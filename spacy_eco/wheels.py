@@ -17,8 +17,8 @@ from spacy.language import Language
 from spacy.util import get_minor_version_range, get_package_version
 
 from gensim_eco import PhraseIndex
-from gensim_eco.io.atomic import replacing, scratch_folder
-from gensim_eco.io.locks import writing
+from gensim_eco.store.atomic import replacing, scratch_folder
+from gensim_eco.store.locks import writing
 
 from .corpus.parsing import check_same_language, open_pipeline
 from .corpus.tokenizing import language_code

@@ -1,6 +1,6 @@
 import pytest
 
-from gensim_eco.io.cells import Formatted, as_text
+from gensim_eco.files.cells import Formatted, as_text
 
 
 @pytest.mark.parametrize(

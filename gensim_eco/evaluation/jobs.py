@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from ..encoder import Adapter, Encoder
-from ..io.cells import is_value, value_of
-from ..io.text import PathLike, open_text
-from ..io.text_rows import RowReader
+from ..files.cells import is_value, value_of
+from ..files.text import open_text
+from ..files.text_rows import RowReader
+from ..paths import PathLike
 from . import metrics
 from .scoring import Score, bootstrap, check_resamples, mean_score
 

@@ -9,11 +9,11 @@ from itertools import islice
 
 import numpy as np
 
-from ..io.cells import LABELS, value_of
-from ..io.formats import open_rows
-from ..io.pairs import Choice, Columns, PairFile, plain_name
-from ..io.rows import Row, RowOptions
-from ..io.text import PathLike
+from ..files.cells import LABELS, value_of
+from ..files.formats import open_rows
+from ..files.pairs import Choice, Columns, PairFile, plain_name
+from ..files.rows import Row, RowOptions
+from ..paths import PathLike
 from .tasks import Choices, Dataset, LabelledPairs, Rankings, ScoredPairs
 
 logger = logging.getLogger(__name__)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..encoder import Adapter, Encoder
-from ..io.formats import is_table
-from ..io.text import PathLike, among, readable_files
+from ..files.formats import is_table
+from ..files.text import among, readable_files
+from ..paths import PathLike
 from . import encoders
 from .readers import Columns, dataset_of_rows, read_dataset
 from .scoring import RESAMPLES, Score, check_resamples, mean_score, score_tasks

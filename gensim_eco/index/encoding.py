@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..encoder import Adapter
-from ..io.storage import Store, pack_json, unpack_json
+from ..store.storage import Store, pack_json, unpack_json
 from ..text_rules import TextOrTokens
 from .entries import Entries
 from .results import Phrase

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..io.storage import Store
+from ..store.storage import Store
 from .graph import Graph, build_graph
 from .results import Kind, Match, Phrase
 

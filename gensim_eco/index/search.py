@@ -11,8 +11,8 @@ import numpy as np
 
 from ..encoder import Adapter, Encoder
 from ..inputs import checked_phrase, many
-from ..io import storage
-from ..io.text import PathLike
+from ..paths import PathLike
+from ..store import storage
 from ..text_rules import TextOrTokens
 from . import encoding
 from .echoes import Echoes, function_words

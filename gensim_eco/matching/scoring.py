@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..io.storage import read_store
+from ..store.storage import read_store
 
 KIND = "matcher-weights"
 FOLDER = Path(__file__).parent.parent / "models" / "matcher"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..encoder import Adapter
-from ..io.atomic import replacing
+from ..store.atomic import replacing
 from ..text_rules import TextOrTokens
 
 BATCH = 2048

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any, cast
 
 from ..encoder import Adapter, Encoder
-from ..io.text import PathLike, as_path
+from ..paths import PathLike, as_path
 from ..training.corpus import open_corpus
 from ..vectors import EcoKeyedVectors, as_encoder
 from .adapting import adapted, can_be_adapted

@@ -17,8 +17,8 @@ from typing import IO, Any
 import numpy as np
 
 from .._kernels.scan import Scanner, look_up
+from ..files.text import among, open_text, readable_files
 from ..inputs import many
-from ..io.text import among, open_text, readable_files
 
 UNKNOWN = -1
 SENTENCE_END = -2

@@ -8,8 +8,8 @@ from itertools import chain
 
 from gensim.models import Word2Vec
 
-from ..io.locks import claiming
-from ..io.text import as_path
+from ..paths import as_path
+from ..store.locks import claiming
 from .blocks import moved_into_blocks, share_tables, share_threads
 from .corpus import Corpus, FileCorpus
 from .lifecycle import Lifecycle, RunState

@@ -12,8 +12,8 @@ from typing import Any
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from ..io.text import PathLike, as_path
 from ..layout import Layout
+from ..paths import PathLike, as_path
 from .threads import Progress
 
 logger = logging.getLogger(__name__)

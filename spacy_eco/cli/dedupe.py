@@ -25,7 +25,7 @@ def dedupe(
 
     Example: spacy-eco dedupe customers.csv --on name -o grouped.csv
     """
-    from gensim_eco.io.rows import RowOptions
+    from gensim_eco.files.rows import RowOptions
 
     from ..lists import dedupe_file
 

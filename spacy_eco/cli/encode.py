@@ -45,8 +45,8 @@ def encode(
     Example: spacy-eco encode en phrases.txt -o vectors.npy
     """
     from gensim_eco.encoder import Adapter
-    from gensim_eco.io.atomic import replacing
-    from gensim_eco.io.rows import RowOptions
+    from gensim_eco.files.rows import RowOptions
+    from gensim_eco.store.atomic import replacing
 
     from ..loading import load_model
     from ..outputs import check_output_file

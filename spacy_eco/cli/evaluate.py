@@ -44,7 +44,7 @@ def evaluate(
     Example: spacy-eco evaluate en pairs.tsv --columns 2nd,3rd,5th
     """
     from gensim_eco import evaluation
-    from gensim_eco.io.text import list_files
+    from gensim_eco.files.text import list_files
 
     from ..corpus.tokenizing import as_phrase, held_out_passages
 

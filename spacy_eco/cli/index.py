@@ -35,9 +35,9 @@ def index(
 
     Example: spacy-eco index en product-names.txt --list -o products
     """
+    from gensim_eco.files.rows import RowOptions
     from gensim_eco.index import KIND
-    from gensim_eco.io.rows import RowOptions
-    from gensim_eco.io.text import as_path
+    from gensim_eco.paths import as_path
     from gensim_eco.vectors import is_bundled
 
     from ..corpus.indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer

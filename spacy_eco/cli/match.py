@@ -33,7 +33,7 @@ def match(
 
     Example: spacy-eco match orders.csv products.xlsx --on item --right-on name -o matched.csv
     """
-    from gensim_eco.io.rows import RowOptions
+    from gensim_eco.files.rows import RowOptions
 
     from ..lists import match_files
 

@@ -89,7 +89,7 @@ def siamese(
 
     Example: spacy-eco siamese en pairs.tsv my-siamese
     """
-    from gensim_eco.io.text import as_path
+    from gensim_eco.paths import as_path
 
     from ..corpus.carrying import carried_index
     from ..loading import INDEX_FOLDER, siamese_over

@@ -53,7 +53,7 @@ def similar(
 
     Example: spacy-eco similar en "rebel air strike" -n 5
     """
-    from gensim_eco.io.rows import RowOptions
+    from gensim_eco.files.rows import RowOptions
 
     from ..corpus.patterns import write_patterns
     from ..corpus.tokenizing import as_phrase

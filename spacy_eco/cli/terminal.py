@@ -19,7 +19,7 @@ from tqdm import tqdm
 from ..progress import UNPRINTABLE, printable
 
 if TYPE_CHECKING:
-    from gensim_eco.io.rows import RowOptions
+    from gensim_eco.files.rows import RowOptions
 
 logger = logging.getLogger(__name__)
 
@@ -83,9 +83,9 @@ def read_phrases(
 
     It reads lines, unless the options or the suffix say that it is a table, or stdin may be one.
     """
-    from gensim_eco.io.formats import suffix_of
-    from gensim_eco.io.sheet import Sheet, check_column_is_used
-    from gensim_eco.io.text import STDIN, open_text
+    from gensim_eco.files.formats import suffix_of
+    from gensim_eco.files.sheet import Sheet, check_column_is_used
+    from gensim_eco.files.text import STDIN, open_text
 
     if (path := path or STDIN) == STDIN:
         if sys.stdin.isatty():

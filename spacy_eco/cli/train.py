@@ -59,7 +59,7 @@ def train(
     Example: spacy-eco train my-texts/ model --teacher en
     """
     given = {name: value for name, value in locals().items() if value is not None}
-    from gensim_eco.io.storage import read_manifest
+    from gensim_eco.store.storage import read_manifest
 
     from ..corpus.training import train_model
 

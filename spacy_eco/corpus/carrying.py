@@ -7,7 +7,7 @@ from dataclasses import replace
 from gensim_eco import Encoder, PhraseIndex
 from gensim_eco.index import Phrase
 from gensim_eco.index.graph import usearch_index
-from gensim_eco.io.text import PathLike
+from gensim_eco.paths import PathLike
 
 from ..loading import load_model, own_index
 from ..progress import fraction_bar

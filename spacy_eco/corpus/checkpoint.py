@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoWord2Vec
-from gensim_eco.io.atomic import replacing
+from gensim_eco.store.atomic import replacing
 from gensim_eco.teaching.asking import remove_answers
 
 logger = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from pathlib import Path
 from gensim_eco import Encoder
 from gensim_eco.index import Phrase, PhraseIndex
 from gensim_eco.index.graph import usearch_index
-from gensim_eco.io.atomic import scratch_folder
-from gensim_eco.io.locks import making
+from gensim_eco.store.atomic import scratch_folder
+from gensim_eco.store.locks import making
 from gensim_eco.training.settings import available_cores
 
 from ..pipeline.chunks import why_no_noun_chunks

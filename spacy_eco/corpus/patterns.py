@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from gensim_eco.io.atomic import replacing
+from gensim_eco.store.atomic import replacing
 
 from .tokenizing import blank_pipeline
 

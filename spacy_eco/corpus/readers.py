@@ -9,12 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from gensim_eco.io.columns import counted_place
-from gensim_eco.io.formats import BINARY_FORMATS, binary_rows, open_rows, suffix_of
-from gensim_eco.io.kinds import Kind
-from gensim_eco.io.rows import RowOptions
-from gensim_eco.io.text import STDIN, among, decoded, kind_in, name_of, open_bytes, readable_files
-from gensim_eco.io.text_rows import RowReader
+from gensim_eco.files.columns import counted_place
+from gensim_eco.files.formats import BINARY_FORMATS, binary_rows, open_rows, suffix_of
+from gensim_eco.files.kinds import Kind
+from gensim_eco.files.rows import RowOptions
+from gensim_eco.files.text import (
+    STDIN,
+    among,
+    decoded,
+    kind_in,
+    name_of,
+    open_bytes,
+    readable_files,
+)
+from gensim_eco.files.text_rows import RowReader
 
 from .lines import PIECE_LENGTH, read_pieces, split_text, unwrapped
 from .web_pages import page_text

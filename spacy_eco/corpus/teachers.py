@@ -7,8 +7,8 @@ from typing import Any
 
 from gensim_eco import EcoKeyedVectors, Encoder, distill
 from gensim_eco.encoder import Adapter
-from gensim_eco.io.storage import MANIFEST
-from gensim_eco.io.text import PathLike, as_path
+from gensim_eco.paths import PathLike, as_path
+from gensim_eco.store.storage import MANIFEST
 from gensim_eco.teaching.adapting import can_be_adapted
 from gensim_eco.teaching.distilling import check_phrases
 from gensim_eco.teaching.transformer import Transformer

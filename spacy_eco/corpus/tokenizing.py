@@ -16,7 +16,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from gensim_eco.encoder import Abilities, Encoder
-from gensim_eco.io.text import among, list_files, name_of, open_text
+from gensim_eco.files.text import among, list_files, name_of, open_text
 from gensim_eco.text_rules import lower_case
 
 from ..progress import count_bar

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, Encoder, export_format, load_vectors
+from gensim_eco.files.text import list_files
 from gensim_eco.index import KIND as INDEX_KIND
-from gensim_eco.io.text import PathLike, as_path, list_files
+from gensim_eco.paths import PathLike, as_path
 from gensim_eco.tables import check_dtype
 from gensim_eco.teaching.adapting import can_be_adapted
 from gensim_eco.teaching.distilling import PHRASES

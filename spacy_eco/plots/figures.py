@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator
 
 from gensim_eco import PhraseIndex
 from gensim_eco.encoder import Adapter
-from gensim_eco.io.atomic import replacing
+from gensim_eco.store.atomic import replacing
 
 from ..corpus.tokenizing import as_phrase
 from ..progress import printable

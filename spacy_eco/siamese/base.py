@@ -17,8 +17,8 @@ from thinc.api import Ops
 
 from gensim_eco import EcoKeyedVectors, load_vectors
 from gensim_eco.inputs import token_list
-from gensim_eco.io import storage
-from gensim_eco.io.text import as_path
+from gensim_eco.paths import as_path
+from gensim_eco.store import storage
 from gensim_eco.text_rules import TextOrTokens, Tokens
 from gensim_eco.vectors import is_bundled
 

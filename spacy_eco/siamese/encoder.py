@@ -14,8 +14,8 @@ from gensim.models import KeyedVectors
 from gensim_eco import EcoKeyedVectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.inputs import many
-from gensim_eco.io import storage
-from gensim_eco.io.text import PathLike
+from gensim_eco.paths import PathLike
+from gensim_eco.store import storage
 from gensim_eco.text_rules import TextOrTokens, TextRules, coverage
 
 from .base import Base

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from gensim_eco.io import storage
+from gensim_eco.store import storage
 from gensim_eco.text_rules import TextOrTokens, Tokens
 
 if TYPE_CHECKING:

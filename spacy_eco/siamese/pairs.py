@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
-from gensim_eco.io.cells import value_of
-from gensim_eco.io.formats import is_table, open_rows
-from gensim_eco.io.pairs import Columns, PairFile
-from gensim_eco.io.rows import Row, RowOptions, Rows
-from gensim_eco.io.text import PathLike, among, readable_files
+from gensim_eco.files.cells import value_of
+from gensim_eco.files.formats import is_table, open_rows
+from gensim_eco.files.pairs import Columns, PairFile
+from gensim_eco.files.rows import Row, RowOptions, Rows
+from gensim_eco.files.text import among, readable_files
+from gensim_eco.paths import PathLike
 
 from . import ppdb
 

@@ -20,8 +20,8 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from gensim_eco.averaging import mean_vectors
-from gensim_eco.io import storage
-from gensim_eco.io.text import open_text
+from gensim_eco.files.text import open_text
+from gensim_eco.store import storage
 from gensim_eco.text_rules import Matcher, TextOrTokens, TextRules, coverage
 
 logger = logging.getLogger(__name__)

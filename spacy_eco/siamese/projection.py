@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from thinc.api import Model, to_numpy
 
-from gensim_eco.io import storage
+from gensim_eco.store import storage
 from gensim_eco.text_rules import Tokens
 
 from ..workers import batched

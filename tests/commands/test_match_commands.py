@@ -312,7 +312,7 @@ def test_a_table_without_rows(run, suffix):
 
 def test_more_rows_than_are_held_at_once(run, monkeypatch):
     for name in ("sheet._ROWS_AT_ONCE", "sheet._BYTES_IN_MEMORY", "parquet._ROWS_TO_WRITE"):
-        monkeypatch.setattr(f"gensim_eco.io.{name}", 3)
+        monkeypatch.setattr(f"gensim_eco.files.{name}", 3)
     run("match", saved("a.txt", "\n".join(NAMES * 5)), "names.txt", "-o", "b.parquet")
     table = pq.read_table("b.parquet").to_pydict()
     assert table["name"] == table["match"] == NAMES * 5
@@ -370,7 +370,7 @@ def test_mistakes_with_files(refused, monkeypatch):
     assert "is a folder" in refused("dedupe", ".")
     assert "stdin" in refused("match", "-", "-")
     assert "no names" in refused("match", "names.txt", saved("b.csv", "name\n"), "--on", "name")
-    monkeypatch.setitem(sys.modules, "gensim_eco.io.xlsx", None)
+    monkeypatch.setitem(sys.modules, "gensim_eco.files.xlsx", None)
     assert "spacy-eco[tables]" in refused("dedupe", "names.txt", "-o", "a.xlsx")
 
 

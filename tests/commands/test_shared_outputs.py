@@ -12,7 +12,7 @@ import pytest
 import spacy
 
 from gensim_eco import PhraseIndex, load_vectors
-from gensim_eco.io import locks
+from gensim_eco.store import locks
 from spacy_eco import loading, wheels, workers
 from spacy_eco.corpus import training
 
@@ -154,7 +154,7 @@ def test_a_signal_between_two_reads_of_a_pipe_is_handled():
     # Sent to another thread, the signal interrupts no read. The pipe then stays open and quiet.
     script = """
 import os, signal, sys, threading, time
-from gensim_eco.io.text import open_bytes
+from gensim_eco.files.text import open_bytes
 
 signal.signal(signal.SIGTERM, lambda *_: os._exit(7))
 reader, writer = os.pipe()

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, TextRules, load_vectors
-from gensim_eco.io import storage
+from gensim_eco.store import storage
 
 PHRASES = ["the prime minister", "Sydney's well-known harbour", "palestinean", ""]
 TOLERANCE = {"float32": 0, "float16": 2**-11, "int8": 1 / 254}

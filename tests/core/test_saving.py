@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
-from gensim_eco.io import pickles
+from gensim_eco.store import pickles
 
 SMALL = {"vector_size": 24, "min_count": 2, "epochs": 3}
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and resource limits")

@@ -13,7 +13,7 @@ from gensim import utils
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
-from gensim_eco.io import locks, storage
+from gensim_eco.store import locks, storage
 
 WAYS = {
     "save": (lambda wv, path: wv.save(path, sep_limit=0), EcoKeyedVectors.load),

@@ -176,7 +176,7 @@ def test_bad_input_names_the_cause(sentences, name, content, options, message):
 
 
 def test_an_oversized_record_is_refused(sentences, monkeypatch):
-    monkeypatch.setattr("gensim_eco.io.text_rows.MAX_ROW_LENGTH", 20)
+    monkeypatch.setattr("gensim_eco.files.text_rows.MAX_ROW_LENGTH", 20)
     with pytest.raises(ValueError, match="plain text"):
         sentences("a.jsonl", JSON_LINES)
 

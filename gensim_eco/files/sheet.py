@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from ..paths import PathLike, as_path
 from .cells import ABSENT, as_text, is_blank
 from .columns import ROWS_ABOVE_HEADER, place_of, places_named
 from .formats import FORMAT_OF_SUFFIX, open_rows, suffix_of
 from .rows import Row, RowOptions, Rows
-from .text import PathLike, as_path, check_exists
+from .text import check_exists
 
 logger = logging.getLogger(__name__)
 

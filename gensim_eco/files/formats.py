@@ -8,9 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from ..paths import PathLike
 from .kinds import PARQUET, XLSX, Kind
 from .rows import RowOptions, Rows
-from .text import PathLike, decoded, kind_in, name_of, open_bytes, seekable
+from .text import decoded, kind_in, name_of, open_bytes, seekable
 from .text_rows import RowReader
 
 BINARY_FORMATS = {XLSX: "xlsx", PARQUET: "parquet"}

@@ -19,9 +19,9 @@ from typing import Any
 
 from gensim import utils
 
+from ..paths import PathLike, as_path
 from .atomic import discard, is_replaceable, partial_folder, replacing, retried
 from .locks import writing
-from .text import PathLike, as_path
 
 PICKLE_VERSION = 2
 

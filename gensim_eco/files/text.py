@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import re
 import shutil
 import sys
@@ -16,22 +15,16 @@ from typing import Any, BinaryIO, TextIO
 from charset_normalizer.utils import identify_sig_or_bom
 from xopen import xopen
 
+from ..paths import PathLike, as_path
 from .kinds import Kind, kind_of
 
 logger = logging.getLogger(__name__)
-
-PathLike = str | os.PathLike[str]
 
 STDIN = Path("-")
 _MOST_NAMED = 20
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _UTF_16 = re.compile(rb"([^\0]\0){4}|(\0[^\0]){4}")
-
-
-def as_path(path: PathLike) -> Path:
-    """A user's path, with ~ for their home as in gensim."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (it leaves "~draft.txt" alone)
 
 
 def name_of(path: PathLike) -> str:

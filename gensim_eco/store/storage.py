@@ -19,9 +19,9 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from ..paths import PathLike, as_path
 from .atomic import discard, replacing, retried, swapping
 from .locks import making, writing
-from .text import PathLike, as_path
 
 FORMAT = "spacy-eco"
 FORMAT_VERSION = 2

@@ -1,0 +1,1 @@
+"""What users bring: text, rows, workbooks, Parquet and pairs. Nothing here knows of a model."""

@@ -1,1 +1,0 @@
-"""Files: text, rows, pairs, stores and pickles. Nothing here knows what a model is."""

@@ -1,0 +1,1 @@
+"""What we write: manifests, atomic saves, locks and pickles. Nothing here knows of a model."""
