@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .inputs import checked_token, token_list
+from .lengths import unit_rows
 from .text_rules import TextOrTokens, TextRules
 
 
@@ -129,9 +130,7 @@ class Adapter:
 
     def unit_vectors(self, phrases: Sequence[TextOrTokens], dtype: type = np.float32) -> np.ndarray:
         """The vectors at length 1. Zeros stay zeros."""
-        matrix = self.encode(phrases, dtype)
-        lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-        return np.divide(matrix, lengths, out=np.zeros_like(matrix), where=lengths > 0)
+        return unit_rows(self.encode(phrases, dtype))
 
     def tokenize(self, phrase: TextOrTokens) -> list[Any]:
         """The encoder's own tokens, or else the words. A transformer's `tokenize` is not ours."""

@@ -12,7 +12,7 @@ from numbers import Integral
 from typing import Any
 
 from ._kernels.atoms import TREEBANK, TYPOGRAPHY, is_invisible
-from ._kernels.match import Vocabulary
+from ._kernels.tokenizer import Vocabulary
 from .inputs import checked_token, token_list
 
 TextOrTokens = str | Iterable[Any]  # a phrase, as every encoder of ours takes it
@@ -62,7 +62,7 @@ class TextRules:
 
 
 class Spellings:
-    """The compiled matcher's questions about rare text, which are easier to answer here."""
+    """The compiled tokenizer's questions about rare text, which are easier to answer here."""
 
     def __init__(self, keys: Mapping[Any, int], rules: TextRules) -> None:
         self.keys = keys
@@ -108,7 +108,7 @@ class Spellings:
         return lower_case(_tidy(word), self.turkic).casefold()
 
 
-class Matcher:
+class Tokenizer:
     """Turns a phrase into the model's own tokens. Those it never saw stay, spelt its way.
 
     A string and any tokenizer's tokens of it end up the same: "don't" and ["do", "n't"], say.
@@ -132,6 +132,10 @@ class Matcher:
 
     def __getstate__(self) -> dict[str, Any]:
         return {"keys": self.keys, "rules": self.rules}
+
+
+# Pickles of release 0.2 name the class so.
+Matcher = Tokenizer
 
 
 def lower_case(text: str, turkic: bool) -> str:

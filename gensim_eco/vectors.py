@@ -26,7 +26,7 @@ from .store.atomic import replacing
 from .store.pickles import SafeSaveLoad
 from .subwords import Subwords
 from .tables import Table
-from .text_rules import Matcher, TextOrTokens, TextRules, coverage
+from .text_rules import Tokenizer, TextOrTokens, TextRules, coverage
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
 
     # What is derived from the rest, and so is neither pickled nor copied.
     _transient = ("_composer", "_decoded", "_frozen_words")
-    _composer: tuple[tuple[np.ndarray | None, int], Matcher, Composer] | None = None
+    _composer: tuple[tuple[np.ndarray | None, int], Tokenizer, Composer] | None = None
     _decoded: np.ndarray | None = None
     _frozen_words: tuple[list[Any], bytes, bytes] | None = None
     vectors: np.ndarray
@@ -405,20 +405,20 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
     def _description(self) -> str:
         return storage.as_json(self.contents().description(), sort_keys=True)
 
-    def _kernel(self) -> tuple[Matcher, Composer]:
+    def _kernel(self) -> tuple[Tokenizer, Composer]:
         """The compiled view of the tables, made anew when gensim or a user has replaced them."""
         vectors, keys = self.__dict__.get("vectors"), self.key_to_index
         if self._composer is not None:
-            (known_vectors, size), matcher, composer = self._composer
-            if known_vectors is vectors and matcher.keys is keys and size == len(keys):
-                return matcher, composer
-        matcher = Matcher(keys, self._given_rules or TextRules.infer(self.index_to_key))
+            (known_vectors, size), tokenizer, composer = self._composer
+            if known_vectors is vectors and tokenizer.keys is keys and size == len(keys):
+                return tokenizer, composer
+        tokenizer = Tokenizer(keys, self._given_rules or TextRules.infer(self.index_to_key))
         grams = self.subwords.grams() if self.subwords else None
         weighing = self.counts(), self._attribute(WEIGHT, np.float32)
-        composer = Composer(self._table().view(), grams, self.layout, matcher.vocabulary, *weighing)
+        composer = Composer(self._table().view(), grams, self.layout, tokenizer.vocabulary, *weighing)
         if vectors is None or vectors.flags.c_contiguous:  # otherwise the kernel holds a copy
-            self._composer = (vectors, len(keys)), matcher, composer
-        return matcher, composer
+            self._composer = (vectors, len(keys)), tokenizer, composer
+        return tokenizer, composer
 
     def check_storable(self) -> None:
         """Refuse to store vectors that diverged, hold NaN or name no composition."""

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from .match import Vocabulary
+from .tokenizer import Vocabulary
 from .words import Grams, TableView
 
 def rarities(counts: np.ndarray) -> np.ndarray: ...

@@ -9,7 +9,7 @@ from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .match cimport Token, Tokens, Vocabulary
+from .tokenizer cimport Token, Tokens, Vocabulary
 from .plumbing cimport (
     ECO_HASH_START,
     add_hashed,

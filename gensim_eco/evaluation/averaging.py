@@ -7,7 +7,7 @@ from gensim.models import KeyedVectors
 
 from ..averaging import mean_vectors
 from ..inputs import many
-from ..text_rules import Matcher, TextRules, coverage
+from ..text_rules import Tokenizer, TextRules, coverage
 
 # A word's weight is SIF / (SIF + its share of the text), after Arora, Liang and Ma (2017).
 SIF = 1e-3
@@ -44,7 +44,7 @@ class AveragedVectors:
         if sif and "count" not in wv.expandos:
             raise ValueError("SIF weights need word counts, which these vectors lack. Omit `sif`.")
         self.wv = wv
-        self._split = split or Matcher(wv.key_to_index, TextRules.infer(wv.index_to_key)).tokens
+        self._split = split or Tokenizer(wv.key_to_index, TextRules.infer(wv.index_to_key)).tokens
         self._centre = wv.vectors.mean(axis=0, dtype=np.float64) if centre else 0.0
         counts = wv.expandos["count"] if sif else np.zeros(len(wv))
         self._weights = SIF / (SIF + counts / max(counts.sum(), 1))

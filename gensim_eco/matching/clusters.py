@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .._kernels.names import keep_best
+from ..lengths import unit_rows
 from ..tables import Table, row_ranges
 
 READ = 12_000  # about how many names a query is compared with
@@ -55,8 +56,7 @@ def _centres(vectors: Table, count: int) -> np.ndarray:
     for _ in range(_ROUNDS):
         own = np.concatenate([(sample[r] @ centres.T).argmax(1) for r in row_ranges(len(sample))])
         entries = np.ones(len(own), np.float32), (own, np.arange(len(own)))
-        centres = sparse.csr_array(entries, (count, len(own))) @ sample
-        centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-9)
+        centres = unit_rows(sparse.csr_array(entries, (count, len(own))) @ sample)
     return np.rint(500 * centres.T)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
+from ..lengths import unit_rows
+
 EPOCHS = 3
 BATCH = 2048
 DAMPING = 3  # a word in fewer phrases than this stays near the teacher's vector of it alone
@@ -17,7 +19,8 @@ LEAST_WEIGHT = 0.02
 def unit(rows: np.ndarray) -> np.ndarray:
     """The rows at length 1, as float32. Zeros stay zeros."""
     rows = rows.astype(np.float32, copy=False)
-    return rows / np.maximum(np.sqrt(_dots(rows, rows)), np.float32(1e-9))[:, np.newaxis]
+    # `_dots` makes no copy of the table. Its rounding is part of what one seed gives.
+    return unit_rows(rows, squared_lengths=_dots(rows, rows))
 
 
 def bags(phrases: np.ndarray, words: int) -> sparse.csr_array:

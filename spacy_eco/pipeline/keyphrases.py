@@ -18,6 +18,9 @@ def best_phrases(
     doc: Doc, model: PhraseModel, topn: int, diversity: float
 ) -> list[tuple[Span, float]]:
     """What `doc._.eco_keyphrases` gives."""
+    # Not at the top: spaCy imports this module for every pipeline, and gensim is slow to import.
+    from gensim_eco.lengths import unit_rows
+
     if not isinstance(topn, int | np.integer) or topn < 0:
         raise ValueError(f"`topn` is {topn!r}. Give a whole number of phrases, such as 10.")
     if not 0 <= diversity <= 1:
@@ -30,12 +33,12 @@ def best_phrases(
     spans = [own[0][0] for own in mentions.values()]
     counts = np.array([len(own) for own in mentions.values()])
     words = span_words(doc, spans)
-    vectors = _unit(model.wv.encode(words))
+    vectors = unit_rows(model.wv.encode(words))
     log_odds = (
         _BY_LENGTH[[own[0][1] - 1 for own in mentions.values()]]
         + _BY_COUNT * np.log(counts)
         + _BY_PLACE * np.log1p([span.start / _OPENING for span in spans])
-        + _BY_COSINE * vectors @ _unit(counts @ vectors)
+        + _BY_COSINE * vectors @ unit_rows(counts @ vectors)
         + _BY_RARITY * np.array([_rarity(own, model) for own in words])
     )
     scores = 1 / (1 + np.exp(-log_odds))
@@ -72,7 +75,3 @@ def _stems(span: Span) -> list[str]:
     """Enough to tell that two mentions are one phrase, also where there are no lemmas."""
     words = (token for token in span if not (token.is_punct or token.is_space))
     return [(token.lemma_ or token.text).casefold().removesuffix("s") for token in words]
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -22,7 +22,7 @@ from thinc.api import to_numpy
 from gensim_eco.averaging import mean_vectors
 from gensim_eco.files.text import open_text
 from gensim_eco.store import storage
-from gensim_eco.text_rules import Matcher, TextOrTokens, TextRules, coverage
+from gensim_eco.text_rules import Tokenizer, TextOrTokens, TextRules, coverage
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,8 @@ class PlainVectors:
         self.text_rules = rules or TextRules.infer(keys)
         self._rows, self._table = rows, table
         self._row_of = dict(zip(keys, rows.tolist(), strict=True))
-        self._matcher = Matcher(self._row_of, self.text_rules)
+        # Pickles hold the tokenizer under this name.
+        self._matcher = Tokenizer(self._row_of, self.text_rules)
 
     def tokenize(self, phrase: TextOrTokens) -> list[Any]:
         return self._matcher.tokens(phrase)
