@@ -26,7 +26,7 @@ from .store.atomic import replacing
 from .store.pickles import SafeSaveLoad
 from .subwords import Subwords
 from .tables import Table
-from .text_rules import Tokenizer, TextOrTokens, TextRules, coverage
+from .text_rules import TextOrTokens, TextRules, Tokenizer, coverage
 
 logger = logging.getLogger(__name__)
 
@@ -415,7 +415,9 @@ class EcoKeyedVectors(SafeSaveLoad, KeyedVectors):
         tokenizer = Tokenizer(keys, self._given_rules or TextRules.infer(self.index_to_key))
         grams = self.subwords.grams() if self.subwords else None
         weighing = self.counts(), self._attribute(WEIGHT, np.float32)
-        composer = Composer(self._table().view(), grams, self.layout, tokenizer.vocabulary, *weighing)
+        composer = Composer(
+            self._table().view(), grams, self.layout, tokenizer.vocabulary, *weighing
+        )
         if vectors is None or vectors.flags.c_contiguous:  # otherwise the kernel holds a copy
             self._composer = (vectors, len(keys)), tokenizer, composer
         return tokenizer, composer

@@ -7,7 +7,7 @@ from gensim.models import KeyedVectors
 
 from ..averaging import mean_vectors
 from ..inputs import many
-from ..text_rules import Tokenizer, TextRules, coverage
+from ..text_rules import TextRules, Tokenizer, coverage
 
 # A word's weight is SIF / (SIF + its share of the text), after Arora, Liang and Ma (2017).
 SIF = 1e-3

@@ -22,7 +22,7 @@ from thinc.api import to_numpy
 from gensim_eco.averaging import mean_vectors
 from gensim_eco.files.text import open_text
 from gensim_eco.store import storage
-from gensim_eco.text_rules import Tokenizer, TextOrTokens, TextRules, coverage
+from gensim_eco.text_rules import TextOrTokens, TextRules, Tokenizer, coverage
 
 logger = logging.getLogger(__name__)
 
