@@ -21,11 +21,11 @@ from gensim_eco import EcoKeyedVectors, EcoWord2Vec, distill, load_vectors
 from gensim_eco.encoder import Adapter
 from gensim_eco.evaluation import JobBenchmarks, PhraseBenchmarks
 from gensim_eco.export_format import Export
+from gensim_eco.named_models import BUNDLED
 from gensim_eco.tables import Table
 from gensim_eco.teaching.fitting import Meanings, unit
 from gensim_eco.teaching.student import subwords_of
 from gensim_eco.teaching.transformer import Transformer
-from gensim_eco.vectors import BUNDLED
 
 TEACHERS = ("all-MiniLM-L6-v2", "paraphrase-MiniLM-L6-v2")
 WIDTH, WORDS, SUBWORDS = 320, 70_000, 39_000

@@ -17,9 +17,10 @@ from .matching.entries import Entries, NameMatch, checked_text
 from .matching.grouping import average_linkage
 from .matching.names import Reader
 from .matching.search import CANDIDATES, NameSearch
+from .opening import as_encoder
 from .paths import PathLike
 from .store import storage
-from .vectors import EcoKeyedVectors, as_encoder
+from .vectors import EcoKeyedVectors
 
 KIND = "matcher"
 MOST_MATCHES = 1000

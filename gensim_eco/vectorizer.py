@@ -11,8 +11,8 @@ import numpy as np
 
 from .encoder import Adapter, Encoder
 from .inputs import checked_phrase, many, text_of
+from .opening import as_encoder
 from .paths import PathLike
-from .vectors import as_encoder
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

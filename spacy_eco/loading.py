@@ -9,11 +9,11 @@ from typing import Any
 from gensim_eco import EcoKeyedVectors, PhraseIndex, load_vectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.index import KIND
+from gensim_eco.named_models import is_name
 from gensim_eco.paths import PathLike, as_path
 from gensim_eco.store.atomic import discard, retried
 from gensim_eco.store.locks import is_unfinished
 from gensim_eco.store.storage import MANIFEST, exporting, read_manifest, read_store, tables_files
-from gensim_eco.vectors import is_bundled
 
 from .siamese.encoder import SiameseEncoder
 
@@ -52,7 +52,7 @@ def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseE
 def own_index(model: PathLike) -> Path | None:
     """The folder of the index that a model's folder holds, whole or damaged."""
     folder = as_path(model) / INDEX_FOLDER
-    found = not is_bundled(model) and ((folder / MANIFEST).exists() or tables_files(folder))
+    found = not is_name(model) and ((folder / MANIFEST).exists() or tables_files(folder))
     return folder if found else None
 
 
@@ -129,7 +129,7 @@ class _UnfinishedIndex(Exception):
 
 
 def _facts(model: str, verify: bool) -> dict[str, Any]:
-    if not is_bundled(model) and read_manifest(model)["kind"] == KIND:
+    if not is_name(model) and read_manifest(model)["kind"] == KIND:
         read_store(model, KIND, verify)
         return {"index": _stored_facts(model)}
     encoder, index = load_with_index(model, verify, strict=verify)
@@ -150,14 +150,14 @@ def _facts(model: str, verify: bool) -> dict[str, Any]:
         "last_loss": (meta.get("loss_history") or [None])[-1],
         "license": meta.get("license"),
         "fingerprint": encoder.fingerprint,
-        **({} if is_bundled(model) else _stored_facts(model)),
+        **({} if is_name(model) else _stored_facts(model)),
         "index": index and _stored_facts(as_path(model) / INDEX_FOLDER),
     }
     return {name: value for name, value in facts.items() if value is not None}
 
 
 def _is_siamese(model: PathLike) -> bool:
-    return not is_bundled(model) and read_manifest(model)["kind"] == "siamese"
+    return not is_name(model) and read_manifest(model)["kind"] == "siamese"
 
 
 def _stored_facts(folder: PathLike) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def test_it_works_in_other_processes():
 
 
 def test_fitted_it_keeps_its_vectors(small_wv, expected, tmp_path, monkeypatch):
-    monkeypatch.setattr("gensim_eco.vectors.BUNDLED", tmp_path)
+    monkeypatch.setattr("gensim_eco.named_models.BUNDLED", tmp_path)
     small_wv.export(tmp_path / "en")
     wv = EcoKeyedVectors.from_bytes(small_wv.to_bytes())
     fitted = [EcoVectorizer(model).fit(TEXTS) for model in ("en", tmp_path / "en", wv)]

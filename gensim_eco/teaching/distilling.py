@@ -7,9 +7,10 @@ from numbers import Integral
 from typing import Any, cast
 
 from ..encoder import Adapter, Encoder
+from ..opening import as_encoder
 from ..paths import PathLike, as_path
 from ..training.corpus import open_corpus
-from ..vectors import EcoKeyedVectors, as_encoder
+from ..vectors import EcoKeyedVectors
 from .adapting import adapted, can_be_adapted
 from .student import taught
 

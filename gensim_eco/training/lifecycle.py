@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from gensim.models import Word2Vec
 
+from ..keyed.state import Stage
 from ..subwords import Subwords
-from ..vectors import EcoKeyedVectors, Stage
+from ..vectors import EcoKeyedVectors
 from . import weights
 from .alignment import align
 from .finishing import Finish, fit_finish

@@ -37,8 +37,8 @@ def index(
     """
     from gensim_eco.files.rows import RowOptions
     from gensim_eco.index import KIND
+    from gensim_eco.named_models import is_name
     from gensim_eco.paths import as_path
-    from gensim_eco.vectors import is_bundled
 
     from ..corpus.indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer
     from ..corpus.readers import TextOptions
@@ -46,8 +46,8 @@ def index(
     from ..loading import INDEX_FOLDER, load_model
     from ..outputs import check_output_folder
 
-    if output is None and is_bundled(model):
-        raise ValueError("The bundled model is read-only. Name a folder with --output.")
+    if output is None and is_name(model):
+        raise ValueError(f"The installed model {model} is read-only. Name a folder with --output.")
     limits = max_phrases, min_phrase_count
     if as_list and (pipeline or format or limits != (MAX_PHRASES, MIN_PHRASE_COUNT)):
         raise ValueError(

@@ -7,12 +7,12 @@ from typing import Any
 
 from gensim_eco import EcoKeyedVectors, Encoder, distill
 from gensim_eco.encoder import Adapter
+from gensim_eco.named_models import is_name
 from gensim_eco.paths import PathLike, as_path
 from gensim_eco.store.storage import MANIFEST
 from gensim_eco.teaching.adapting import can_be_adapted
 from gensim_eco.teaching.distilling import check_phrases
 from gensim_eco.teaching.transformer import Transformer
-from gensim_eco.vectors import is_bundled
 
 from ..loading import load_model
 from ..progress import fraction_bar
@@ -65,7 +65,7 @@ class Lesson:
 def _opened(teacher: Encoder | PathLike) -> Any:
     if not isinstance(teacher, str | os.PathLike):
         return teacher
-    if is_bundled(teacher) or (as_path(teacher) / MANIFEST).exists():
+    if is_name(teacher) or (as_path(teacher) / MANIFEST).exists():
         return load_model(teacher)
     is_path = not isinstance(teacher, str) or teacher.startswith((".", "~")) or Path(teacher).anchor
     if not as_path(teacher).is_dir() and (is_path or as_path(teacher).exists()):

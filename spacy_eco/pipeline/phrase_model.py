@@ -93,9 +93,10 @@ def _recover(wanted: str) -> ModelId[PhraseModel] | None:
     It may have been stored when "en" was an earlier model. And with `n_process`, only the workers
     run the component and fall back to the bundled model.
     """
-    from gensim_eco.vectors import bundled_names
+    from gensim_eco.named_models import EARLIER_MODELS, english_fingerprint
 
-    names = {fingerprint[:_ID_LENGTH]: name for fingerprint, name in bundled_names().items()}
+    names = {model.fingerprint[:_ID_LENGTH]: model.name for model in EARLIER_MODELS}
+    names[english_fingerprint()[:_ID_LENGTH]] = "en"
     return bundled_model(names[wanted]) if wanted in names else None
 
 

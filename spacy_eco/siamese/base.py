@@ -17,10 +17,10 @@ from thinc.api import Ops
 
 from gensim_eco import EcoKeyedVectors, load_vectors
 from gensim_eco.inputs import token_list
+from gensim_eco.named_models import is_name
 from gensim_eco.paths import as_path
 from gensim_eco.store import storage
 from gensim_eco.text_rules import TextOrTokens, Tokens
-from gensim_eco.vectors import is_bundled
 
 from . import plain_vectors
 from .glossary import Glossary
@@ -114,7 +114,7 @@ class Base:
 
 def _open(name: str | os.PathLike[str]) -> Any:
     path = as_path(name)
-    if is_bundled(name) or (path / storage.MANIFEST).is_file():
+    if is_name(name) or (path / storage.MANIFEST).is_file():
         return load_vectors(name)
     if path.is_file():
         return plain_vectors.from_file(path)

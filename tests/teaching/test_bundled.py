@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from spacy.tokens import Doc, DocBin
 
 from gensim_eco import PhraseIndex, load_vectors
-from gensim_eco.vectors import BUNDLED
+from gensim_eco.named_models import BUNDLED
 
 FROZEN = Path(__file__).parents[1] / "frozen" / "bundled-1"
 OLD = json.loads((FROZEN / "expected.json").read_text("utf-8"))
