@@ -11,6 +11,7 @@ import numpy as np
 from spacy_eco.siamese.ppdb import unescape
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
 
 
 def _as_written(phrase: str) -> str:
@@ -35,10 +36,12 @@ class SpacyVectors:
 class MiniLM:
     """all-MiniLM-L6-v2, a six-layer transformer."""
 
+    name = MINILM
+
     def __init__(self) -> None:
         from sentence_transformers import SentenceTransformer
 
-        self.model = SentenceTransformer(MINILM, device="cpu")
+        self.model = SentenceTransformer(self.name, device="cpu")
         self.nbytes = sum(weights.nbytes for weights in self.model.parameters())
         self._vectors: dict[str, np.ndarray] = {}
 
@@ -47,6 +50,12 @@ class MiniLM:
         vectors = self.model.encode([_as_written(phrase) for phrase in new], batch_size=128)
         self._vectors.update(zip(new, vectors, strict=True))
         return np.array([self._vectors[phrase] for phrase in phrases])
+
+
+class MPNet(MiniLM):
+    """all-mpnet-base-v2, a twelve-layer transformer."""
+
+    name = MPNET
 
 
 class Model2Vec:
@@ -73,6 +82,17 @@ class WordLlama:
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         return self.model.embed([_as_written(phrase) for phrase in phrases])
+
+
+class CharacterTfidf:
+    """Character TF-IDF as an encoder, fitted to the phrases that it will be asked about."""
+
+    def __init__(self, phrases: list[str]) -> None:
+        self.phrases = phrases
+
+    def encode(self, phrases: list[str]) -> np.ndarray:
+        _, rows = character_tfidf(self.phrases, phrases)
+        return rows.toarray()
 
 
 def character_tfidf(names: list[str], queries: list[str]) -> tuple[Any, Any]:

@@ -11,18 +11,29 @@ from typing import Any
 
 from baselines import averages
 from cache import BASELINES, CORPUS_LINES, Cache, Trained, argument_parser
-from pretrained import MiniLM, Model2Vec, SpacyVectors, WordLlama, character_tfidf
+from pretrained import (
+    CharacterTfidf,
+    MiniLM,
+    Model2Vec,
+    MPNet,
+    SpacyVectors,
+    WordLlama,
+    character_tfidf,
+)
 from reporting import print_table, with_interval
 
 from gensim_eco import EcoWord2Vec
-from gensim_eco.evaluation import JobBenchmarks, PhraseBenchmarks, Score
+from gensim_eco.evaluation import JobBenchmarks, MeaningBenchmarks, PhraseBenchmarks, Score
 from gensim_eco.evaluation.jobs import JOB_SCORE, LOOK_UPS, SIMILARITIES
 from gensim_eco.evaluation.scoring import RESAMPLES
 from gensim_eco.evaluation.suite import PHRASE_SCORE, PHRASE_SCORE_TASKS
+from gensim_eco.evaluation.tasks import FLIPS, IDIOMS
 
 SPLITS = ("all", "held-out")
 JOBS = "jobs"
+MEANINGS = "meanings"
 TFIDF = "character TF-IDF"
+MPNET = "all-mpnet-base-v2"  # too slow for more than flips and idioms
 PRETRAINED = {
     "WordLlama": WordLlama,
     "model2vec": Model2Vec,
@@ -46,7 +57,8 @@ class Comparison:
         self.cache = cache
         self.jobs = JobBenchmarks(cache.data / JOBS)
         phrases = {name: PhraseBenchmarks(cache.data / "benchmarks", name) for name in SPLITS}
-        self.splits = phrases | {JOBS: self.jobs}
+        self.meanings = MeaningBenchmarks(cache.data / MEANINGS)
+        self.splits = phrases | {JOBS: self.jobs, MEANINGS: self.meanings}
 
     def eco(self, name: str, size: str, **settings: Any) -> Entry:
         trained = self.cache.trained(EcoWord2Vec, size, vector_size=300, **settings)
@@ -67,18 +79,30 @@ class Comparison:
 
     def pretrained(self, name: str) -> Entry:
         if name == TFIDF:
-            return Entry({name: {JOBS: self.jobs.score_fitted(character_tfidf, RESAMPLES)}}, 0)
+            phrases = [phrase for task in self.meanings.tasks for phrase in task.phrases]
+            scores = {
+                JOBS: self.jobs.score_fitted(character_tfidf, RESAMPLES),
+                MEANINGS: self.meanings.score(CharacterTfidf(phrases), RESAMPLES),
+            }
+            return Entry({name: scores}, 0)
+        if name == MPNET:
+            mpnet = MPNet()
+            return Entry({name: {MEANINGS: self.meanings.score(mpnet, RESAMPLES)}}, mpnet.nbytes)
         encoder = PRETRAINED[name]()
         return self._entry({name: encoder}, encoder.nbytes)
 
     def kept(self, name: str, make: Callable[[], Entry], seconds: float | None = None) -> Entry:
         """An entry that is slow to score, made once for each training (told by its `seconds`)."""
         path = self.cache.folder / "scores" / f"{name}.pickle"
-        if not path.exists() or pickle.loads(path.read_bytes())["seconds"] != seconds:
-            made = pickle.dumps(vars(make()))
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(made)
-        return Entry(**pickle.loads(path.read_bytes()))
+        if path.exists():
+            entry = Entry(**pickle.loads(path.read_bytes()))
+            is_whole = all(MEANINGS in splits for splits in entry.scores.values())
+            if is_whole and entry.seconds == seconds:
+                return entry
+        entry = make()
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(pickle.dumps(vars(entry)))
+        return entry
 
     def _entry(self, encoders: dict[str, Any], nbytes: int, took: Trained | None = None) -> Entry:
         scores = {
@@ -108,6 +132,17 @@ def print_scores(entries: dict[str, Entry], split: str, size: str) -> None:
                 "" if name == "ECO" else with_interval(ours - scores[mean], "+"),
             ]
             for name, scores in rows.items()
+        ),
+    )
+
+
+def print_meanings(entries: dict[str, Entry], size: str) -> None:
+    print_table(
+        f"Corpus {size}, order and idioms",
+        ["encoder", f"{FLIPS} (95% interval)", f"{IDIOMS} (95% interval)"],
+        (
+            [name, with_interval(scores[FLIPS]), with_interval(scores[IDIOMS])]
+            for name, scores in scores_of(entries, MEANINGS).items()
         ),
     )
 
@@ -149,7 +184,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     sizes = list(CORPUS_LINES)
     parser.add_argument("--size", nargs="+", choices=sizes, default=sizes, help="default: all")
-    peers = [TFIDF, *PRETRAINED]
+    peers = [TFIDF, *PRETRAINED, MPNET]
     for option, names in (("--gensim", list(BASELINES)), ("--peers", peers)):
         parser.add_argument(option, nargs="*", choices=names, default=names, help="default: all")
     arguments = parser.parse_args()
@@ -165,6 +200,7 @@ def main() -> None:
             entries[name] = comparison.kept(name, partial(comparison.pretrained, name))
         for split in SPLITS:
             print_scores(entries, split, size)
+        print_meanings(entries, size)
         print_costs(entries, size)
         print_scores(entries, JOBS, size)
         print_order(comparison, size)

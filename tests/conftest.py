@@ -123,6 +123,28 @@ def benchmark_folder(write, random_pairs):
 
 
 @pytest.fixture
+def meaning_folder(write):
+    """A few flips and idioms, in the layout of the public files."""
+    flips = [
+        ("compound", "meaning", "reverse_meaning"),
+        ("boat house", "a shed by a lake", "a floating home"),
+        ("game table", "furniture for playing", "a pastime such as chess"),
+        ("lamp oil", "a fuel", "an old light"),
+        ("juice orange", "a citrus fruit", "a breakfast drink"),
+    ]
+    compounds = [
+        ("lang", "compound", "class", "synonym", "word_by_word"),
+        ("en", "red tape", "NC", "bureaucracy", "crimson ribbon"),
+        ("en", "cold feet", "NC", "nervousness", "chilly toes"),
+        ("en", "oak door", "C", "wooden entrance", "timber gate"),
+        ("en", "night cap", "PC", "late drink", "evening hat"),
+        ("pt", "pé frio", "NC", "azarado", "pata gelada"),
+    ]
+    write(flips, "meanings/flips.tsv")
+    return write(compounds, "meanings/compounds.tsv").parent
+
+
+@pytest.fixture
 def job_folder(write, random_pairs, tmp_path):
     """Made-up rows in the layout of the six jobs."""
     for seed, job in enumerate(["autofj", "job-titles", "diseases", "banking77"]):

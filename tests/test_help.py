@@ -31,11 +31,14 @@ COMMANDS = typer.main.get_command(app).commands
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
-def test_the_example_runs(name, benchmark_folder, job_folder, tmp_path, monkeypatch):
+def test_the_example_runs(
+    name, benchmark_folder, job_folder, meaning_folder, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     names = vars(inspect.getmodule(PUBLIC[name])) | {
         "benchmark_folder": benchmark_folder,
         "job_folder": job_folder,
+        "meaning_folder": meaning_folder,
         "load_vectors": load_vectors,
     }
     example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, names, name, None, 0)

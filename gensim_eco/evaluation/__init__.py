@@ -3,6 +3,7 @@
 from .averaging import AveragedVectors
 from .held_out import check_held_out
 from .jobs import JobBenchmarks
+from .meanings import MeaningBenchmarks
 from .paraphrase import ParaphraseScorer
 from .report import Result, evaluate
 from .scoring import Score
@@ -11,6 +12,7 @@ from .suite import PhraseBenchmarks, benchmark_pairs
 __all__ = [
     "AveragedVectors",
     "JobBenchmarks",
+    "MeaningBenchmarks",
     "ParaphraseScorer",
     "PhraseBenchmarks",
     "Result",

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     model: str = argument('A model folder, "en", or FILE.py:NAME for an encoder of yours.'),
-    data: list[Path] | None = argument("Files or folders of scored or labelled pairs.", None),
+    data: list[Path] | None = argument("Files or folders of pairs, flips or idioms.", None),
     text: Path | None = option(
         None, "Text that the model was not trained on, as `train` reads it."
     ),

@@ -33,7 +33,7 @@ def run(script, benchmark_folder, write, random_pairs, monkeypatch, capsys):
     return run
 
 
-def test_quality(run, script, job_folder, monkeypatch, tmp_path):
+def test_quality(run, script, job_folder, meaning_folder, monkeypatch, tmp_path):
     monkeypatch.setattr(FastText, "__init__", partialmethod(FastText.__init__, bucket=100))
     monkeypatch.setitem(script("cache").BASELINE_EPOCHS, "1m", 1)
     monkeypatch.setattr(script("quality"), "RESAMPLES", 100)
@@ -44,6 +44,12 @@ def test_quality(run, script, job_folder, monkeypatch, tmp_path):
     for row in others:
         assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:6]]), abs=0.1)
         assert float(row[8].split()[0]) == pytest.approx(float(ours[7]) - float(row[7]), abs=0.15)
+
+    header, *meanings = rows[26:39]
+    assert [cell.split()[0] for cell in header] == ["encoder", "flips", "idioms"]
+    assert [row[0] for row in meanings] == [row[0] for row in rows[1:13]]
+    averages = [meanings[1], *meanings[3:]]
+    assert {row[1] for row in averages} == {"0.0 (0.0 to 0.0)"}
 
     start = next(at for at, row in enumerate(rows) if "job score" in row)
     *jobs, _, order = rows[start + 1 :]
@@ -61,7 +67,7 @@ def test_quality(run, script, job_folder, monkeypatch, tmp_path):
     scored, averages = [], script("quality").averages
     monkeypatch.setattr(script("quality"), "averages", lambda wv: scored.append(wv) or averages(wv))
     again = run("quality", "--size", "1m")
-    assert len(scored) == 1 and again[:26] == rows[:26] and again[start:] == rows[start:]
+    assert len(scored) == 1 and again[:39] == rows[:39] and again[start:] == rows[start:]
     assert [row[2:] for row in again if row[0] == "skip-gram"] == [["77", "88"]]
 
 
