@@ -30,7 +30,7 @@ TEXTS = {
 
 def by_spacy(lang: str, passages: list[Passage]) -> tuple[bytes, bytes]:
     texts = [stretches._without_long_runs(str(passage)) for passage in passages]
-    tokens, originals = tokenizing._lines(texts, tokenizing.blank_pipeline(lang), False)
+    tokens, originals = tokenizing._split_by_docs(texts, tokenizing.blank_pipeline(lang), False)
     return tokenizing.lowered(tokens.decode(), lang).encode(), originals
 
 

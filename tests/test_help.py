@@ -16,7 +16,7 @@ from gensim_eco import EcoWord2Vec, evaluation, load_vectors
 from gensim_eco.index import Match, Phrase, SearchResult
 from gensim_eco.training import Progress
 from spacy_eco.cli import app, main
-from spacy_eco.corpus import training
+from spacy_eco.corpus import trainer
 from spacy_eco.siamese.layers.architectures import residual
 from spacy_eco.siamese.training import RECIPES
 
@@ -88,7 +88,7 @@ def shown_defaults(command):
 
 def test_the_defaults_of_train_are_the_librarys():
     parameters = inspect.signature(spacy_eco.train_model).parameters
-    real = vars(EcoWord2Vec(vector_size=training.VECTOR_SIZE))
+    real = vars(EcoWord2Vec(vector_size=trainer.VECTOR_SIZE))
     real |= {name: parameter.default for name, parameter in parameters.items()}
     shown = shown_defaults("train")
     assert len(shown) == 10 and shown.items() <= real.items()

@@ -1,4 +1,7 @@
-"""Fitting the words' directions and weights, so that their sums point where the teacher does."""
+"""Fitting words' directions and weights, so that phrases' sums point where a teacher does.
+
+It is gradient ascent on the cosine, in NumPy, with a step size of its own for each word.
+"""
 
 from collections.abc import Callable
 
@@ -14,6 +17,7 @@ MEMORY = 0.9  # of a word's curvature, from one of its batches to the next
 WEIGHT_RATE = 3
 LARGEST_STEP = 0.2  # of a weight's logarithm
 LEAST_WEIGHT = 0.02
+_SHORTEST_SUM = np.float32(1e-3)
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
@@ -24,9 +28,10 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 
 def bags(phrases: np.ndarray, words: int) -> sparse.csr_array:
-    """Padded rows of word ids as a matrix, which sums the words' rows."""
-    ids = phrases[phrases >= 0]
-    starts = np.append(0, np.count_nonzero(phrases >= 0, axis=1).cumsum())
+    """Padded rows of word ids as a matrix, whose product with a table sums each phrase's rows."""
+    is_word = phrases >= 0
+    ids = phrases[is_word]
+    starts = np.append(0, np.count_nonzero(is_word, axis=1).cumsum())
     return sparse.csr_array((np.ones(len(ids), np.float32), ids, starts), (len(phrases), words))
 
 
@@ -34,17 +39,19 @@ class Meanings:
     """A unit direction and a weight for each word. A phrase is their weighted sum at length 1."""
 
     def __init__(self, directions: np.ndarray, weights: np.ndarray) -> None:
-        self.directions, self.weights = directions, weights
+        self.directions = directions
+        self.weights = weights
         self._curvature = np.zeros(len(weights), np.float32)
 
     def fit(self, phrases: sparse.csr_array, targets: np.ndarray, seed: int) -> None:
-        """Raise the cosine of each phrase with its unit target."""
+        """Raise the cosine of each of the `bags` with its unit target."""
+        if not len(targets):
+            return
         random = np.random.default_rng(seed)
-        for _ in range(EPOCHS if len(targets) else 0):
-            for batch in np.array_split(
-                random.permutation(len(targets)), len(targets) // BATCH + 1
-            ):
-                self.step(phrases[batch], lambda _: targets[batch], 1, WEIGHT_RATE)  # noqa: B023
+        batch_count = len(targets) // BATCH + 1
+        for _ in range(EPOCHS):
+            for batch in np.array_split(random.permutation(len(targets)), batch_count):
+                self.step(phrases[batch], _toward(targets[batch]), 1, WEIGHT_RATE)
 
     def step(
         self,
@@ -53,23 +60,35 @@ class Meanings:
         rate: float,
         weight_rate: float,
     ) -> None:
-        """Move the phrases' words. `pull` gives each phrase's gradient from the phrases' vectors.
+        """Move the words of a batch of phrases.
 
-        Each word's step is divided by its own curvature, so common and rare words settle alike.
+        Args:
+            phrases: as `bags` gives them.
+            pull: from the phrases' unit vectors to the gradient for each.
+            rate, weight_rate: how far the directions and the weights move.
         """
+        # Only the batch's own words take part, under new numbers.
         words, columns = np.unique(phrases.indices, return_inverse=True)
-        bag = sparse.csr_array(
-            (phrases.data, columns, phrases.indptr), (phrases.shape[0], len(words))
-        )
-        directions, weights = self.directions[words], self.weights[words]
-        sums = bag @ (directions * weights[:, np.newaxis])
-        inverse = 1 / np.maximum(np.sqrt(_dots(sums, sums)), np.float32(1e-3))
-        sums *= inverse[:, np.newaxis]
-        wanted = pull(sums)
-        across = wanted - sums * _dots(sums, wanted)[:, np.newaxis]
-        gradient = (bag.T @ (across * inverse[:, np.newaxis])) * weights[:, np.newaxis]
-        self._curvature[words] = MEMORY * self._curvature[words] + weights**2 * (bag.T @ inverse**2)
+        shape = (phrases.shape[0], len(words))
+        bag = sparse.csr_array((phrases.data, columns, phrases.indptr), shape)
+        directions = self.directions[words]
+        weights = self.weights[words]
+
+        vectors = bag @ (directions * weights[:, np.newaxis])
+        inverse_lengths = 1 / np.maximum(np.sqrt(_dots(vectors, vectors)), _SHORTEST_SUM)
+        vectors *= inverse_lengths[:, np.newaxis]
+
+        # A phrase has length 1, so only the part of the pull across it can move it.
+        pulls = pull(vectors)
+        across = pulls - vectors * _dots(vectors, pulls)[:, np.newaxis]
+        gradient = (bag.T @ (across * inverse_lengths[:, np.newaxis])) * weights[:, np.newaxis]
+
+        # Dividing by each word's curvature lets common and rare words settle alike.
+        batch_curvature = weights**2 * (bag.T @ inverse_lengths**2)
+        self._curvature[words] = MEMORY * self._curvature[words] + batch_curvature
         gradient /= (self._curvature[words] + DAMPING)[:, np.newaxis]
+
+        # The part along a word's direction changes its weight, and the rest turns it.
         along = _dots(gradient, directions)
         gradient -= along[:, np.newaxis] * directions
         self.directions[words] = unit(directions + rate * gradient)
@@ -78,11 +97,17 @@ class Meanings:
 
 
 def linear_map(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-    """The matrix that best turns the one into the other, by ridge regression."""
+    """The matrix that best turns rows of `inputs` into rows of `outputs`, by ridge regression."""
     gram = (inputs.T @ inputs).astype(np.float64)
-    gram += np.eye(len(gram)) * (0.01 * np.trace(gram) / len(gram) + 1)
+    ridge = 0.01 * np.trace(gram) / len(gram) + 1
+    gram += np.eye(len(gram)) * ridge
     return np.linalg.solve(gram, inputs.T @ outputs).astype(np.float32)
 
 
-def _dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", a, b)
+def _toward(targets: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The pull of the cosine with fixed targets, which is the same wherever the phrases are."""
+    return lambda vectors: targets
+
+
+def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", first, second)

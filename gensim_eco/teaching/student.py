@@ -1,6 +1,10 @@
-"""A student's tables: ECO's order part, a part fitted to a teacher's answers, and spelling."""
+"""The tables of a student: a model that has learned its meanings from a teacher's answers.
 
-from collections.abc import Callable, Sequence
+A student's vector has the trained model's order part, a topic part that is fitted to the answers,
+and a spelling part.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,85 +20,75 @@ from ..subwords import Subwords, fit_subwords
 from ..tables import Table, row_ranges
 from ..training.corpus import Corpus
 from ..vectors import EcoKeyedVectors
-from .asking import ask
+from .asking import NO_ANSWERS, ask
 from .fitting import Meanings, bags, linear_map, unit
-from .questions import choose_phrases
+from .questions import Questions, as_phrases, choose_phrases
 
 # All were chosen on the dev data of the job score and the phrase score.
-SHARES = (0.15, 0.7, 0.15)
-SPELLING_COLUMNS = 0.2
-OWN_TOPIC = 0.3  # the length of ECO's topic part beside the teacher's answer
-CENTRING = 0.5
+SHARES = (0.15, 0.7, 0.15)  # of a vector's squared length: order, topic and spelling
+SPELLING_COLUMNS = 0.2  # as a share of all columns
+TRAINED_TOPIC_LENGTH = 0.3  # of the trained model's topic part, beside the teacher's unit answer
+CENTRING = 0.5  # the share of the answers' mean that is removed
 WHITENING = 0.25  # each axis is divided by its variance to this power
 _SAMPLE = 30_000  # answers whose principal axes are kept, and words that place the rest
 _NARROWEST = 32
 
 
-class Questions(Sequence[list[Any]]):
-    """Words and then phrases, each spelt out as tokens only when it is read."""
-
-    def __init__(self, keys: list[Any], words: np.ndarray, phrases: np.ndarray) -> None:
-        self.keys, self.words, self.phrases = keys, words, phrases
-
-    def __len__(self) -> int:
-        return len(self.words) + len(self.phrases)
-
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return [self[place] for place in range(len(self))[at]]
-        ids = (
-            self.words[at : at + 1] if at < len(self.words) else self.phrases[at - len(self.words)]
-        )
-        return [self.keys[word] for word in ids.tolist() if word >= 0]
-
-
-def taught(
+def student_contents(
     wv: EcoKeyedVectors,
     teacher: Adapter,
     corpus: Corpus,
-    wanted: int,
+    *,
+    budget: int,
     seed: int,
-    kept: Path | None,
-    progress: Callable[[float], None],
+    checkpoint: Path | None,
+    progress: Callable[[float], None] | None,
 ) -> Export:
-    """The contents of vectors with `wv`'s words, after `wanted` questions to the teacher."""
-    layout, counts, table = _layout(wv.layout), wv.counts(), wv.contents().words
-    words = np.argsort(-counts, kind="stable")[: (wanted + 1) // 2]
-    phrases = choose_phrases(wv, corpus.ids(wv.key_to_index), wanted - len(words), seed)
+    """The contents of vectors with `wv`'s words, after up to `budget` questions to the teacher."""
+    layout = _student_layout(wv.layout)
+    counts = wv.counts()
+
+    words = np.argsort(-counts, kind="stable")[: (budget + 1) // 2]
+    phrases = choose_phrases(wv, corpus.ids(wv.key_to_index), budget - len(words), seed)
     if not len(phrases):
         raise ValueError(
             "The sentences hold no phrase of the model's words. Give the text that it was trained "
             "on, cased and split in the same way."
         )
-    questions = Questions(wv.index_to_key, words, phrases)
-    answers = ask(teacher, questions, Adapter(wv).spelled, kept, progress)
-    answered = np.asarray(answers.any(axis=1))
-    if not answered[: len(words)].any():
-        raise ValueError("The teacher gave zeros for every word. Give one that knows the language.")
-    targets = _targets(wv, questions, answers, answered, layout.topic_size, seed)
-    del answers
+    rows = np.concatenate([as_phrases(words[:, np.newaxis]), phrases])
+    questions = Questions(wv.index_to_key, rows)
+    of_words = slice(len(words))
+    of_phrases = slice(len(words), None)
 
-    # A word without an answer starts where its own ECO vector suggests.
-    places = np.flatnonzero(answered[: len(words)])
-    mapping = linear_map(unit(table.decode(words[places[:_SAMPLE]])), targets[places[:_SAMPLE]])
-    directions = np.concatenate([unit(table.decode(r) @ mapping) for r in row_ranges(len(wv))])
-    directions[words[places]] = targets[places]
+    answers = ask(teacher, questions, wv.text_rules, checkpoint, progress)
+    is_answered = np.asarray(answers.any(axis=1))
+    if not is_answered[of_words].any():
+        raise ValueError(NO_ANSWERS)
+    targets = _targets(wv, questions, answers, layout.topic_size, seed)
+    del answers  # the largest array, and the steps below need the memory
+
+    answered_words = np.flatnonzero(is_answered[of_words])
+    directions = _first_directions(wv, words[answered_words], targets[answered_words])
     meanings = Meanings(directions, rarities(counts))
-    useful = answered[len(words) :]
-    meanings.fit(bags(phrases[useful], len(wv)), targets[len(words) :][useful], seed)
+    useful = is_answered[of_phrases]
+    meanings.fit(bags(phrases[useful], len(wv)), targets[of_phrases][useful], seed)
 
-    vectors, lengths = np.empty((len(wv), layout.size), np.float32), layout.part_lengths
-    for rows in row_ranges(len(wv)):
-        order = unit(table.decode(rows)[:, : layout.positional_size]) * lengths[0]
-        spelling = spelling_vectors(wv.index_to_key[rows], layout.spelling_size, lengths[2])
-        vectors[rows] = np.hstack([order, meanings.directions[rows] * lengths[1], spelling])
     keys = list(wv.index_to_key)
-    subwords = wv.subwords and subwords_of(keys, vectors, counts, layout)
-    tables = keys, counts, meanings.weights, Table(vectors), subwords
-    terms = {
-        name: value for name, value in (teacher.offers.meta or {}).items() if name == "license"
-    }
-    return Export(*tables, layout, "weighted", wv.text_rules, terms)
+    vectors = _word_vectors(wv, meanings.directions, layout)
+    subwords = None
+    if wv.subwords is not None:
+        subwords = subwords_of(keys, vectors, counts, layout)
+    return Export(
+        keys=keys,
+        counts=counts,
+        weights=meanings.weights,
+        words=Table(vectors),
+        subwords=subwords,
+        layout=layout,
+        composition="weighted",
+        text_rules=wv.text_rules,
+        about=_licence_of(teacher),
+    )
 
 
 def subwords_of(
@@ -104,46 +98,94 @@ def subwords_of(
     layout: Layout,
     rows: int | None = None,
 ) -> Subwords:
-    """N-gram rows for taught vectors. A teacher's rare words are nearly as good as the rest."""
+    """Up to `rows` int8 rows of character n-grams, which give unseen words a taught vector."""
     size = layout.trained_size
-    as_they_are = np.zeros(size, np.float32), np.ones(size, np.float32)
-    trusted = np.minimum(counts, 20) + 5
+    # A teacher knows rare words nearly as well as common ones, so their counts are levelled.
+    levelled_counts = np.minimum(counts, 20) + 5
     grams = fit_subwords(
-        keys, vectors[:, :size], trusted, *as_they_are, rows=rows, longest=layout.longest_gram
+        keys,
+        vectors[:, :size],
+        levelled_counts,
+        centre=np.zeros(size, np.float32),
+        scale=np.ones(size, np.float32),
+        rows=rows,
+        longest=layout.longest_gram,
     )
     return replace(grams, table=grams.table.astype("int8"))
 
 
-def _layout(own: Layout) -> Layout:
-    """As wide as the model. One without a spelling part grows until its order part is a third."""
-    size = max(own.size, 0 if own.spelling_size else 3 * own.positional_size, _NARROWEST)
-    spelling = round(SPELLING_COLUMNS * size)
-    topic = size - own.positional_size - spelling
-    return Layout(size, own.window, own.width, topic, spelling, SHARES)
+def _student_layout(trained: Layout) -> Layout:
+    """As wide as the trained model, if that leaves room for a topic and a spelling part."""
+    size = max(trained.size, _NARROWEST)
+    if not trained.spelling_size:
+        size = max(size, 3 * trained.positional_size)
+    spelling_size = round(SPELLING_COLUMNS * size)
+    topic_size = size - trained.positional_size - spelling_size
+    return Layout(size, trained.window, trained.width, topic_size, spelling_size, SHARES)
 
 
 def _targets(
-    wv: EcoKeyedVectors,
-    questions: Questions,
-    answers: np.ndarray,
-    answered: np.ndarray,
-    width: int,
-    seed: int,
+    wv: EcoKeyedVectors, questions: Questions, answers: np.ndarray, width: int, seed: int
 ) -> np.ndarray:
-    """The answers with ECO's own topic part beside them, on their principal axes."""
+    """The unit topic part, `width` wide, that the student should give for each question.
 
-    def joined(places: np.ndarray) -> np.ndarray:
-        own = wv.encode([questions[at] for at in places.tolist()], "weighted")[:, wv.layout.topic]
-        return np.hstack([answers[places], OWN_TOPIC * unit(own)], dtype=np.float32)
+    It is the answer with the trained model's topic part beside it, on their principal axes.
+    """
 
-    sample = joined(np.random.default_rng(seed).permutation(np.flatnonzero(answered))[:_SAMPLE])
+    def with_trained_topic(places: np.ndarray) -> np.ndarray:
+        texts = [questions[place] for place in places.tolist()]
+        topics = unit(wv.encode(texts, "weighted")[:, wv.layout.topic])
+        return np.hstack([answers[places], TRAINED_TOPIC_LENGTH * topics], dtype=np.float32)
+
+    answered = np.flatnonzero(answers.any(axis=1))
+    sample = with_trained_topic(np.random.default_rng(seed).permutation(answered)[:_SAMPLE])
     centre = CENTRING * sample.mean(axis=0)
     sample -= centre
+    axes = _principal_axes(sample, width)
+
+    every_place = np.arange(len(answers))
+    targets = np.empty((len(answers), width), np.float32)
+    for rows in row_ranges(len(answers)):
+        targets[rows] = unit((with_trained_topic(every_place[rows]) - centre) @ axes)
+    return targets
+
+
+def _principal_axes(sample: np.ndarray, count: int) -> np.ndarray:
+    """`count` partly whitened axes as columns, with zeros for those that the sample lacks."""
     variances, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
-    variances, axes = variances[::-1][:width], axes[:, ::-1][:, :width]
+    # `eigh` gives the largest last.
+    variances = variances[::-1][:count]
+    axes = axes[:, ::-1][:, :count]
     axes = axes / np.maximum(variances, 1e-3 * variances[0]) ** WHITENING
-    axes = np.pad(axes, ((0, 0), (0, width - axes.shape[1]))).astype(np.float32)
-    places = np.arange(len(answers))
-    return np.concatenate(
-        [unit((joined(places[r]) - centre) @ axes) for r in row_ranges(len(places))]
-    )
+    return np.pad(axes, ((0, 0), (0, count - axes.shape[1]))).astype(np.float32)
+
+
+def _first_directions(wv: EcoKeyedVectors, answered: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Where each word starts: at its target, or else where its trained vector suggests."""
+    table = wv.contents().words
+    to_target = linear_map(unit(table.decode(answered[:_SAMPLE])), targets[:_SAMPLE])
+    directions = np.empty((len(wv), targets.shape[1]), np.float32)
+    for rows in row_ranges(len(wv)):
+        directions[rows] = unit(table.decode(rows) @ to_target)
+    directions[answered] = targets
+    return directions
+
+
+def _word_vectors(wv: EcoKeyedVectors, directions: np.ndarray, layout: Layout) -> np.ndarray:
+    table = wv.contents().words
+    order_length, topic_length, spelling_length = layout.part_lengths
+    vectors = np.empty((len(wv), layout.size), np.float32)
+    for rows in row_ranges(len(wv)):
+        order = unit(table.decode(rows)[:, : layout.positional_size]) * order_length
+        topic = directions[rows] * topic_length
+        spelling = spelling_vectors(wv.index_to_key[rows], layout.spelling_size, spelling_length)
+        vectors[rows] = np.hstack([order, topic, spelling])
+    return vectors
+
+
+def _licence_of(teacher: Adapter) -> dict[str, Any]:
+    """The entry of the teacher's `meta` that a student must carry on."""
+    meta = teacher.offers.meta or {}
+    if "license" in meta:
+        return {"license": meta["license"]}
+    return {}

@@ -1,1 +1,1 @@
-"""From files of raw text to tokenized sentences, and to the phrases that occur in them."""
+"""From files of raw text to tokenized sentences, a trained model, and an index of its phrases."""

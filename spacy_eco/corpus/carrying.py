@@ -1,8 +1,8 @@
-"""Carrying a model's index over to a Siamese encoder that was built on it."""
+"""Carrying a model's index over to a Siamese encoder that was built on that model."""
 
 import logging
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from gensim_eco import Encoder, PhraseIndex
 from gensim_eco.index import Phrase
@@ -16,33 +16,59 @@ from .tokenizing import as_phrase
 logger = logging.getLogger(__name__)
 
 
+@dataclass
+class _Carried:
+    """What a new index takes over from an old one."""
+
+    phrases: list[Phrase] = field(default_factory=list)
+    has_words: bool = True
+    approximate: bool = False
+
+
 def carried_index(
     base: PathLike, encoder: Encoder, more: Iterable[str | list[str]] = ()
 ) -> PhraseIndex | None:
-    """The phrases of the base folder's index, and `more`, encoded anew. None if there are none.
+    """An index for `encoder` of the phrases in the index of the folder `base`, and of `more`.
 
-    The encoder does not need the index, so trouble with the base's is only a warning.
+    It is None if there are no phrases.
     """
-    phrases, words, approximate = [], True, False
-    if folder := own_index(base):
-        try:
-            index = PhraseIndex.load(folder, load_model(base))
-            phrases = [_split(encoder, phrase) for phrase in index.phrases()]
-            words = index.has_words
-            approximate = index.approximate and bool(usearch_index())
-        except ImportError as error:
-            logger.warning("%s The new index is exact.", error)
-        except (ValueError, OSError) as error:
-            logger.warning("The base's index is left out. %s", error)
-    if not (entries := [*phrases, *more]):
+    carried = _read_index(base, encoder)
+    entries = [*carried.phrases, *more]
+    if not entries:
         return None
     with fraction_bar("Indexing") as move:
         return PhraseIndex.build(
-            encoder, entries, words=words, approximate=approximate, progress=move
+            encoder,
+            entries,
+            words=carried.has_words,
+            approximate=carried.approximate,
+            progress=move,
         )
 
 
-def _split(encoder: Encoder, phrase: Phrase) -> Phrase:
+def _read_index(base: PathLike, encoder: Encoder) -> _Carried:
+    """The encoder works without the base's index, so trouble with that is only a warning."""
+    carried = _Carried()
+    folder = own_index(base)
+    if folder is None:
+        return carried
+    try:
+        index = PhraseIndex.load(folder, load_model(base))
+        carried.phrases = [_with_tokens(encoder, phrase) for phrase in index.phrases()]
+        carried.has_words = index.has_words
+        if index.approximate:
+            usearch_index()  # raises ImportError without the extra
+            carried.approximate = True
+    except ImportError as error:
+        logger.warning("%s The new index is exact.", error)
+    except (ValueError, OSError) as error:
+        logger.warning("The base's index is left out. %s", error)
+    return carried
+
+
+def _with_tokens(encoder: Encoder, phrase: Phrase) -> Phrase:
     """An index keeps no tokens, so text without spaces is split again, as a query is."""
-    form = as_phrase(encoder, phrase.text)
-    return phrase if isinstance(form, str) else replace(phrase, tokens=form)
+    text_or_tokens = as_phrase(encoder, phrase.text)
+    if isinstance(text_or_tokens, str):
+        return phrase
+    return replace(phrase, tokens=text_or_tokens)

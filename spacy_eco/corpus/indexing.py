@@ -1,4 +1,4 @@
-"""From a corpus, or from a list of phrases, to an index."""
+"""Building the index of a corpus's phrases or of a list, for `train` and `index`."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -22,13 +22,24 @@ from .tokenizing import TokenizedCorpus, as_phrase, tokenize_corpus
 
 logger = logging.getLogger(__name__)
 
-MAX_PHRASES, MIN_PHRASE_COUNT = 100_000, 3
+MAX_PHRASES = 100_000
+MIN_PHRASE_COUNT = 3
 _WORK_FOLDER = ".spacy-eco-work"
 
 
 @dataclass(frozen=True)
 class Indexer:
-    """Which phrases to index, and how. Making one fails now, and not after hours of training."""
+    """Which phrases to index, and how. That is checked at once, so a mistake shows before training.
+
+    Attributes:
+        lang: of the text.
+        pipeline: a spaCy pipeline that finds noun chunks and entities, or None for n-grams.
+        max_phrases, min_phrase_count: at most so many phrases, each at least so frequent.
+        approximate: whether to add a usearch graph.
+        workers: the processes, or None for one a core.
+        progress: whether to draw bars.
+        words: whether a search also finds the model's words.
+    """
 
     lang: str
     pipeline: str | None
@@ -43,7 +54,7 @@ class Indexer:
         if min(self.max_phrases, self.min_phrase_count, self.cores) < 1:
             raise ValueError("`max_phrases`, `min_phrase_count` and `workers` must be 1 or more.")
         if self.approximate:
-            usearch_index()
+            usearch_index()  # raises ImportError without the extra
         if self.pipeline:
             check_same_language(self.pipeline, load_pipeline(self.pipeline).lang, self.lang)
 
@@ -62,8 +73,13 @@ class Indexer:
 
     def index_list(self, encoder: Encoder, lines: Iterable[str], source: Path) -> PhraseIndex:
         """Index every line that is not blank."""
-        forms = ((line, as_phrase(encoder, line)) for line in lines if line)
-        phrases = [Phrase(line, tokens=None if form == line else form) for line, form in forms]
+        phrases = []
+        for line in filter(None, lines):
+            text_or_tokens = as_phrase(encoder, line)
+            if isinstance(text_or_tokens, str):
+                phrases.append(Phrase(line))
+            else:
+                phrases.append(Phrase(line, tokens=text_or_tokens))
         if not phrases:
             raise ValueError(f"{source} holds no phrases. Give one a line.")
         return self._index(encoder, phrases)
@@ -72,19 +88,39 @@ class Indexer:
         self, encoder: Encoder, corpus: TokenizedCorpus, folder: Path, tokens: int | None = None
     ) -> PhraseIndex:
         """Collect the phrases, with temporary files in `folder`, and index them."""
-        pipeline, most, least = self.pipeline, self.max_phrases, self.min_phrase_count
-        if pipeline and (reason := why_no_noun_chunks(load_pipeline(pipeline)("A short test."))):
-            logger.info("Collecting n-grams, as %s finds no noun chunks: %s.", pipeline, reason)
-            pipeline = None
+        pipeline = self._pipeline_with_chunks()
         with count_bar("Collecting phrases", "tokens", self.progress, total=tokens) as bar:
-            phrases = collect_phrases(corpus, folder, most, least, pipeline, self.cores, bar.update)
+            phrases = collect_phrases(
+                corpus,
+                folder,
+                limit=self.max_phrases,
+                min_count=self.min_phrase_count,
+                pipeline=pipeline,
+                workers=self.cores,
+                progress=bar.update,
+            )
         if not phrases:
             logger.warning(
-                "No phrase occurs %d times. Lower `min_phrase_count` to get some.", least
+                "No phrase occurs %d times. Lower `min_phrase_count` to get some.",
+                self.min_phrase_count,
             )
-        elif len(phrases) == most:
-            logger.info("Kept the %d most frequent phrases. `max_phrases` allows more.", most)
+        elif len(phrases) == self.max_phrases:
+            logger.info(
+                "Kept the %d most frequent phrases. `max_phrases` allows more.", self.max_phrases
+            )
         return self._index(encoder, phrases)
+
+    def _pipeline_with_chunks(self) -> str | None:
+        """The pipeline, unless there is none or it can't find noun chunks."""
+        if not self.pipeline:
+            return None
+        reason = why_no_noun_chunks(load_pipeline(self.pipeline)("A short test."))
+        if reason:
+            logger.info(
+                "Collecting n-grams, as %s finds no noun chunks: %s.", self.pipeline, reason
+            )
+            return None
+        return self.pipeline
 
     def _index(self, encoder: Encoder, phrases: Iterable[Phrase]) -> PhraseIndex:
         with fraction_bar("Indexing", self.progress) as move:

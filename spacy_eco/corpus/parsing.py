@@ -1,4 +1,4 @@
-"""The noun chunks and entities that a spaCy pipeline finds in a corpus."""
+"""Opening a spaCy pipeline, and finding a corpus's noun chunks and entities with it."""
 
 import functools
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..workers import batched, map_in_order
+from .occurrences import Occurrences
 from .places import MAX_LENGTH, pack_places
 from .tokenizing import TokenizedCorpus, lowered
 
@@ -16,7 +17,7 @@ _BATCH_CHARACTERS = 30_000
 
 
 def open_pipeline(name: str) -> Language:
-    """An installed or saved pipeline."""
+    """A new copy of an installed or saved pipeline, which the caller may change."""
     try:
         return spacy.load(name)
     except OSError:
@@ -31,12 +32,18 @@ def open_pipeline(name: str) -> Language:
         ) from None
 
 
-load_pipeline = functools.lru_cache(maxsize=1)(open_pipeline)  # shared within the process
+@functools.lru_cache(maxsize=1)
+def load_pipeline(name: str) -> Language:
+    """The pipeline, opened once and shared within the process."""
+    return open_pipeline(name)
 
 
 def check_same_language(pipeline: str, pipeline_lang: str | None, lang: str | None) -> None:
     """Refuse a pipeline for another language than the model's."""
-    if pipeline_lang != lang and not {pipeline_lang, lang} & {None, "xx"}:
+    fits_any = (None, "xx")
+    if pipeline_lang in fits_any or lang in fits_any:
+        return
+    if pipeline_lang != lang:
         raise ValueError(
             f"The pipeline {pipeline} is for the language {pipeline_lang!r}, and the model for "
             f"{lang!r}. Give a `pipeline` of the model's language."
@@ -45,8 +52,8 @@ def check_same_language(pipeline: str, pipeline_lang: str | None, lang: str | No
 
 def parsed_occurrences(
     corpus: TokenizedCorpus, pipeline: str, workers: int
-) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
-    """For each batch of lines: its phrases' hashes, their places in characters, and its tokens."""
+) -> Iterator[Occurrences]:
+    """The chunks and entities of each batch of lines. Their places count characters."""
     numbered = enumerate(map(single_spaced, corpus.written_sentences()))
     batches = batched(numbered, lambda item: len(item[1]), _BATCH_CHARACTERS)
     work = functools.partial(_parse_batch, pipeline, corpus.lower, corpus.presplit)
@@ -59,33 +66,49 @@ def single_spaced(line: str) -> str:
 
 
 def _parse_batch(
-    pipeline: str, lower: bool, presplit: bool, lines: list[tuple[int, str]]
-) -> tuple[np.ndarray, np.ndarray, int]:
+    pipeline: str, lower: bool, presplit: bool, numbered_lines: list[tuple[int, str]]
+) -> Occurrences:
     nlp = load_pipeline(pipeline)
-    keys, found, tokens = [], [], 0
+    hashes = []
+    found = []
+    tokens = 0
     # Without a zone the vocabulary would keep every word of the corpus.
     with nlp.memory_zone():
-        inputs = (Doc(nlp.vocab, words=text.split()) if presplit else text for _, text in lines)
-        unused = [name for name in ["lemmatizer"] if name in nlp.pipe_names]
-        for (number, _), doc in zip(lines, nlp.pipe(inputs, disable=unused), strict=True):
+        docs = _parse(nlp, [line for _, line in numbered_lines], presplit)
+        for (number, _), doc in zip(numbered_lines, docs, strict=True):
             tokens += len(doc)
             for span in _phrases(doc):
                 text = lowered(span.text, nlp.lang or "") if lower else span.text
-                keys.append(nlp.vocab.strings.add(text))
+                hashes.append(nlp.vocab.strings.add(text))
                 found.append((number, span.start_char, span.end_char - span.start_char, len(doc)))
-    places = pack_places(*np.array(found, np.int64).reshape(-1, 4).T)
-    return np.array(keys, np.uint64), places, tokens
+    lines, starts, lengths, line_tokens = np.array(found, np.int64).reshape(-1, 4).T
+    places = pack_places(lines, starts, lengths, line_tokens)
+    return Occurrences(np.array(hashes, np.uint64), places, tokens)
+
+
+def _parse(nlp: Language, lines: list[str], presplit: bool) -> Iterator[Doc]:
+    unused = ["lemmatizer"] if "lemmatizer" in nlp.pipe_names else []
+    if presplit:
+        return nlp.pipe((Doc(nlp.vocab, words=line.split()) for line in lines), disable=unused)
+    return nlp.pipe(lines, disable=unused)
 
 
 def _phrases(doc: Doc) -> list[Span]:
-    """Chunks and entities of two tokens or more, without a leading "the" or "their"."""
-    bounds = set()
-    for span in (*doc.noun_chunks, *doc.ents) if len(doc) else ():
-        start, end = span.start, span.end
-        while start < end and (doc[start].is_punct or doc[start].pos_ in ("DET", "PRON")):
-            start += 1
-        while start < end and (doc[end - 1].is_punct or doc[end - 1].tag_ == "POS"):
-            end -= 1
-        bounds.add((start, end))
-    spans = (doc[start:end] for start, end in sorted(bounds))
+    """The different chunks and entities of two tokens or more, in order."""
+    if not len(doc):
+        return []
+    bounds = {_trimmed_bounds(span) for span in (*doc.noun_chunks, *doc.ents)}
+    spans = [doc[start:end] for start, end in sorted(bounds)]
     return [span for span in spans if len(span) > 1 and len(span.text) <= MAX_LENGTH]
+
+
+def _trimmed_bounds(span: Span) -> tuple[int, int]:
+    """The span's start and end without marks, a leading "the" or "their", or a closing "'s"."""
+    doc = span.doc
+    start = span.start
+    end = span.end
+    while start < end and (doc[start].is_punct or doc[start].pos_ in ("DET", "PRON")):
+        start += 1
+    while start < end and (doc[end - 1].is_punct or doc[end - 1].tag_ == "POS"):
+        end -= 1
+    return start, end

@@ -1,4 +1,4 @@
-"""Terms as patterns for spaCy's EntityRuler."""
+"""Writing a list of terms as a JSONL file of patterns for spaCy's EntityRuler."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from spacy.language import Language
 
 from gensim_eco.store.atomic import replacing
 
-from .tokenizing import blank_pipeline
+from .tokenizing import TURKIC_LANGUAGES, blank_pipeline
 
 
 def write_patterns(path: Path, terms: Mapping[str, str | None], label: str, lang: str) -> int:
@@ -18,24 +18,40 @@ def write_patterns(path: Path, terms: Mapping[str, str | None], label: str, lang
     `terms` gives each a sentence that holds it, if one is known. A pattern's id is its term.
     """
     nlp = blank_pipeline(lang)
-    owners: dict[tuple[str, ...], str] = {}
+    # Of two terms that are split alike, the first gets the pattern.
+    term_by_tokens: dict[tuple[str, ...], str] = {}
     for term, example in terms.items():
-        for tokens in filter(None, _tokenizations(nlp, term, example or "")):
-            owners.setdefault(tokens, term)
+        for tokens in _tokenizations(nlp, term, example or ""):
+            if tokens:
+                term_by_tokens.setdefault(tokens, term)
     with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
-        for tokens, term in owners.items():
+        for tokens, term in term_by_tokens.items():
             record = {"label": label, "pattern": [{"LOWER": token} for token in tokens], "id": term}
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
-    return len(set(owners.values()))
+    return len(set(term_by_tokens.values()))
 
 
 def _tokenizations(nlp: Language, term: str, example: str) -> Iterator[tuple[str, ...]]:
-    """spaCy splits "u.s." and "U.S." differently, and keeps the full stop on "vitamin C."."""
-    forms = [term, term.replace("_", " "), *re.findall(re.escape(term), example, re.IGNORECASE)]
-    dotted = str.maketrans({"i": "İ"} if nlp.lang in ("tr", "az") else {})
-    for form in dict.fromkeys(forms):
-        title = re.sub(r"\b\w", lambda first: first[0].translate(dotted).upper(), form)
-        for cased in (form, form.lower(), title, form.translate(dotted).upper()):
+    """The lower-case tokens of each way in which a text may write the term.
+
+    spaCy splits "u.s." and "U.S." differently, and keeps the full stop on "vitamin C.".
+    """
+    as_in_example = re.findall(re.escape(term), example, re.IGNORECASE)
+    for form in dict.fromkeys([term, term.replace("_", " "), *as_in_example]):
+        for cased in _casings(form, nlp.lang):
             for ending in ("", "."):
-                tokens = (t for t in nlp.make_doc(cased + ending) if t.idx < len(cased))
-                yield tuple(token.lower_ for token in tokens if not token.is_space)
+                doc = nlp.make_doc(cased + ending)
+                tokens = [token for token in doc if token.idx < len(cased) and not token.is_space]
+                yield tuple(token.lower_ for token in tokens)
+
+
+def _casings(text: str, lang: str | None) -> list[str]:
+    """The text as it is, in lower case, as a title and in upper case."""
+
+    def upper(part: str) -> str:
+        if lang in TURKIC_LANGUAGES:
+            part = part.replace("i", "İ")
+        return part.upper()
+
+    title = re.sub(r"\b\w", lambda first_letter: upper(first_letter[0]), text)
+    return [text, text.lower(), title, upper(text)]

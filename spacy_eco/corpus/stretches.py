@@ -1,9 +1,15 @@
-"""spaCy's tokens and sentences, from asking it once about each kind of stretch between spaces."""
+"""spaCy's tokens and sentences, many times faster than its tokenizer gives them.
+
+spaCy splits each stretch of text between spaces by itself. So it is asked once about each *shape*
+of stretch, and a kernel applies that answer wherever the shape comes again. In most languages a
+shape is the stretch itself. In `SHAPED_LANGUAGES`, "(cat)," and "(dog)," have one shape.
+"""
 
 import itertools
 import re
 from array import array
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_PUNCT
@@ -19,10 +25,10 @@ from gensim_eco._kernels.stretches import Cutter, Kind, longest_stretch
 SHAPED_LANGUAGES = ("cs", "de", "en", "es", "fi", "it", "nl", "xx")
 
 _RULES = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
-_RUN = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]+|[0-9]+")
-_ESCAPE = re.compile(r"\\(u.{4}|U.{8}|.)")
-_OVERHEAD = 500  # bytes for a shape in Python and in spaCy
-# spaCy's rules take quadratic time on a long run without spaces.
+_LETTERS_OR_DIGITS = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]+|[0-9]+")
+_REGEX_ESCAPE = re.compile(r"\\(u.{4}|U.{8}|.)")
+_BYTES_FOR_A_SHAPE = 500  # in Python and in spaCy, besides its letters
+# spaCy's rules take quadratic time on a long run without spaces, so such a run is cut up.
 _LONG = 300
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{_LONG},}}")
 _RUN_PART = re.compile(r"\S{1,100}")
@@ -41,33 +47,54 @@ class StretchSplitter:
         self._tokenizer = Tokenizer(Vocab(), exceptions, **rules)
         self._is_punctuation = nlp.vocab.lex_attr_getters[IS_PUNCT]  # type: ignore[attr-defined]
         self._kinds = dict.fromkeys(Sentencizer.default_punct_chars, Kind.END)
-        named = None
+        named_words = None
         if nlp.lang in SHAPED_LANGUAGES:
-            patterns = (rule.__self__.pattern for rule in rules.values() if rule)
-            sources = (_ESCAPE.sub(" ", pattern) for pattern in patterns)
-            named = set(_RUN.findall(" ".join([*exceptions, *sources])))
-        self._cutter = Cutter(_joints(exceptions, Tokenizer(Vocab(), **rules)), named)
+            named_words = _named_words(exceptions, rules.values())
+        joints = _joints(exceptions, Tokenizer(Vocab(), **rules))
+        self._cutter = Cutter(joints, named_words)
         self.size = 0
 
     def split(self, passages: list[str]) -> tuple[bytes, bytes]:
-        """A sentence a line, with spaces between its tokens, and as it was written."""
+        """Two texts with a sentence a line: with spaces between the tokens, and as written."""
         data = "\0".join(passages).encode()
         if longest_stretch(data) >= _LONG:
             data = "\0".join(map(_without_long_runs, passages)).encode()
         return self._cutter.cut(data, self._learn)
 
     def _learn(self, shape: bytes) -> bytes:
-        triples, end = array("i"), 0
+        """spaCy's answer for the kernel: each token's first byte, end and kind, as C ints."""
+        triples = array("i")
+        end = 0
         for token in self._tokenizer(shape.decode()):
             text = token.text
-            if (kind := self._kinds.get(text)) is None:
-                kind = Kind.PUNCTUATION if self._is_punctuation(text) else Kind.WORD
-                kind = self._kinds[text] = Kind.BLANK if text.isspace() else kind
-            for part in map(str.encode, text.split() or [""]):  # an exception may hold a space
-                start = shape.index(part, end)
-                triples.extend((start, end := start + len(part), kind))
-        self.size += _OVERHEAD + 8 * len(shape)
+            kind = self._kind_of(text)
+            # An exception's token may hold a space, and a blank token has no letters at all.
+            for part in text.split() or [""]:
+                letters = part.encode()
+                start = shape.index(letters, end)
+                end = start + len(letters)
+                triples.extend((start, end, kind))
+        self.size += _BYTES_FOR_A_SHAPE + 8 * len(shape)
         return triples.tobytes()
+
+    def _kind_of(self, token: str) -> Kind:
+        if token not in self._kinds:
+            if token.isspace():
+                self._kinds[token] = Kind.BLANK
+            elif self._is_punctuation(token):
+                self._kinds[token] = Kind.PUNCTUATION
+            else:
+                self._kinds[token] = Kind.WORD
+        return self._kinds[token]
+
+
+def _named_words(exceptions: Iterable[str], rules: Iterable[Any]) -> set[str]:
+    """The words that a tokenizer's exceptions and patterns spell out, and so may treat apart."""
+    sources = list(exceptions)
+    for rule in filter(None, rules):
+        pattern = rule.__self__.pattern  # a rule is a method of a compiled pattern
+        sources.append(_REGEX_ESCAPE.sub(" ", pattern))
+    return set(_LETTERS_OR_DIGITS.findall(" ".join(sources)))
 
 
 def _without_long_runs(text: str) -> str:
@@ -81,6 +108,7 @@ def _joints(exceptions: Iterable[str], plain: Tokenizer) -> np.ndarray:
     """
     joints = np.zeros((256, 256), bool)
     for exception in itertools.filterfalse(str.isalpha, exceptions):
-        for left, right in itertools.pairwise(token.text.encode() for token in plain(exception)):
+        tokens = [token.text.encode() for token in plain(exception)]
+        for left, right in itertools.pairwise(tokens):
             joints[left[-1], right[0]] = True
     return joints

@@ -1,4 +1,8 @@
-"""Splitting a corpus into sentences and tokens, once, into a file that training reads."""
+"""Splitting raw text into sentences and tokens with spaCy's rules for its language.
+
+`tokenize_corpus` does that once, into a file that training and indexing both read. `as_phrase`
+splits a query in the same way, for languages that are written without spaces.
+"""
 
 import functools
 import itertools
@@ -33,6 +37,7 @@ from .readers import (
 )
 from .stretches import SHAPED_LANGUAGES, StretchSplitter
 
+TURKIC_LANGUAGES = ("tr", "az")  # in which I and i are different letters
 _BATCH_CHARACTERS = 100_000
 # spaCy keeps every word that it meets, so a tokenizer is replaced when it has met this many.
 _MAX_WORDS_REMEMBERED = 300_000
@@ -44,8 +49,13 @@ _UNSTORABLE = re.compile("[\x00\ufeff\ud800-\udfff]")
 class TokenizedCorpus:
     """A sentence a line, with spaces between the tokens.
 
-    `originals` holds the same sentences as they were written, if `path` is a copy.
-    `presplit` says that the tokens are the user's own.
+    Attributes:
+        path: the user's file or folder, or a tokenized copy that we wrote.
+        lang: the text's language.
+        presplit: whether the user split the tokens, and not spaCy.
+        lower: whether the copy was lower-cased.
+        encoding: of the user's file.
+        originals: beside a copy, the same sentences as they were written.
     """
 
     path: Path
@@ -58,16 +68,19 @@ class TokenizedCorpus:
     def sentences(self) -> Iterator[str]:
         """The tokenized lines."""
         if self.originals:
-            yield from _own_lines(self.path)
+            yield from _lines_of_copy(self.path)
             return
-        for path in (files := list_files(self.path)):
+        files = list_files(self.path)
+        for path in files:
             with among(len(files)), open_text(path, self.encoding) as stream:
                 for line in read_pieces(stream):
                     yield unicodedata.normalize("NFC", line)
 
     def written_sentences(self) -> Iterator[str]:
         """The same lines with their own case and spacing, if those are known."""
-        return _own_lines(self.originals) if self.originals else self.sentences()
+        if self.originals:
+            return _lines_of_copy(self.originals)
+        return self.sentences()
 
     def sentence_pairs(self) -> Iterator[tuple[str, str]]:
         """Each line tokenized and as written."""
@@ -81,20 +94,24 @@ def tokenize_corpus(
 ) -> TokenizedCorpus:
     """Tokenize into files in `folder`, unless the source will do as it is."""
     files = corpus_files(source, options)
-    blank_pipeline(options.lang)
+    blank_pipeline(options.lang)  # refuses an unknown language
     with among(len(files)):
         plain = all(is_plain_text(path, options) for path in files)
     if plain:
         check_has_no_field(source, options)
-    if options.tokenized and not options.lower and plain and files == list_files(source):
+    needs_no_change = plain and options.tokenized and not options.lower
+    if needs_no_change and files == list_files(source):
         return TokenizedCorpus(source, options.lang, encoding=options.encoding)
-    tokens, originals = folder / "tokens.txt", folder / "originals.txt"
-    size = _BATCH_CHARACTERS
+
+    tokens = folder / "tokens.txt"
+    originals = folder / "originals.txt"
+    batch_size = _BATCH_CHARACTERS
     if options.lang in SHAPED_LANGUAGES and not options.tokenized:
         # One process splits such text about as fast as it could hand it to others. In long turns,
         # reading and splitting don't push each other's tables out of the CPU's cache.
-        workers, size = 1, 10 * size
-    batches = batched(read_corpus(files, options), _length, size)
+        workers = 1
+        batch_size = 10 * _BATCH_CHARACTERS
+    batches = batched(read_corpus(files, options), _characters, batch_size)
     bar = count_bar("Tokenizing", "tokens", progress)
     with bar, tokens.open("wb") as token_file, originals.open("wb") as original_file:
         work = functools.partial(_tokenize_batch, options)
@@ -111,25 +128,33 @@ def tokenize_corpus(
 
 def as_phrase(encoder: Encoder, text: str) -> str | list[str]:
     """The text itself, or its tokens if the model's language is written without spaces."""
-    rules, meta = Abilities(encoder).text_rules, Abilities(encoder).meta or {}
+    rules = Abilities(encoder).text_rules
     if rules is None or rules.spaces:
         return text
-    if "lang" not in meta or meta.get("training", {}).get("tokenized"):
+    meta = Abilities(encoder).meta or {}
+    if "lang" not in meta or _trained_on_users_tokens(encoder):
         return text.split()
     return [token.text for token in blank_pipeline(meta["lang"]).make_doc(text)]
 
 
 def held_out_passages(encoder: Encoder, source: Path, **reading: Any) -> Iterator[str | list[str]]:
     """Text of any format, as the encoder takes it. `reading` is for `TextOptions`."""
-    tokenized = (Abilities(encoder).meta or {}).get("training", {}).get("tokenized", False)
-    options = TextOptions(tokenized=tokenized, **reading)
+    options = TextOptions(tokenized=_trained_on_users_tokens(encoder), **reading)
     for passage in read_corpus(corpus_files(source, options), options):
-        yield as_phrase(encoder, passage) if isinstance(passage, str) else passage.words
+        if isinstance(passage, str):
+            yield as_phrase(encoder, passage)
+        else:
+            yield passage.words
+
+
+def _trained_on_users_tokens(encoder: Encoder) -> bool:
+    meta = Abilities(encoder).meta or {}
+    return meta.get("training", {}).get("tokenized", False)
 
 
 def lowered(text: str, lang: str) -> str:
     """The text in lower case, by the rules of its language."""
-    return lower_case(text, turkic=lang in ("tr", "az"))
+    return lower_case(text, turkic=lang in TURKIC_LANGUAGES)
 
 
 def blank_pipeline(lang: str) -> Language:
@@ -159,29 +184,38 @@ def _cached_pipeline(lang: str) -> Language:
     return nlp
 
 
-def _own_lines(path: Path) -> Iterator[str]:
+def _lines_of_copy(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", newline="\n") as lines:
         yield from lines
 
 
-def _length(passage: Passage) -> int:
-    return len(passage) if isinstance(passage, str) else sum(map(len, passage.words))
+def _characters(passage: Passage) -> int:
+    if isinstance(passage, str):
+        return len(passage)
+    return sum(map(len, passage.words))
 
 
 def _tokenize_batch(options: TextOptions, passages: list[Passage]) -> tuple[bytes, bytes]:
-    nlp, parts = blank_pipeline(options.lang), []
-    by_stretches = isinstance(nlp.tokenizer, Tokenizer) and not options.tokenized
-    for kind, group in itertools.groupby(passages, type):
-        if by_stretches and kind is not SplitText:
+    """The passages' sentences as lines of UTF-8: tokenized, and as they were written."""
+    nlp = blank_pipeline(options.lang)
+    has_fast_path = isinstance(nlp.tokenizer, Tokenizer) and not options.tokenized
+    token_parts = []
+    original_parts = []
+    for passage_type, group in itertools.groupby(passages, type):
+        if has_fast_path and passage_type is not SplitText:
             texts = [_cleaned(passage).strip() for passage in group if isinstance(passage, str)]
-            parts.append(_splitter(options.lang).split(texts))
+            tokens, originals = _splitter(options.lang).split(texts)
         else:
-            parts.append(_lines(group, nlp, options.tokenized))
-    tokens, originals = map(b"".join, zip(*parts, strict=True))
-    if options.lower:
-        text = tokens.decode()
-        tokens = (text.lower() if options.plain_lower else lowered(text, options.lang)).encode()
-    return tokens, originals
+            tokens, originals = _split_by_docs(group, nlp, options.tokenized)
+        token_parts.append(tokens)
+        original_parts.append(originals)
+
+    tokens = b"".join(token_parts)
+    if options.lower and options.plain_lower:
+        tokens = tokens.decode().lower().encode()
+    elif options.lower:
+        tokens = lowered(tokens.decode(), options.lang).encode()
+    return tokens, b"".join(original_parts)
 
 
 def _splitter(lang: str) -> StretchSplitter:
@@ -195,31 +229,44 @@ def _cached_splitter(lang: str) -> StretchSplitter:
     return StretchSplitter(blank_pipeline(lang))
 
 
-def _lines(passages: Iterable[Passage], nlp: Language, tokenized: bool) -> tuple[bytes, bytes]:
-    spaced, originals, sentencizer = [], [], Sentencizer()
+def _split_by_docs(
+    passages: Iterable[Passage], nlp: Language, tokenized: bool
+) -> tuple[bytes, bytes]:
+    """What `StretchSplitter.split` gives, for the passages and languages that it can't take."""
+    sentencizer = Sentencizer()
+    token_lines = []
+    original_lines = []
     for passage in passages:
         for tokens, original in _sentences(passage, nlp, sentencizer, tokenized):
-            if line := " ".join(tokens.split()):
-                spaced.append(line + "\n")
-                originals.append(" ".join(original.split()) + "\n")
-    return "".join(spaced).encode(), "".join(originals).encode()
+            words = tokens.split()
+            if words:
+                token_lines.append(" ".join(words) + "\n")
+                original_lines.append(" ".join(original.split()) + "\n")
+    return "".join(token_lines).encode(), "".join(original_lines).encode()
 
 
 def _sentences(
     passage: Passage, nlp: Language, sentencizer: Sentencizer, tokenized: bool
-) -> Iterator[tuple[str, str]]:
+) -> Iterable[tuple[str, str]]:
     """Each sentence with spaces between its tokens, and as it was written."""
     if isinstance(passage, SplitText):
         words = [_cleaned(word) for word in passage.words]
         doc = Doc(nlp.vocab, words=words, spaces=passage.spaces)
-    elif not (text := _cleaned(passage).strip()) or tokenized:
-        yield text, text
-        return
+        if passage.is_sentence:
+            return _cut_at(doc, [0])
     else:
+        text = _cleaned(passage).strip()
+        if tokenized or not text:
+            return [(text, text)]
         doc = nlp.tokenizer(text)
-    text, words = doc.text, [token.text for token in doc]  # a segmenter may change the spacing
-    is_whole = isinstance(passage, SplitText) and passage.is_sentence
-    starts = [0] if is_whole else itertools.compress(range(len(doc)), sentencizer.predict([doc])[0])
+    [starts_a_sentence] = sentencizer.predict([doc])
+    return _cut_at(doc, itertools.compress(range(len(doc)), starts_a_sentence))
+
+
+def _cut_at(doc: Doc, starts: Iterable[int]) -> Iterator[tuple[str, str]]:
+    """The sentences that start at these tokens."""
+    text = doc.text  # and not the passage, since a segmenter may change the spacing
+    words = [token.text for token in doc]
     for start, end in itertools.pairwise([*starts, len(doc)]):
         last = doc[end - 1]
         yield " ".join(words[start:end]), text[doc[start].idx : last.idx + len(last)]

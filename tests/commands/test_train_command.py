@@ -10,7 +10,7 @@ import spacy
 
 from gensim_eco import EcoWord2Vec, PhraseIndex, load_vectors
 from spacy_eco import load_model, train_model
-from spacy_eco.corpus import training
+from spacy_eco.corpus import trainer
 
 
 def test_raw_text_becomes_a_model_that_spacy_reads(trained):
@@ -82,7 +82,7 @@ def test_a_stopped_run_resumes_to_the_same_bytes(
 
     out = tmp_path / "out"
     with monkeypatch.context() as patch:
-        patch.setattr(training, "EcoWord2Vec", Stopped)
+        patch.setattr(trainer, "EcoWord2Vec", Stopped)
         status, _, err = run("train", news, out, *tiny)
     assert status == 130 and "--resume" in err
     assert [path.name for path in out.iterdir()] == ["checkpoint"]
@@ -213,7 +213,7 @@ def test_settings_may_be_numpy_numbers(tmp_path, news):
 
 def test_a_missing_scheduler_or_dask_is_one_line(refused, tmp_path, news, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(training, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(trainer, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         command = [

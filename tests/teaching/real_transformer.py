@@ -62,6 +62,13 @@ def test_a_folder_answers_as_the_library_does(model, tmp_path, static):
     np.testing.assert_allclose(found, np.tile(model.encode(PHRASES), (10, 1)), atol=1e-4)
 
 
+def test_a_model_stored_in_half_precision_runs_in_float32_on_a_cpu(tmp_path):
+    SentenceTransformer(NAME).half().save(str(tmp_path), create_model_card=False)
+    model = Transformer(str(tmp_path)).model
+    expected = "torch.float32" if model.device.type == "cpu" else "torch.float16"
+    assert str(next(model.parameters()).dtype) == expected
+
+
 def test_a_folder_without_a_model_is_one_line(refused, news, tmp_path):
     assert "Can't load the teacher" in refused(
         "train", news, tmp_path / "out", "--teacher", tmp_path

@@ -119,6 +119,15 @@ def test_an_adapted_model_is_stored_and_teaches_again(adapted, lee_sentences):
     )
 
 
+def test_options_that_adapting_cannot_use_are_named_and_change_nothing(wv, text, tmp_path, caplog):
+    plain = distill(wv, wv, text)
+    assert not caplog.messages
+    given = distill(wv, wv, text, phrases=500, seed=1, checkpoint=tmp_path)
+    [warning] = caplog.messages
+    assert "`phrases` or `seed` or `checkpoint`" in warning
+    assert given.fingerprint == plain.fingerprint
+
+
 def test_the_wrong_text_is_refused(wv, en, text):
     with pytest.raises(ValueError, match="trained on"):
         distill(wv, en, [["ZORBLAT", "JUICE"]])

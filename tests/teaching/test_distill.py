@@ -122,7 +122,7 @@ def test_a_seed_gives_the_same_bytes_and_wv_is_unchanged(wv, text, taught, new_t
 
 def test_sentences_and_a_file_agree(wv, text, text_file, new_teacher, monkeypatch):
     # Several pieces, which end in other places than the file's chunks.
-    monkeypatch.setattr(questions, "_PIECE", 1000)
+    monkeypatch.setattr("gensim_eco.training.pieces.PIECE", 1000)
     monkeypatch.setattr("gensim_eco.training.corpus.CHUNK", 7001)
     from_file = distill(wv, new_teacher(), corpus_file=text_file, phrases=500)
     assert from_file.to_bytes() == distill(wv, new_teacher(), text, phrases=500).to_bytes()

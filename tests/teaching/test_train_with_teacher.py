@@ -11,12 +11,14 @@ import pytest
 
 from gensim_eco import EcoWord2Vec, PhraseIndex, distill, load_vectors
 from gensim_eco.teaching import asking
+from gensim_eco.teaching.transformer import Transformer
 from spacy_eco import SiameseEncoder, train_model
-from spacy_eco.corpus import training
+from spacy_eco.corpus import trainer, training
 
 SETTINGS = {"tokenized": True, "vector_size": 60, "epochs": 2, "workers": 1, "index": False}
 OPTIONS = ["--tokenized", "--epochs", 2, "--workers", 1, "--teacher-phrases", 500]
 BATCH = 100
+TRIAL = 2  # texts that try a teacher before training, in one call
 
 
 @pytest.fixture(autouse=True)
@@ -33,11 +35,15 @@ def command(text_file, tmp_path):
 def install(monkeypatch):
     """Put a stand-in for sentence-transformers in place, which loads this teacher."""
 
-    def install(teacher):
+    def install(teacher, device="cpu"):
         model = SimpleNamespace(
             encode=lambda phrases, **_: teacher.encode(phrases),
             tokenizer=SimpleNamespace(tokenize=str.split),
+            device=SimpleNamespace(type=device),
+            precision="as stored",
         )
+        model.float = lambda: setattr(model, "precision", "float32")
+        model.half = lambda: setattr(model, "precision", "float16")
         library = SimpleNamespace(SentenceTransformer=Mock(return_value=model))
         monkeypatch.setitem(sys.modules, "sentence_transformers", library)
         return library.SentenceTransformer
@@ -53,7 +59,7 @@ def expected(wv, text, new_teacher):
 
 def failing(error):
     def spoil(rows, call):
-        if call == 4:
+        if call == 5:  # after the trial and three batches
             raise error
         return rows
 
@@ -66,7 +72,7 @@ def test_the_command_teaches_as_the_library_does(
     load = install(teacher := new_teacher())
     status, out, err = run(*command, "--teacher", "maker/model")
     assert status == 0 and "Asking the teacher" in err and "Asking" not in out
-    assert "too few" not in err and len(teacher.asked) <= 500
+    assert "too few" not in err and len(teacher.asked) <= TRIAL + 500
     assert load.call_args.args == ("maker/model",)
     assert load.call_args.kwargs["trust_remote_code"] is False
     taught = load_vectors(tmp_path / "out")
@@ -80,13 +86,13 @@ def test_the_command_teaches_as_the_library_does(
     "spoil",
     [
         failing(RuntimeError("out of memory")),
-        lambda rows, call: rows * np.nan,
-        lambda rows, call: rows[1:],
+        lambda rows, call: rows * np.nan if call > 1 else rows,
+        lambda rows, call: rows[1:] if call > 1 else rows,
         lambda rows, call: rows[:, call:],
     ],
     ids=["raises", "nan", "shape", "changing"],
 )
-def test_a_bad_teacher_leaves_the_untaught_model(
+def test_a_teacher_that_fails_later_leaves_the_untaught_model(
     text_file, tmp_path, wv, new_teacher, spoil, checkpoint
 ):
     teaching = {"teacher": new_teacher(spoil=spoil), "teacher_phrases": 500}
@@ -108,8 +114,8 @@ def test_resume_keeps_the_answers_so_far(
 
     install(second := new_teacher())
     assert run(*command, "--teacher", "name", "--resume").status == 0
-    answered = first.asked[: 3 * BATCH]
-    assert len(set(answered) & set(second.asked)) == 3, "one of each batch checks the teacher"
+    answered = first.asked[TRIAL : TRIAL + 3 * BATCH]
+    assert len(set(answered) & set(second.asked[TRIAL:])) == 3, "one of each batch checks it"
     np.testing.assert_array_equal(load_vectors(tmp_path / "out").vectors, expected)
     assert run(*command[:2], tmp_path / "whole", *command[3:], "--teacher", "name").status == 0
     for part in ("manifest.json", "index/manifest.json"):
@@ -140,6 +146,74 @@ def test_a_teacher_that_cannot_be_opened_is_one_line_before_training(
     assert "--vector-size" in refused(*command, "--teacher", "en")
     assert "--teacher-phrases" in refused(*command, "--teacher", "en", "--teacher-phrases", 5)
     assert not (tmp_path / "out").exists()
+
+
+class WithoutPadding:
+    def encode(self, phrases):
+        return np.array([[1.0] * len(phrase.split()) for phrase in phrases])
+
+
+@pytest.mark.parametrize(
+    ("teacher", "message"),
+    [
+        (WithoutPadding(), "teacher failed"),
+        (SimpleNamespace(encode=lambda phrases: np.full((len(phrases), 4), np.nan)), "NaN"),
+        (SimpleNamespace(encode=lambda phrases: np.ones((1, 4))), "one row for each"),
+        (SimpleNamespace(encode=lambda phrases: np.zeros((len(phrases), 4))), "zeros for every"),
+    ],
+)
+def test_a_teacher_that_cannot_answer_fails_before_training(
+    text_file, tmp_path, monkeypatch, teacher, message
+):
+    monkeypatch.setattr(trainer.Trainer, "train", Mock(side_effect=AssertionError))
+    with pytest.raises(ValueError, match=message):
+        train_model(text_file, tmp_path / "out", teacher=teacher, **SETTINGS)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_teacher_to_adapt_of_another_language_fails_before_training(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer.Trainer, "train", Mock(side_effect=AssertionError))
+    corpus = write("вчера мальчик вернулся домой .\n" * 30, "text.txt")
+    with pytest.raises(ValueError, match="another language"):
+        train_model(corpus, tmp_path / "out", lang="xx", tokenized=True, teacher="en")
+
+
+def test_the_trial_passes_a_teacher_that_knows_only_the_texts_rarer_words(
+    text_file, tmp_path, wv, new_teacher
+):
+    class Narrow(new_teacher):
+        def meaning(self, word):
+            return super().meaning(word) * (wv.key_to_index[word] >= 20)
+
+    taught = train_model(text_file, tmp_path, teacher=Narrow(), teacher_phrases=500, **SETTINGS)
+    assert len(taught) == len(wv)
+
+
+@pytest.mark.parametrize(
+    ("device", "options", "precision"),
+    [("cpu", {}, "float32"), ("cuda", {}, "float16"), ("cpu", {"dtype": "bfloat16"}, "as stored")],
+)
+def test_a_transformer_runs_in_its_devices_precision(install, device, options, precision):
+    install(None, device)
+    assert Transformer("name", **options).model.precision == precision
+
+
+def test_a_transformer_that_overflows_in_float16_goes_on_in_float32(install, new_teacher):
+    def overflow(rows, call):
+        return rows * np.inf if transformer.model.precision == "float16" else rows
+
+    install(new_teacher(spoil=overflow), "cuda")
+    transformer = Transformer("name")
+    phrases = ["belo dino", "gura"]
+    np.testing.assert_array_equal(transformer.encode(phrases), new_teacher().encode(phrases))
+
+
+def test_teacher_phrases_without_a_use_get_a_warning(run, command, wv, tmp_path):
+    wv.export(tmp_path / "teacher")
+    for teacher in ([], ["--teacher", tmp_path / "teacher"]):
+        status, _, err = run(*command, "--no-index", "--force", *teacher)
+        [warning] = [line for line in err.splitlines() if "no use" in line]
+        assert status == 0 and "--teacher-phrases" in warning
 
 
 def test_a_load_logs_only_what_matters_and_leaves_the_loggers_alone(
@@ -212,8 +286,8 @@ def test_little_text_gets_a_warning_that_names_the_option(run, command, lang, ad
     assert status == 0 and "--teacher" in warning and advice in warning
 
 
-def test_enough_text_gets_none(run, command, monkeypatch):
+def test_enough_text_gets_none(run, text_file, tmp_path, monkeypatch):
     assert training.LITTLE_TEXT > 50_000
     monkeypatch.setattr(training, "LITTLE_TEXT", 8000)
-    status, _, err = run(*command, "--no-index")
+    status, _, err = run("train", text_file, tmp_path, "--tokenized", "--epochs", 1, "--no-index")
     assert status == 0 and "--teacher" not in err
