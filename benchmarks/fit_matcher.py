@@ -34,6 +34,7 @@ from gensim_eco.matching.entries import Entries
 from gensim_eco.matching.names import Reader
 from gensim_eco.matching.search import CANDIDATES, NameSearch
 from gensim_eco.matching.words import form_of, split
+from gensim_eco.named_models import BUNDLED
 from gensim_eco.store.storage import write_store
 
 Swaps = tuple[np.ndarray, np.ndarray]
@@ -45,15 +46,32 @@ MOST_QUERIES = 2500  # of one task
 SHORT_LISTS = 0.2  # for each query of a task
 LICENSE = """\
 The weights of spacy-eco's EcoMatcher. benchmarks/fit_matcher.py in its repository rebuilds them.
-
-The lexicon holds hashes of pairs of words, counted in Open English WordNet (CC BY 4.0, derived from
-Princeton WordNet, Copyright 2011 Princeton University: https://en-word.net/) and in the Research
-Organization Registry (CC0: https://ror.org/).
-
-The two networks were fitted to measures of likeness between names. Those came from the lexicons,
-and from the development data of AutoFJ (Li et al. 2021), JobBERT (Decorte et al. 2021), the NCBI
-disease corpus (Dogan et al. 2014) and two sets of products (Koepcke et al. 2010).
 They hold no text.
+
+The lexicon holds hashes of pairs of words, which were counted in these sources:
+
+- Open English WordNet, Copyright (c) 2019-present, The Open English WordNet Team.
+  https://en-word.net/ It is under CC BY 4.0, https://creativecommons.org/licenses/by/4.0/
+  and derives from Princeton WordNet, whose licence follows below.
+- The names of the Research Organization Registry. CC0. https://ror.org/
+
+The two networks were fitted to measures of likeness between names. The names came from those two
+sources and from these:
+
+- The development tasks of AutoFJ (Li et al. 2021), whose names are titles of the English
+  Wikipedia, by its contributors.
+- The development queries of JobBERT (Decorte et al. 2021), and the names and aliases of occupations
+  in ESCO, the classification of the European Commission. https://esco.ec.europa.eu/
+- The development mentions of the NCBI disease corpus (Dogan et al. 2014), and the names of diseases
+  in MEDIC (Davis et al. 2012), the vocabulary of the Comparative Toxicogenomics Database.
+  https://ctdbase.org/
+- The products of Abt-Buy and Amazon-Google (Koepcke et al. 2010), as split by Mudgal et al. (2018).
+
+Likeness of meaning was measured with spacy-eco's English model, whose own licence file credits its
+sources, and with a model of the English Wikipedia (2015), by its contributors, CC BY-SA 3.0.
+
+The licence of Princeton WordNet:
+
 """
 
 
@@ -233,7 +251,8 @@ def main() -> None:
         fitted = fit(examples, listwise=network == "match")
         tables |= {f"{network}.{name}": table for name, table in fitted.items()}
     write_store(scoring.FOLDER, scoring.KIND, {}, tables)
-    (scoring.FOLDER / "LICENSE.txt").write_text(LICENSE, "utf-8")
+    wordnet_licence = (BUNDLED / "notices" / "wordnet.txt").read_text("utf-8")
+    (scoring.FOLDER / "LICENSE.txt").write_text(LICENSE + wordnet_licence, "utf-8")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ from .vectors import EcoKeyedVectors, load_vectors
 if TYPE_CHECKING:
     from .vectorizer import EcoVectorizer as EcoVectorizer
 
+__version__ = "0.2.0"
+
 # Without EcoVectorizer, since `import *` and `help` must not need scikit-learn.
 __all__ = [
     "EcoKeyedVectors",

@@ -17,6 +17,7 @@ from .matching.entries import Entries, NameMatch, checked_text
 from .matching.grouping import average_linkage
 from .matching.names import Reader
 from .matching.search import CANDIDATES, NameSearch
+from .notices import write_notice
 from .opening import as_encoder
 from .paths import PathLike
 from .store import storage
@@ -137,6 +138,8 @@ class EcoMatcher:
     def export(self, folder: PathLike) -> None:
         """Write the names, the ids and any ECO vectors to `folder`, for `load`, without pickle."""
         storage.write_store(folder, KIND, *self._contents())
+        holds_vectors = isinstance(self.model, EcoKeyedVectors)
+        write_notice(folder, self.model if holds_vectors else None)
 
     def to_bytes(self) -> bytes:
         """What `export` writes, as one blob."""

@@ -58,11 +58,9 @@ class EarlierModel:
         return folder
 
 
-# Newest first.
-EARLIER_MODELS = (
-    EarlierModel("en-v2", "d1092661b6c07b29e1688f577854784416f92e425a8226670893000ac99d8196"),
-    EarlierModel("en-v1", "edba685c40bc55df5a6735baa723f277cc899f74949fc8a073dc054c385a622a"),
-)
+EN_V2 = EarlierModel("en-v2", "d1092661b6c07b29e1688f577854784416f92e425a8226670893000ac99d8196")
+EN_V1 = EarlierModel("en-v1", "edba685c40bc55df5a6735baa723f277cc899f74949fc8a073dc054c385a622a")
+EARLIER_MODELS = (EN_V2, EN_V1)  # newest first
 
 
 def folder_of(model: PathLike) -> Path:

@@ -1,4 +1,7 @@
-"""Order-sensitive vectors for any span in spaCy: `nlp.add_pipe("eco_phrase_vectors")`."""
+"""Order-sensitive vectors for any span in spaCy: `nlp.add_pipe("eco_phrase_vectors")`.
+
+spaCy imports this package whenever any pipeline is made, so each name is imported on first use.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -10,6 +13,8 @@ if TYPE_CHECKING:
     from .loading import load_model
     from .siamese import SiameseEncoder, read_pairs
 
+__version__: str
+
 __all__ = [
     "EcoLinker",
     "EcoPhraseVectors",
@@ -19,20 +24,23 @@ __all__ = [
     "train_model",
 ]
 
-# spaCy imports this package whenever any pipeline is made, so nothing is imported until it is used.
-_MODULES = {
-    "EcoLinker": "linker",
-    "EcoPhraseVectors": "component",
-    "train_model": "corpus.training",
-    "load_model": "loading",
+_MODULE_OF = {
+    "EcoLinker": ".linker",
+    "EcoPhraseVectors": ".component",
+    "SiameseEncoder": ".siamese",
+    "__version__": "gensim_eco",
+    "load_model": ".loading",
+    "read_pairs": ".siamese",
+    "train_model": ".corpus.training",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES.get(name, 'siamese')}", __name__), name)
+    module = import_module(_MODULE_OF[name], __name__)
+    return getattr(module, name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *_MODULE_OF})

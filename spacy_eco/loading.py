@@ -1,21 +1,27 @@
-"""Opening, saving and describing any kind of model, with the index that its folder holds."""
+"""Opening and saving any kind of model, with the index that its folder holds.
+
+A model's folder is an export of ECO vectors or of a Siamese encoder. Its subfolder `index` may hold
+a second export, the `PhraseIndex` over that model. Each is replaced in one step, but the two are
+not replaced together, so the code here takes care that a model never meets another's index.
+"""
 
 import logging
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoKeyedVectors, PhraseIndex, load_vectors
-from gensim_eco.encoder import Abilities
-from gensim_eco.index import KIND
-from gensim_eco.named_models import is_name
-from gensim_eco.paths import PathLike, as_path
+from gensim_eco.index import KIND as INDEX_KIND
+from gensim_eco.named_models import folder_of
+from gensim_eco.notices import remove_notice
+from gensim_eco.paths import PathLike
 from gensim_eco.store.atomic import discard, retried
 from gensim_eco.store.locks import is_unfinished
-from gensim_eco.store.storage import MANIFEST, exporting, read_manifest, read_store, tables_files
+from gensim_eco.store.storage import MANIFEST, exporting, read_manifest, tables_files
 
 from .siamese.encoder import SiameseEncoder
+from .siamese.projection import KIND as SIAMESE_KIND
 
 logger = logging.getLogger(__name__)
 
@@ -24,36 +30,56 @@ Model = EcoKeyedVectors | SiameseEncoder
 INDEX_FOLDER = "index"
 
 
+class _UnfinishedIndex(Exception):
+    """The index can't be read because its writer is still at work, or was stopped."""
+
+
 def load_model(model: PathLike, verify: bool = False) -> Model:
     """Open whatever the commands take as MODEL. It runs no code from the files.
 
     Args:
-        model: a folder written by `train_model`, by `spacy-eco siamese` or by `export`, or "en"
-            for the bundled model.
+        model: a folder written by `train_model`, by `spacy-eco siamese` or by `export`, or the
+            name of an installed model, such as "en".
         verify: also check every table against its checksum, which reads them all.
+
+    Returns:
+        ECO vectors or a `SiameseEncoder`, whichever the folder holds.
 
     >>> load_model("en").coverage("killer shark")
     1.0
     """
-    return (SiameseEncoder.load if _is_siamese(model) else load_vectors)(model, verify)
+    folder = folder_of(model)
+    if _is_siamese(folder):
+        return SiameseEncoder.load(folder, verify)
+    return load_vectors(folder, verify)
 
 
 def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseEncoder:
     """A new encoder over these vectors, or the one in this folder, to be trained further."""
-    if not ((as_path(base) / MANIFEST).is_file() and _is_siamese(base)):
+    folder = folder_of(base)
+    is_trained_already = (folder / MANIFEST).is_file() and _is_siamese(folder)
+    if not is_trained_already:
         return SiameseEncoder(base, seed=seed or 0, **network)
+
     if network:
         raise ValueError(f"{base} has its network already. Leave `{next(iter(network))}` out.")
-    encoder = SiameseEncoder.load(base)
-    encoder.seed = encoder.seed if seed is None else seed
+    encoder = SiameseEncoder.load(folder)
+    if seed is not None:
+        encoder.seed = seed
     return encoder
 
 
-def own_index(model: PathLike) -> Path | None:
+def index_folder_of(model: PathLike) -> Path | None:
     """The folder of the index that a model's folder holds, whole or damaged."""
-    folder = as_path(model) / INDEX_FOLDER
-    found = not is_name(model) and ((folder / MANIFEST).exists() or tables_files(folder))
-    return folder if found else None
+    folder = folder_of(model) / INDEX_FOLDER
+    if (folder / MANIFEST).exists() or tables_files(folder):
+        return folder
+    return None
+
+
+def manifest_paths(folder: Path) -> tuple[Path, Path]:
+    """Where the manifests of a model and of its index are. Each save replaces one of them."""
+    return folder / MANIFEST, folder / INDEX_FOLDER / MANIFEST
 
 
 def load_with_index(
@@ -64,119 +90,87 @@ def load_with_index(
     An index that its writer has not finished is left out, with a warning. So is one without a
     manifest, unless `strict` is set.
     """
-    manifests = _manifests(as_path(model))
+    folder = folder_of(model)
+    model_manifest, index_manifest = manifest_paths(folder)
 
     def read() -> tuple[Model, PhraseIndex | None]:
-        encoder, folder = load_model(model, verify), own_index(model)
+        encoder = load_model(folder, verify)
+        index_folder = index_folder_of(folder)
+        if index_folder is None:
+            return encoder, None
         try:
-            return encoder, PhraseIndex.load(folder, encoder, verify) if folder else None
+            return encoder, PhraseIndex.load(index_folder, encoder, verify)
         except (ValueError, FileNotFoundError):
-            if any(map(is_unfinished, manifests)) or not (strict or manifests[1].exists()):
+            if is_unfinished(model_manifest) or is_unfinished(index_manifest):
+                raise _UnfinishedIndex from None
+            if not strict and not index_manifest.exists():
                 raise _UnfinishedIndex from None
             raise
 
     try:
-        return retried(read, *manifests, errors=(ValueError, FileNotFoundError, _UnfinishedIndex))
+        errors = (ValueError, FileNotFoundError, _UnfinishedIndex)
+        return retried(read, model_manifest, index_manifest, errors=errors)
     except _UnfinishedIndex:
         logger.warning(
             "The index in %s is unfinished, so the model opens without it. Unless a job is still "
             "writing it, build it again with `spacy-eco index`.",
-            manifests[1].parent,
+            index_manifest.parent,
         )
-        return load_model(model, verify), None
+        return load_model(folder, verify), None
 
 
 def load_index(model: PathLike, folder: Path | None) -> PhraseIndex:
     """A model with the given index, or its own, or failing those one of its words alone."""
-    if folder:
+    if folder is not None:
         return PhraseIndex.load(folder, load_model(model))
     encoder, index = load_with_index(model)
-    return index or PhraseIndex.build(encoder)
+    if index is None:
+        return PhraseIndex.build(encoder)
+    return index
 
 
 def save_model(
     folder: Path, export: Callable[[Path], None], index: PhraseIndex | None = None
 ) -> None:
     """Replace a folder's model by `export`, and its index. Failure never leaves a stale index."""
-    own = folder / INDEX_FOLDER
+    index_folder = folder / INDEX_FOLDER
+    model_manifest, index_manifest = manifest_paths(folder)
 
-    def contents() -> list[bytes | None]:
-        return [path.read_bytes() if path.is_file() else None for path in _manifests(folder)]
+    with ExitStack() as locks:
+        locks.enter_context(exporting(folder))
+        if index_folder.is_dir():
+            locks.enter_context(exporting(index_folder))
+        old_model = _bytes_if_any(model_manifest)
+        old_index = _bytes_if_any(index_manifest)
 
-    with exporting(folder), exporting(own) if own.is_dir() else nullcontext():
-        old_model, old_index = contents()
         try:
             export(folder)
             if index is None:
-                _remove_index(own)
+                _remove_index(index_folder)
             else:
-                index.export(own)
+                index.export(index_folder)
         except BaseException:
+            # Whatever goes wrong in tidying up, it is the first error that the user must see.
             with suppress(ValueError, OSError):
-                model_now, index_now = contents()
-                if model_now != old_model and index_now == old_index:
-                    _remove_index(own)
+                model_is_new = _bytes_if_any(model_manifest) != old_model
+                index_is_old = _bytes_if_any(index_manifest) == old_index
+                if model_is_new and index_is_old:
+                    _remove_index(index_folder)
             raise
 
 
-def describe(model: str, verify: bool) -> dict[str, Any]:
-    """The facts about a model and its index, or about an index alone."""
-    return retried(lambda: _facts(model, verify), *_manifests(as_path(model)))
+def _is_siamese(folder: Path) -> bool:
+    return read_manifest(folder)["kind"] == SIAMESE_KIND
 
 
-class _UnfinishedIndex(Exception):
-    pass
-
-
-def _facts(model: str, verify: bool) -> dict[str, Any]:
-    if not is_name(model) and read_manifest(model)["kind"] == KIND:
-        read_store(model, KIND, verify)
-        return {"index": _stored_facts(model)}
-    encoder, index = load_with_index(model, verify, strict=verify)
-    tuned = isinstance(encoder, SiameseEncoder)
-    wv = encoder.wv if tuned else encoder
-    meta = Abilities(wv).meta or {}  # the last loss belongs with the base's training
-    layout = vars(wv.layout) if isinstance(wv, EcoKeyedVectors) else None
-    facts = {
-        "kind": f"Siamese encoder, {encoder.architecture}" if tuned else "ECO vectors",
-        "language": meta.get("lang"),
-        "words": len(encoder.index_to_key),
-        "glossary_terms": encoder.meta.get("glossary_terms") or None,
-        "vector_size": encoder.vector_size,
-        "layout": layout and {name: size for name, size in layout.items() if name != "size"},
-        "composition": Abilities(encoder).composition,
-        "casing": encoder.text_rules.casing,
-        "training": meta.get("training"),
-        "last_loss": (meta.get("loss_history") or [None])[-1],
-        "license": meta.get("license"),
-        "fingerprint": encoder.fingerprint,
-        **({} if is_name(model) else _stored_facts(model)),
-        "index": index and _stored_facts(as_path(model) / INDEX_FOLDER),
-    }
-    return {name: value for name, value in facts.items() if value is not None}
-
-
-def _is_siamese(model: PathLike) -> bool:
-    return not is_name(model) and read_manifest(model)["kind"] == "siamese"
-
-
-def _stored_facts(folder: PathLike) -> dict[str, Any]:
-    manifest = read_manifest(folder)
-    size = {"megabytes": round((as_path(folder) / manifest["file"]).stat().st_size / 1e6, 1)}
-    if manifest["kind"] != KIND:
-        return size | {"dtype": manifest["tables"].get("vectors", {}).get("dtype")}
-    meta = manifest["meta"]
-    search = "approximate" if meta["approximate"] else "exact"
-    return {"phrases": meta["phrases"], "words": meta["words"], "search": search, **size}
-
-
-def _manifests(model: Path) -> list[Path]:
-    return [model / MANIFEST, model / INDEX_FOLDER / MANIFEST]
+def _bytes_if_any(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
 
 
 def _remove_index(folder: Path) -> None:
     """Delete an earlier model's index, which the next load would pick up, and nothing else."""
     if (folder / MANIFEST).exists():
-        read_manifest(folder, KIND)  # refuses another program's manifest
+        read_manifest(folder, INDEX_KIND)  # refuses another program's manifest
         (folder / MANIFEST).unlink()
     discard(tables_files(folder))
+    remove_notice(folder)

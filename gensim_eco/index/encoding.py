@@ -1,7 +1,7 @@
 """An index's entries as vectors, and the record of which encoder made them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,13 @@ _PHRASES_AT_ONCE = 1 << 13
 _PROBES = 32
 # Loose enough for another machine's arithmetic, far too tight for another training run.
 _PROBE_TOLERANCE = 1e-3
+
+
+class Origin(NamedTuple):
+    """The fingerprints of a stored index, and of the encoder that built it."""
+
+    encoder: str
+    stored_index: str
 
 
 def vocabulary(encoder: Adapter) -> list[Phrase]:
@@ -57,10 +64,24 @@ def describe_encoder(
 
 
 def or_predecessor(encoder: Adapter, store: Store) -> Adapter:
-    """The encoder, or the earlier bundled model that had its name when the index was built."""
-    stored, find = store.meta.get("encoder"), encoder.offers.predecessor
-    earlier = find(stored) if stored and find else None
-    return encoder if earlier is None else Adapter(earlier)
+    """The encoder, or the earlier model that had its name when the index was built.
+
+    If that model is not installed, this raises `ModelNotInstalledError`.
+    """
+    built_with = store.meta.get("encoder")
+    find_predecessor = encoder.offers.predecessor
+    if not built_with or find_predecessor is None:
+        return encoder
+    earlier = find_predecessor(built_with)
+    if earlier is None:
+        return encoder
+    return Adapter(earlier)
+
+
+def stored_phrases(store: Store) -> list[Phrase]:
+    """The phrases of a stored index with their counts and examples, which need no encoder."""
+    width = store.table("probe_vectors", "float32", None, None).shape[1]
+    return list(Entries.read(store, "phrases", width).phrases())
 
 
 def check_same_encoder(encoder: Adapter, store: Store) -> tuple[list[TextOrTokens], int]:

@@ -11,6 +11,8 @@ import numpy as np
 
 from ..encoder import Adapter, Encoder
 from ..inputs import checked_phrase, many
+from ..named_models import ModelNotInstalledError, how_to_install
+from ..notices import write_notice
 from ..paths import PathLike
 from ..store import storage
 from ..text_rules import TextOrTokens
@@ -37,6 +39,9 @@ class PhraseIndex:
     >>> index.most_similar("rebel air strike", topn=1, include="phrases")[0][0]
     'air raid'
     """
+
+    # The stored index that this one stands in for, if `load` had to encode it again.
+    encoded_again_from: encoding.Origin | None = None
 
     def __init__(self, encoder: Adapter, phrases: Entries, probes: list[TextOrTokens]) -> None:
         self._adapter = encoder
@@ -219,6 +224,8 @@ class PhraseIndex:
     def export(self, folder: PathLike) -> None:
         """Write the index, without its encoder, to a `folder` that `load` maps into memory."""
         storage.write_store(folder, KIND, *self._contents())
+        # With the words, it holds nearly all of the encoder's vectors.
+        write_notice(folder, self.encoder if self.has_words else None)
 
     def to_bytes(self) -> bytes:
         """What `export` writes, as one blob."""
@@ -228,7 +235,8 @@ class PhraseIndex:
     def load(cls, folder: PathLike, encoder: Encoder, verify: bool = False) -> PhraseIndex:
         """Open `folder` with the `encoder` that built it. `verify` also hashes the tables.
 
-        An index of an earlier bundled model opens with "en" too, and answers as it always did.
+        An index of an earlier "en" opens with today's too. If the earlier model is installed, the
+        index answers as it always did. If not, it is encoded again in memory, with a warning.
         """
         return cls._from_store(storage.read_store(folder, KIND, verify), encoder)
 
@@ -324,11 +332,44 @@ class PhraseIndex:
 
     @classmethod
     def _from_store(cls, store: storage.Store, encoder: Encoder) -> PhraseIndex:
-        adapter = encoding.or_predecessor(Adapter(encoder).fixed(), store)
+        try:
+            adapter = encoding.or_predecessor(Adapter(encoder).fixed(), store)
+        except ModelNotInstalledError as missing:
+            logger.warning(
+                "%s is an index of the earlier en, which is now called %s and is not installed. "
+                "It is encoded again with today's en, so its answers differ. Export it or build it "
+                "again to keep that. For the old answers you need the old model. %s",
+                store.source,
+                missing.name,
+                how_to_install(missing.name),
+            )
+            return cls._encoded_again(store, encoder)
         probes, width = encoding.check_same_encoder(adapter, store)
         index = cls(adapter, Entries.read(store, "phrases", width), probes)
         index._words, index._stored = Entries.read(store, "words", width), store
         return index
+
+    @classmethod
+    def _encoded_again(cls, store: storage.Store, encoder: Encoder) -> PhraseIndex:
+        """The stored phrases, with their counts and examples, under another encoder."""
+        index = cls.build(
+            encoder,
+            encoding.stored_phrases(store),
+            words=bool(store.meta.get("words")),
+            approximate=bool(store.meta.get("approximate")) and _can_build_graph(),
+        )
+        index.encoded_again_from = encoding.Origin(store.meta["encoder"], store.fingerprint)
+        return index
+
+
+def _can_build_graph() -> bool:
+    """Without usearch a stored graph is not used either, so the index must still open."""
+    try:
+        usearch_index()
+    except ImportError as error:
+        logger.warning("%s Until then search is exact, and slower.", error)
+        return False
+    return True
 
 
 def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> list[Phrase]:

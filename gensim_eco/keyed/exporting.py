@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..export_format import KIND, Export
+from ..notices import write_notice
 from ..paths import PathLike
 from ..store import storage
 from .state import WEIGHT, VectorState
@@ -44,6 +45,8 @@ class ExportMethods(VectorState):
     def export(self, folder: PathLike, dtype: str | None = None) -> None:
         """Write the vectors into a folder, for `load_vectors`. It uses no pickle.
 
+        Vectors that come from a model such as "en" get its licence file too.
+
         Args:
             folder: where to write. An earlier export in it is replaced in one step.
             dtype: "float32", "float16" or "int8"; by default, the precision that they have.
@@ -56,6 +59,7 @@ class ExportMethods(VectorState):
         """
         description, tables = self._checked_contents().stored(dtype)
         storage.write_store(folder, KIND, description, tables)
+        write_notice(folder, self)
 
     def to_bytes(self, dtype: str | None = None) -> bytes:
         """Serialize the vectors, for `from_bytes`.

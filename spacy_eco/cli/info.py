@@ -14,7 +14,7 @@ def info(
 
     Example: spacy-eco info en --verify
     """
-    from ..loading import describe
+    from ..facts import describe
 
     facts = describe(model, verify)
     if as_json:

@@ -9,7 +9,7 @@ from gensim_eco.index import Phrase
 from gensim_eco.index.graph import usearch_index
 from gensim_eco.paths import PathLike
 
-from ..loading import load_model, own_index
+from ..loading import index_folder_of, load_model
 from ..progress import fraction_bar
 from .tokenizing import as_phrase
 
@@ -49,7 +49,7 @@ def carried_index(
 def _read_index(base: PathLike, encoder: Encoder) -> _Carried:
     """The encoder works without the base's index, so trouble with that is only a warning."""
     carried = _Carried()
-    folder = own_index(base)
+    folder = index_folder_of(base)
     if folder is None:
         return carried
     try:

@@ -16,19 +16,25 @@ from spacy.tokens import Doc
 
 ModelT = TypeVar("ModelT")
 
+ID_LENGTH = 32  # characters of each fingerprint in a model's id
+
 
 class _Id(str):
-    """It pickles without its model, and a copy of it keeps the model alive too."""
+    """An id that must be looked up before it is used: one that was copied or unpickled."""
 
+    # Registers the Doc's attributes, in whichever process the id is unpickled.
     set_extensions: Callable[[], None] | None = None
+    # The id that this one was copied from, which keeps the model alive.
+    original: _Id | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle without the model."""
         return _unpickled, (str(self), self.set_extensions)
 
     def __copy__(self) -> _Id:
         """`Doc.from_docs` and `Span.as_doc` copy it, and other ids may then stand beside it."""
         copied = _Id(self)
-        vars(copied).update(vars(self) if type(self) is _Id else {"original": self})
+        copied.original = self.original or self
         copied.set_extensions = self.set_extensions
         return copied
 
@@ -37,8 +43,8 @@ class _Id(str):
 
 
 def _unpickled(text: str, set_extensions: Callable[[], None] | None) -> _Id:
-    """A Doc may arrive in a process where no component has registered its attributes."""
-    if set_extensions:
+    """Make an id again. Its Doc may arrive where no component has registered the attributes."""
+    if set_extensions is not None:
         set_extensions()
     model_id = _Id(text)
     model_id.set_extensions = set_extensions
@@ -46,7 +52,7 @@ def _unpickled(text: str, set_extensions: Callable[[], None] | None) -> _Id:
 
 
 class ModelId(_Id, Generic[ModelT]):
-    """A model's content hash, which keeps the model alive."""
+    """A model's content hash, which holds the model and so keeps it alive."""
 
     model: ModelT
 
@@ -54,7 +60,10 @@ class ModelId(_Id, Generic[ModelT]):
 class ModelRegistry(Generic[ModelT]):
     """The live models of one component factory. Make one for each, at module level.
 
-    `recover` is passed the id of a Doc's model that is not loaded, and may register it.
+    Args:
+        factory: the factory's name.
+        recover: is passed the id of a Doc's model that is not loaded. It gives the id of a model
+            that is to answer for that Doc, or None.
     """
 
     def __init__(
@@ -62,10 +71,13 @@ class ModelRegistry(Generic[ModelT]):
     ) -> None:
         self._factory = factory
         self._recover = recover
-        self.set_extensions: Callable[[], None] | None = None  # the attributes' module gives it
-        # Shaped like a Token extension's value at character 0, which `Doc.from_docs` keeps.
-        self._key = ("._.", f"{factory}_model", 0, None)
         self._live: WeakValueDictionary[str, ModelId[ModelT]] = WeakValueDictionary()
+
+        # Shaped like the key of a Token extension at character 0, which `Doc.from_docs` keeps.
+        self._key = ("._.", f"{factory}_model", 0, None)
+
+        # The module that defines the Doc's attributes sets this.
+        self.set_extensions: Callable[[], None] | None = None
 
     def register(self, fingerprint: str, model: ModelT) -> ModelId[ModelT]:
         """The id of a model that will not change. Keep it, and register again on unpickling.
@@ -73,15 +85,20 @@ class ModelRegistry(Generic[ModelT]):
         Copies of one model share one id, whose `model` is the copy that came first.
         """
         model_id: ModelId[ModelT] = ModelId(fingerprint)
-        model_id.model, model_id.set_extensions = model, self.set_extensions
+        model_id.model = model
+        model_id.set_extensions = self.set_extensions
         return self._live.setdefault(str(fingerprint), model_id)
 
     def attach(self, doc: Doc, model_id: ModelId[ModelT]) -> None:
         """Make this model answer for the Doc, in place of any other."""
         user_data: dict[Any, Any] = doc.user_data
         user_data[self._key] = model_id
-        if len(user_data) > 1:
-            for key in self._ids(doc).keys() - {self._key}:
+        if len(user_data) == 1:
+            return
+
+        # A Doc that was joined from others has an id from each, at the place where that one began.
+        for key in self._ids_by_key(doc):
+            if key != self._key:
                 user_data.pop(key, None)
 
     def model_of(self, doc: Doc) -> ModelT:
@@ -93,31 +110,35 @@ class ModelRegistry(Generic[ModelT]):
             self.attach(doc, model_id)
         return model_id.model
 
-    def _ids(self, doc: Doc) -> dict[Any, str]:
-        prefix, items = self._key[:2], list(doc.user_data.items())
+    def _ids_by_key(self, doc: Doc) -> dict[Any, str]:
+        """Every id of this factory in the Doc's user data."""
+        prefix = self._key[:2]
+        items = list(doc.user_data.items())  # a copy, as another thread may add to them
         return {key: value for key, value in items if isinstance(key, tuple) and key[:2] == prefix}
 
     def _resolve(self, doc: Doc) -> ModelId[ModelT]:
-        ids = set(self._ids(doc).values())
-        again = f"run the component on it: `doc = nlp.get_pipe({self._factory!r})(doc)`"
+        """Find the model of a Doc that was copied or read back, and so has only its id's text."""
+        ids = set(self._ids_by_key(doc).values())
+        run_again = f"run the component on it: `doc = nlp.get_pipe({self._factory!r})(doc)`"
         if not ids:
             raise ValueError(
                 f"This Doc has no {self._factory} model: the component has not run on it, or its "
                 "user data was dropped. Keep that with `DocBin(store_user_data=True)` or "
-                f"`span.as_doc(copy_user_data=True)`, or {again}."
+                f"`span.as_doc(copy_user_data=True)`, or {run_again}."
             )
         if len(ids) > 1:
             raise ValueError(
                 f"This Doc was joined from Docs of {len(ids)} different {self._factory} models. "
-                f"To choose one, {again}."
+                f"To choose one, {run_again}."
             )
-        (wanted,) = ids
+
+        [wanted] = ids
         model_id = self._live.get(wanted)
         if model_id is None and self._recover is not None:
             model_id = self._recover(wanted)
-        if model_id is None or model_id != wanted:
+        if model_id is None:
             raise ValueError(
                 f"The {self._factory} model of this Doc ({wanted[:12]}) is not loaded. Load the "
-                f"pipeline that made the Doc and keep a reference to it, or {again}."
+                f"pipeline that made the Doc and keep a reference to it, or {run_again}."
             )
         return model_id

@@ -14,6 +14,8 @@ from gensim.models import KeyedVectors
 from gensim_eco import EcoKeyedVectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.inputs import many
+from gensim_eco.named_models import folder_of
+from gensim_eco.notices import write_notice
 from gensim_eco.paths import PathLike
 from gensim_eco.store import storage
 from gensim_eco.text_rules import TextOrTokens, TextRules, coverage
@@ -263,11 +265,12 @@ class SiameseEncoder:
     def export(self, folder: PathLike) -> None:
         """Save the network, its threshold, its glossary and its base vectors, with no pickle."""
         storage.write_store(folder, KIND, *self._projection.stored())
+        write_notice(folder, self.wv)
 
     @classmethod
     def load(cls, folder: PathLike, verify: bool = False) -> SiameseEncoder:
         """Open an export, with the base memory-mapped. `verify` hashes its tables."""
-        return cls._of(Projection.from_store(storage.read_store(folder, KIND, verify)))
+        return cls._of(Projection.from_store(storage.read_store(folder_of(folder), KIND, verify)))
 
     def to_bytes(self) -> bytes:
         """What `export` writes, as one blob."""

@@ -95,14 +95,14 @@ def test_the_old_index_is_left_out_only_while_a_writer_is_at_it(run, refused, co
 
 
 def test_a_reader_gets_a_model_with_its_own_index(copy, small_wv, monkeypatch):
-    index, real = PhraseIndex.build(small_wv, ["bush fire"]), loading.own_index
+    index, real = PhraseIndex.build(small_wv, ["bush fire"]), loading.index_folder_of
 
     def overtaken(model):
         monkeypatch.undo()
         loading.save_model(copy, small_wv.export, index)
         return real(model)
 
-    monkeypatch.setattr(loading, "own_index", overtaken)
+    monkeypatch.setattr(loading, "index_folder_of", overtaken)
     found = loading.load_with_index(copy)
     assert [each.fingerprint for each in found] == [small_wv.fingerprint, index.fingerprint]
 
@@ -122,7 +122,7 @@ def test_ctrl_c_leaves_no_model_with_anothers_index(copy, small_wv, exported):
 
 
 def test_package_clears_killed_builds_and_leaves_live_ones(run, trained, tmp_path, monkeypatch):
-    def build(nlp, work):
+    def build(nlp, work, model_folder):
         assert not list(work.iterdir())
         (work / "built").touch()
         return work / "built"

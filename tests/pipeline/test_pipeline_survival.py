@@ -19,7 +19,7 @@ from spacy.cli import app, package
 from typer.testing import CliRunner
 
 from gensim_eco import EcoMatcher, PhraseIndex, load_vectors
-from spacy_eco.pipeline.phrase_model import bundled_model
+from spacy_eco.pipeline.phrase_model import installed_model
 
 NAME = "eco_phrase_vectors"
 TEXT = "The Foreign Minister"
@@ -242,7 +242,7 @@ class AnswerInWorker:
 
 @pytest.mark.parametrize("start_method", ["fork"], indirect=True)
 def test_n_process_when_only_the_workers_opened_the_bundled_model(pipeline, start_method):
-    bundled_model.cache_clear()
+    installed_model.cache_clear()
     gc.collect()
     (doc,) = pipeline().pipe([TEXT], n_process=2)
     assert_array_equal(doc._.eco_vector, load_vectors("en").phrase_vector(TEXT))
