@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gensim_eco.evaluation import benchmark_pairs
-from gensim_eco.files.text import list_files
+from gensim_eco.files.folders import list_files
 from spacy_eco import read_pairs
 from spacy_eco.siamese.base import Base
 from spacy_eco.siamese.dataset import Paraphrases, TokenPair, tokenized, with_negatives, without

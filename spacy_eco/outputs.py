@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
 # gensim_eco is imported late, since every command is a job and `--help` must answer at once.
 
+# The running job's locks, and the folders that it made. Outside a job there are none.
 _CLAIMS: ContextVar[ExitStack | None] = ContextVar("claims", default=None)
 
 
@@ -15,8 +16,11 @@ _CLAIMS: ContextVar[ExitStack | None] = ContextVar("claims", default=None)
 def job() -> Iterator[None]:
     """Until the block or the decorated function ends, what it checks below has no other writer."""
     with ExitStack() as claims:
-        claims.callback(_CLAIMS.reset, _CLAIMS.set(claims))
-        yield
+        token = _CLAIMS.set(claims)
+        try:
+            yield
+        finally:
+            _CLAIMS.reset(token)
 
 
 def check_output_file(path: Path, force: bool, *suffixes: str) -> None:
@@ -28,8 +32,7 @@ def check_output_file(path: Path, force: bool, *suffixes: str) -> None:
         raise ValueError(f"Can't tell the format of {path}. End it in {' or '.join(suffixes)}.")
     if is_replaceable(path):
         make_folder(path.resolve().parent)
-        if claims := _CLAIMS.get():
-            claims.enter_context(claiming(path))
+        _hold_for_job(claiming(path))
     if path.is_file() and not force:
         raise FileExistsError(f"{path} exists. Give another name, or set `force` to replace it.")
 
@@ -51,18 +54,23 @@ def claim_folder(folder: Path) -> None:
     from gensim_eco.store.storage import MANIFEST
 
     make_folder(folder)
-    if claims := _CLAIMS.get():
-        claims.enter_context(claiming(folder / MANIFEST, folder))
+    _hold_for_job(claiming(folder / MANIFEST, folder))
 
 
 def make_folder(folder: Path) -> None:
     """Refuse a folder that can't be written to. A job makes it, and removes it if unused."""
     from gensim_eco.store.locks import making
 
+    # The folder may not exist yet, and then it is the nearest one above that must take it.
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise FileExistsError(f"{nearest} is a file. Give a folder to write into.")
     if not os.access(nearest, os.W_OK):
         raise PermissionError(f"{nearest} can't be written to. Give another folder.")
-    if claims := _CLAIMS.get():
-        claims.enter_context(making(folder))
+    _hold_for_job(making(folder))
+
+
+def _hold_for_job(claim: AbstractContextManager[None]) -> None:
+    claims = _CLAIMS.get()
+    if claims is not None:
+        claims.enter_context(claim)

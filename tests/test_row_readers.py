@@ -3,6 +3,8 @@
 import csv
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from gensim_eco.evaluation.readers import read_dataset
@@ -202,3 +204,38 @@ def test_a_first_pair_may_start_like_a_comment(write, text):
 
 def test_text_that_starts_like_the_mark_of_utf_7_is_text(write):
     assert list(read_pairs(write("+/v8 x\tC++\n"))) == [("+/v8 x", "C++", True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acronym,Stands for\nGP,family doctor\n",
+        "abbreviation\tfull form\tnotes\nGP\tfamily doctor\tBritish\n",
+        "Definition;Term\nfamily doctor;GP\n",
+    ],
+)
+def test_a_glossarys_header_is_no_entry(write, text):
+    assert list(read_pairs(write(text))) == [("GP", "family doctor", True)]
+
+
+def test_a_header_that_looks_like_a_place_is_a_name(write):
+    assert list(read_pairs(write("2nd,1st\nx,y\n"), columns=["1st", "2nd"])) == [("y", "x", True)]
+    pairs = read_pairs(write("1st,first\n"), columns=["1st", "2nd"])
+    assert list(pairs) == [("1st", "first", True)]
+
+
+def test_json_lines_of_strings_are_a_list(write, run):
+    path = write('"red tape"\nnull\n"caf\\u00e9"\n', "a.jsonl")
+    assert passages(path) == ["red tape", "café"]
+    records = map(json.loads, run("encode", "en", path).out.splitlines())
+    assert [record["phrase"] for record in records] == ["red tape", "", "café"]
+
+
+def test_a_missing_phrase_in_parquet_is_not_the_word_nan(tmp_path):
+    pq.write_table(pa.table({"a": ["x"], "b": [float("nan")]}), tmp_path / "pairs.parquet")
+    with pytest.raises(ValueError, match="row 1: a phrase is empty"):
+        list(read_pairs(tmp_path / "pairs.parquet"))
+
+
+def test_an_export_that_is_only_called_xls_is_read(write):
+    assert list(read_pairs(write(delimited("\t"), "pairs.xls"))) == ROWS

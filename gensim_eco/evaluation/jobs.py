@@ -11,8 +11,10 @@ from scipy import sparse
 
 from ..encoder import Adapter, Encoder
 from ..files.cells import is_value, value_of
+from ..files.delimited import read_delimited
+from ..files.lines import read_lines
+from ..files.rows import RowOptions
 from ..files.text import open_text
-from ..files.text_rows import RowReader
 from ..paths import PathLike
 from . import metrics
 from .scoring import Score, bootstrap, check_resamples, mean_score
@@ -111,7 +113,7 @@ def _look_ups(folder: Path, split: str) -> list[LookUp]:
 
 def _read(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     with open_text(path) as stream:
-        reader = RowReader(stream, path, "tsv", bare=True)
+        reader = read_delimited(read_lines(stream, path), "tsv", RowOptions(), bare=True)
         rows = list(reader)
     if len(rows) < 2 or not set(columns) <= set(rows[0].cells):
         raise ValueError(f"{path} needs a header with {', '.join(columns)}, and rows below it.")

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from ..files.cells import LABELS, value_of
-from ..files.formats import open_rows
-from ..files.pairs import Columns, PairFile, plain_name
+from ..files.opening import open_rows
+from ..files.pair_names import plain_name
+from ..files.pairs import Columns, PairFile
 from ..files.rows import Row, RowOptions
 from ..paths import PathLike
 from .tasks import (

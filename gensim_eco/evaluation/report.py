@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..encoder import Adapter, Encoder
-from ..files.formats import is_table
-from ..files.text import among, readable_files
+from ..files.folders import readable_files
+from ..files.formats import is_binary_table
+from ..files.text import among
 from ..paths import PathLike
 from . import encoders
 from .readers import Columns, dataset_of_rows, read_dataset
@@ -114,7 +115,7 @@ def evaluate(
 def _named_files(paths: list[PathLike], encoding: str | None) -> dict[str, Path]:
     """The files by their stems, or by their whole paths if two stems are the same."""
     files = []
-    for found in (readable_files(path, encoding, is_table) for path in paths):
+    for found in (readable_files(path, is_binary_table) for path in paths):
         files += [file for file in found if file.stem.upper() not in ("README", "LICENSE")] or found
     by_stem = {file.stem: file for file in files}
     return by_stem if len(by_stem) == len(files) else {str(file): file for file in files}

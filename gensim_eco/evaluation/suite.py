@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..encoder import Adapter, Encoder
-from ..files.text import list_files
+from ..files.folders import list_files
 from ..paths import PathLike
 from .readers import read_dataset
 from .scoring import Score, mean_score, score_tasks

@@ -2,6 +2,7 @@
 
 import re
 
+# How many rows from the top are searched for a header, not counting blank ones.
 ROWS_ABOVE_HEADER = 20
 _PLACE = re.compile(r"\s*([1-9]\d*)(st|nd|rd|th)\s*", re.IGNORECASE)
 
@@ -10,28 +11,38 @@ def places_named(names: list[str], name: str | None) -> list[int]:
     """The columns with this very name, or failing those with it in any case and spacing."""
     if not name:
         return []
-    exact = [at for at, other in enumerate(names) if other == name]
-    return exact or [at for at, other in enumerate(names) if _loose(other) == _loose(name)]
+    exact = [place for place, other in enumerate(names) if other == name]
+    if exact:
+        return exact
+    return [place for place, other in enumerate(names) if _loose(other) == _loose(name)]
 
 
 def counted_place(name: str | None) -> int | None:
     """The index that a place such as 2nd stands for."""
-    return int(found[1]) - 1 if (found := _PLACE.fullmatch(name or "")) else None
+    found = _PLACE.fullmatch(name or "")
+    return int(found[1]) - 1 if found else None
 
 
 def ordinal(index: int) -> str:
     """The reverse of `counted_place`."""
     number = index + 1
-    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10 if number % 100 // 10 != 1 else 0, "th")
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{ending}"
 
 
 def place_of(names: list[str], name: str) -> int | None:
-    """The first column with this name, or the one in this place."""
+    """The first column with this name, or else the one in this place."""
     if name in names:
         return names.index(name)
-    at = next(iter(places_named(names, name)), counted_place(name))
-    return at if at is not None and at < len(names) else None
+    named = places_named(names, name)
+    if named:
+        return named[0]
+    place = counted_place(name)
+    if place is not None and place < len(names):
+        return place
+    return None
 
 
 def _loose(name: str) -> str:

@@ -1,13 +1,17 @@
-"""The one chooser of pair columns: which cells are the phrases, the label and the score."""
+"""Finding the pairs in a file's rows: its header, and the cells of the phrases, label and score.
+
+Training and evaluation both read pairs through `PairFile`, so they accept the same files.
+"""
 
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, dropwhile, islice
-from typing import NamedTuple
+from itertools import chain, islice
 
-from .cells import Nested, filled_width, is_value, text_of
+from . import pair_names
+from .cells import Nested, as_phrase, filled_count, filled_width, is_value
 from .columns import counted_place, ordinal
+from .pair_names import Choice, choice_by_role, choice_of_benchmark, find, plain_name
 from .rows import Row, Rows
 
 logger = logging.getLogger(__name__)
@@ -15,94 +19,80 @@ logger = logging.getLogger(__name__)
 Columns = Sequence[str | int]
 
 _SAMPLE_ROWS = 200
-_MISSING = ("na", "nan", "null", "none", "inf")
-
-# Columns' names, in lower case and without punctuation.
-_STEMS = "word|phrase|text|sentence|sent|term|question|string|s|w|p|q"
-_FIRST = re.compile(rf"a|left|first|source|src|anchor|query|original|({_STEMS})(1|a)|(input)?word")
-_SECOND = re.compile(rf"b|right|second|target|tgt|positive|paraphrase|synonym|({_STEMS})(2|b)")
-_EITHER = re.compile(r"(input)?phrase|text|sentence|term")
-_LABEL = re.compile(r"label|(is)?(similar|duplicate|match|same|equivalent)|isparaphrase")
-_SCORE = re.compile(r"score|similarity|weight|confidence")
-# The names that benchmarks use, which leave no doubt whatever other columns there are.
-_SIDE = "(phrase|text|term|word|sentence|question)"
-_SIDES = re.compile(f"{_SIDE}[1a]|a|left|first"), re.compile(f"{_SIDE}[2b]|b|right|second")
-# Only these may precede "score": a "confidence score" or a "model score" is something else.
-_WHOSE = "(gold|human|mean|average)?(similarity|relatedness)?"
-_GOLD = re.compile(f"{_WHOSE}(score|label|similarity|relatedness|rating)|gold|similar|isduplicate")
-_VALUES = _LABEL, _SCORE, _GOLD
-# Other names under which a higher value surely means more alike.
-_ALIKE = re.compile(f"{_WHOSE}(sim|rel|simlex999|grade|judge?ment|human|mean|average|avg){{1,2}}")
-_ASIDE = re.compile(r"|q?id\d?|idx|index|unnamed\d*|notes?|comments?|lang(uage)?|negative")
-
-
-class Choice(NamedTuple):
-    """The places of the columns that matter. Without a name to tell, a value is a `label`."""
-
-    a: int
-    b: int
-    label: int | None = None
-    score: int | None = None
+_MISSING_VALUES = ("na", "nan", "null", "none", "inf")
 
 
 class PairFile:
-    """A file's rows below its titles and header, as stripped text. `sample` is the first few.
+    """A file's rows below its titles and header, as stripped text.
 
-    `columns` names the two phrases and perhaps the value: by header, by a place such as 2nd, or by
-    a number that counts from `first_column`.
-    `header` says whether the first row holds names, if that is known.
+    Args:
+        reader: the rows.
+        columns: the two phrases' and perhaps the value's: by header, by a place such as 2nd, or
+            by a number that counts from `first_column`.
+        first_column: 0 or 1.
+        header: whether the first row holds names, if that is known.
+
+    Attributes:
+        sample: the first few rows, from which the layout is told.
+        names: of the columns. For a delimited text they are known only after `take_header`.
     """
 
     def __init__(
         self, reader: Rows, columns: Columns | None, first_column: int, header: bool | None
     ) -> None:
-        self.reader, self._columns, self._first_column = reader, columns, first_column
+        self.reader = reader
+        self._columns = columns
+        self._first_column = first_column
         self._header = header
-        names = (column for column in columns or () if isinstance(column, str))
-        self._asked = {plain_name(name) for name in names if counted_place(name) is None}
+        self._asked_words = [column for column in columns or () if isinstance(column, str)]
+        self._asked_names = {
+            plain_name(word) for word in self._asked_words if counted_place(word) is None
+        }
+
         rows = (Row(line, list(map(_stripped, cells)), keys) for line, cells, keys in reader)
         self._rest = self._below_comments(row for row in rows if any(row.cells))
-        self.sample = list(islice(self._rest, _SAMPLE_ROWS))
-        wide = [bool(row.keys) or sum(map(bool, row.cells)) > 1 for row in self.sample]
-        start = wide.index(True) if any(wide) else 0
-        for line, cells, _ in self.sample[:start]:
-            logger.warning("%s, line %d: skipped %.60r as a title", reader.source, line, cells[0])
-        del self.sample[:start]
+        self.sample = self._below_titles(list(islice(self._rest, _SAMPLE_ROWS)))
         self._first = self.sample[0] if self.sample else Row(1, [])
         self.names = self._first.keys or []
 
     def take_header(self) -> None:
         """Make the first row the `names`, if it is said to be a header or looks like one."""
-        may_have_one = self.sample and not self.names and self._header is not False
-        if may_have_one and (self._header or self._asked or self._has_header()):
+        if not self.sample or self.names or self._header is False:
+            return
+        if self._header or self._is_asked_by_header() or self._looks_like_header():
             self.names = self.sample.pop(0).cells
 
     def most(self, *, width: int, at: int, pattern: str) -> bool:
-        """A kind is told by most rows, so that a bad row gets that kind's own message."""
-        rows = (row.cells for row in self.sample if filled_width(row.cells) == width)
-        return 2 * sum(bool(re.fullmatch(pattern, cells[at])) for cells in rows) > len(self.sample)
+        """Whether most rows have this width, and a cell `at` this place that fits the pattern.
+
+        A kind of file is told by most rows, so that a bad row gets that kind's own message.
+        """
+        rows = [row.cells for row in self.sample if filled_width(row.cells) == width]
+        fitting = [cells for cells in rows if re.fullmatch(pattern, cells[at])]
+        return len(fitting) > len(self.sample) / 2
 
     def select(self, places: Sequence[int | None]) -> Iterator[Row]:
-        """Every row's cells in these places."""
+        """Every row's cells in these places. A place that is None gives None."""
+        used = {place for place in places if place is not None}
+        needed = max(used) + 1
         width = len(self._first.cells)
-        if len(set(places) - {None}) == 2 and not self._columns:
+        if len(used) == 2 and not self._columns:
             width = filled_width(self._first.cells)  # a last column with no name may be the label
         # A phrase table has extras past its third field.
-        open_ended = self.reader.separator == "|||" and width > 2
-        needed = max(at for at in places if at is not None) + 1
+        is_open_ended = self.reader.separator == "|||" and width > 2
+
         for row in chain(self.sample, self._rest):
             if (row.keys is None) != (self._first.keys is None):
                 raise self.reader.error(row.line, "lists and objects are mixed. Write one kind")
-            own = places
+            places_in_row = places
             if row.keys is not None and row.keys != self.names:
-                own = self._places_in(row, places)
+                places_in_row = self._places_in_record(row, places)
             elif len(row.cells) < needed:
                 problem = f"{needed} fields are needed, and it has {len(row.cells)}"
                 raise self.reader.error(row.line, f"{problem}. Complete the row")
-            elif not open_ended:
+            elif not is_open_ended:
                 self.reader.check_width(row, width)
-            text = self.reader.text
-            yield Row(row.line, [at if at is None else text(row.line, row.cells[at]) for at in own])
+            yield Row(row.line, [self._text(row, place) for place in places_in_row])
 
     def choose(self, to_score: bool = False) -> Choice:
         """The columns that were asked for, or those that their names or their contents suggest.
@@ -111,21 +101,20 @@ class PairFile:
         `to_score` goes by a benchmark's names, and otherwise keeps its own order.
         """
         if self._columns:
-            given = Choice(*self._given(self._columns))
-            if any(isinstance(column, int) for column in self._columns):
-                logger.warning(
-                    "%s: read %s, as numbers count from %d here. A place such as 2nd is clearer.",
-                    self.reader.source,
-                    ", ".join(self.described(at) for at in given if at is not None),
-                    self._first_column,
-                )
-            return given
-        by_role, plainly = _by_role(self.names), _as_benchmark(self.names) or self._by_content()
-        if choice := (plainly or by_role) if to_score else (by_role or plainly):
+            return self._asked_choice(self._columns)
+
+        by_role = choice_by_role(self.names)
+        in_order = choice_of_benchmark(self.names) or self._choice_by_content()
+        choice = (in_order or by_role) if to_score else (by_role or in_order)
+        if choice:
             return choice
+
         width = filled_width(self._first.cells)
-        if not self.names and (width in (2, 3) or (width > 3 and self.reader.separator == "|||")):
-            return Choice(*range(min(width, 3)))
+        is_phrase_table = width > 3 and self.reader.separator == "|||"
+        if not self.names and width == 2:
+            return Choice(0, 1)
+        if not self.names and (width == 3 or is_phrase_table):
+            return Choice(0, 1, label=2)
         if width < 2:
             cure = "Separate two phrases with a tab, a comma or |||"
             raise self.reader.error(self._first.line, f"this is not a pair. {cure}")
@@ -142,141 +131,226 @@ class PairFile:
 
     def described(self, place: int) -> str:
         """A column as a message calls it."""
-        name = "".join(self.names[place : place + 1])
-        return f"the {ordinal(place)} column" + (f" ({name!r:.40})" if name else "")
+        description = f"the {ordinal(place)} column"
+        name = _cell_at(self.names, place)
+        return f"{description} ({name!r:.40})" if name else description
 
     def named_values(self) -> set[int]:
         """The columns that the header calls labels or scores, unless `columns` chose."""
-        return set() if self._columns else set(_find(list(map(plain_name, self.names)), *_VALUES))
+        if self._columns:
+            return set()
+        return set(find([plain_name(name) for name in self.names], *pair_names.VALUES))
 
     def is_named(self, place: int) -> bool:
-        """Whether a header leaves no doubt that this column is a label or a score."""
-        name = plain_name(self.names[place]) if self.names and not self._columns else ""
-        is_alike = bool(_ALIKE.fullmatch(name))
-        return not name.strip("0123456789") or is_alike or place in self.named_values()
+        """Whether the header leaves no doubt that this column is a label or a score."""
+        if self._columns or not self.names:
+            return True
+        name = plain_name(self.names[place])
+        says_nothing = not name.strip("0123456789")
+        is_alike = bool(pair_names.ALIKE.fullmatch(name))
+        return says_nothing or is_alike or place in self.named_values()
+
+    def _text(self, row: Row, place: int | None) -> str | None:
+        if place is None:
+            return None
+        return self.reader.text(row.line, row.cells[place])
 
     def _below_comments(self, rows: Iterator[Row]) -> Iterator[Row]:
-        """A header or a phrase may start with "# " too, and then its row is like those below."""
-        top = []
+        """The rows without the lines at the top that start with "# "."""
+        marked = []
         for row in rows:
-            top.append(row)
+            marked.append(row)
             if not (self.reader.separator and row.cells[0].startswith("# ")):
                 break
+        # The last of these is the first row without the mark.
+        start = 0
+        while start < len(marked) - 1 and self._is_comment(marked[start].cells, marked[-1].cells):
+            start += 1
+        return chain(marked[start:], rows)
 
-        def is_comment(row: Row) -> bool:
-            cells, below = row.cells, top[-1].cells
-            if row is top[-1] or (len(cells) > 2 and is_value(cells[-1])):
-                return False
-            names, width = [plain_name(cell) or "?" for cell in cells], filled_width(cells)
-            known = _find(names, *_VALUES, _ASIDE) or self._asked.intersection(names)
-            is_row = self._header or width == 2 or known or any(map(is_value, cells))
-            return not (is_row and max(filled_width(below), 2) <= width <= len(below))
-
-        return chain(dropwhile(is_comment, top), rows)
-
-    def _has_header(self) -> bool:
-        cells, below = self._first.cells, [row.cells for row in self.sample[1:]]
-        names = [plain_name(cell) for cell in cells]
-        # "similar" is a label where other rows spell theirs out, and otherwise heads a column.
-        spelt_out = any(cell.lower().endswith("similar") for row in below for cell in row[2:])
-        title = None if spelt_out else "similar"
-        valued = {at for at, cell in enumerate(cells) if is_value(cell) and cell.lower() != title}
-        phrases = _find(names, _FIRST, _EITHER, _SECOND)
-        values = set(_find(names, *_VALUES)) - valued
-        if (values and len(phrases) > 1) or (max(values, default=0) > 1 and not valued):
+    def _is_comment(self, cells: list[str], below: list[str]) -> bool:
+        """A header or a phrase may start with "# " too, and then its row is like the one below."""
+        if len(cells) > 2 and is_value(cells[-1]):
+            return False
+        width = filled_width(cells)
+        if not max(filled_width(below), 2) <= width <= len(below):
             return True
-        if not _counts_up([cell for cell in cells if cell]):  # pandas names columns 0, 1, 2
-            if valued or (len(cells) > 2 and names[-1] in _MISSING):
+        names = _plain_names_with_gaps(cells)
+        has_known_name = bool(
+            find(names, *pair_names.VALUES, pair_names.ASIDE)
+            or self._asked_names.intersection(names)
+        )
+        return not (self._header or width == 2 or has_known_name or any(map(is_value, cells)))
+
+    def _below_titles(self, rows: list[Row]) -> list[Row]:
+        """The rows from the first that has several cells, if any has."""
+        for start, row in enumerate(rows):
+            if row.keys or filled_count(row.cells) > 1:
+                for title in rows[:start]:
+                    message = "%s, line %d: skipped %.60r as a title"
+                    logger.warning(message, self.reader.source, title.line, title.cells[0])
+                return rows[start:]
+        return rows
+
+    def _is_asked_by_header(self) -> bool:
+        """Whether `columns` holds names. Even "1st" is one, if the first row has all such words."""
+        if self._asked_names:
+            return True
+        first_row = {plain_name(cell) for cell in self._first.cells}
+        asked = {plain_name(word) for word in self._asked_words}
+        return bool(asked) and asked <= first_row
+
+    def _looks_like_header(self) -> bool:
+        """Whether the first row holds names. If that is only likely, the log says so."""
+        cells = self._first.cells
+        below = [row.cells for row in self.sample[1:]]
+        names = [plain_name(cell) for cell in cells]
+        with_values = _places_of_values(cells, below)
+        phrase_names = find(names, pair_names.FIRST, pair_names.EITHER, pair_names.SECOND)
+        value_names = set(find(names, *pair_names.VALUES)) - with_values
+
+        # Beyond doubt: a value's name beside those of two phrases, or in a place after them.
+        if value_names and len(phrase_names) > 1:
+            return True
+        if max(value_names, default=0) > 1 and not with_values:
+            return True
+
+        is_numbered = _counts_up([cell for cell in cells if cell])  # as pandas names columns
+        if not is_numbered:
+            if with_values or (len(cells) > 2 and names[-1] in _MISSING_VALUES):
                 return False
-            if len(phrases) + ("label" in names) > 1:
+            if len(phrase_names) > 1 or (phrase_names and "label" in names):
                 return True
-            named = [at for at, name in enumerate(names) if name and len(cells) > 2]
-            if not any(_mostly_values([row[at] for row in below if at < len(row)]) for at in named):
+            if not pair_names.glossary_sides(names) and not _heads_values(names, below):
                 return False
-        source, line = self.reader.source, self._first.line
-        logger.warning("%s, line %d: took %.80r for a header", source, line, cells)
+        message = "%s, line %d: took %.80r for a header"
+        logger.warning(message, self.reader.source, self._first.line, cells)
         return True
 
-    def _by_content(self) -> Choice | None:
+    def _choice_by_content(self) -> Choice | None:
         """Two columns of text and at most one of values, besides ids, notes and row numbers."""
         if self.most(width=5, at=1, pattern=r"\[.+\]"):
             return Choice(2, 3, 0)  # Pavlick et al.: score, category, two phrases, single scores
-        places = range(len(self._first.cells))
-        columns = {at: ["".join(row.cells[at : at + 1]) for row in self.sample] for at in places}
-        filled = {at: cells for at, cells in columns.items() if any(cells)}
-        texts = [at for at, cells in filled.items() if not _mostly_values(cells)]
-        aside = _find([plain_name(name) or "?" for name in self.names], _ASIDE)
-        if len(filled) > 2 and len(texts) > 1 and all(map(str.isdigit, filled[top := min(filled)])):
-            unnamed = bool(self.names) and not self.names[top]
-            aside += [top] if unnamed or _counts_up(filled[top]) else []
-        named = filled_width(self.names) or len(places)  # a last column with no name is in doubt
-        values = [at for at in filled if at not in texts + aside and at < named]
-        # Beside a value, the only two texts are the phrases whatever they are called.
-        phrases = texts if values and len(texts) == 2 else [at for at in texts if at not in aside]
-        return Choice(*phrases, *values) if len(phrases) == 2 and len(values) < 2 else None
 
-    def _given(self, columns: Columns) -> list[int]:
-        names, width = [plain_name(name) for name in self.names], len(self._first.cells)
-        known: dict[str | int, int] = {n: at for at, n in enumerate(names) if names.count(n) == 1}
-        known |= {at + self._first_column: at for at in range(width)}
-        known = {ordinal(at): at for at in range(width)} | known
-        places = [known.get(plain_name(c) if isinstance(c, str) else c, -1) for c in columns]
-        if -1 in places:
-            there, absent = ", ".join(filter(None, self.names)) or width, columns[places.index(-1)]
-            raise self.unclear(f"there is no single column {absent!r}. There are {there}")
+        width = len(self._first.cells)
+        columns = {}
+        for place in range(width):
+            cells = [_cell_at(row.cells, place) for row in self.sample]
+            if any(cells):
+                columns[place] = cells
+        texts = [place for place, cells in columns.items() if not _mostly_values(cells)]
+
+        aside = find(_plain_names_with_gaps(self.names), pair_names.ASIDE)
+        if len(columns) > 2 and len(texts) > 1:
+            first = min(columns)
+            if self._numbers_the_rows(first, columns[first]):
+                aside.append(first)
+
+        named_width = filled_width(self.names) or width  # a last column with no name is in doubt
+        values = [place for place in columns if place not in texts + aside and place < named_width]
+        # Beside a value, the only two texts are the phrases whatever they are called.
+        if not (values and len(texts) == 2):
+            texts = [place for place in texts if place not in aside]
+        if len(texts) == 2 and len(values) < 2:
+            return Choice(*texts, *values)
+        return None
+
+    def _numbers_the_rows(self, place: int, cells: list[str]) -> bool:
+        is_unnamed = bool(self.names) and not self.names[place]
+        return all(map(str.isdigit, cells)) and (is_unnamed or _counts_up(cells))
+
+    def _asked_choice(self, columns: Columns) -> Choice:
+        width = len(self._first.cells)
+        place_of: dict[str | int, int] = {}
+        for place in range(width):
+            place_of[ordinal(place)] = place
+            place_of[place + self._first_column] = place
+        # Names come last, so that a column that is called "2nd" wins over the second one.
+        names = [plain_name(name) for name in self.names]
+        for place, name in enumerate(names):
+            if names.count(name) == 1:
+                place_of[name] = place
+
+        places = []
+        for column in columns:
+            key = plain_name(column) if isinstance(column, str) else column
+            if key not in place_of:
+                there = ", ".join(filter(None, self.names)) or width
+                raise self.unclear(f"there is no single column {column!r}. There are {there}")
+            places.append(place_of[key])
         if len(set(places)) < len(places):
             raise self.unclear(f"{list(columns)} name one column twice")
-        return places
 
-    def _places_in(self, row: Row, places: Sequence[int | None]) -> Sequence[int | None]:
-        """The same columns in a JSON object with other keys than the first one's."""
-        keys, wanted = row.keys or [], [None if at is None else self.names[at] for at in places]
-        named = None if self._columns else _by_role(keys) or _as_benchmark(keys)
-        if named and (named[2:] == (None, None)) != (not any(wanted[2:])):
-            raise self.reader.error(
-                row.line, "only some records have a label. Give all of them one"
+        if any(isinstance(column, int) for column in columns):
+            logger.warning(
+                "%s: read %s, as numbers count from %d here. A place such as 2nd is clearer.",
+                self.reader.source,
+                ", ".join(map(self.described, places)),
+                self._first_column,
             )
-        if lacking := [name for name in wanted if name is not None and name not in keys]:
-            if not named:
-                raise self.reader.error(row.line, f"it has no {lacking[0]!r}. Complete the record")
-            return named
-        return [None if name is None else keys.index(name) for name in wanted]
+        return Choice(*places)
 
+    def _places_in_record(self, row: Row, places: Sequence[int | None]) -> Sequence[int | None]:
+        """The same columns in a JSON object with other keys than the first one's."""
+        keys = row.keys or []
+        wanted = [None if place is None else self.names[place] for place in places]
+        by_names = None
+        if not self._columns:
+            by_names = choice_by_role(keys) or choice_of_benchmark(keys)
+        if by_names:
+            has_value = by_names.label is not None or by_names.score is not None
+            if has_value != any(wanted[2:]):
+                problem = "only some records have a label. Give all of them one"
+                raise self.reader.error(row.line, problem)
 
-def plain_name(name: str) -> str:
-    """A column's name as it is compared."""
-    return "id" if name.strip() == "#" else re.sub(r"[^\w!≠¬]|_", "", name.lower())
-
-
-def _find(names: list[str], *patterns: re.Pattern[str]) -> list[int]:
-    return [at for pattern in patterns for at, name in enumerate(names) if pattern.fullmatch(name)]
-
-
-def _as_benchmark(header: list[str]) -> Choice | None:
-    found = [_find(list(map(plain_name, header)), pattern) for pattern in (*_SIDES, _GOLD)]
-    return Choice(*chain(*found)) if all(len(places) == 1 for places in found) else None
-
-
-def _by_role(header: list[str]) -> Choice | None:
-    names = [plain_name(name) for name in header]
-    labels, scores = _find(names, _LABEL), _find(names, _SCORE)
-    others = [at for at in range(len(names)) if at not in labels + scores + _find(names, _ASIDE)]
-    candidates = _find(names, _FIRST, _EITHER, _SECOND), _find(names, *_SIDES), others
-    phrases = next((found for found in candidates if len(found) == 2), None)
-    # An unknown column may be the label, and without it every pair would count as similar.
-    if phrases is None or len(labels) > 1 or (len(others) > 2 and not labels):
-        return None
-    return Choice(phrases[0], phrases[1], min(labels, default=None), min(scores, default=None))
+        lacking = [name for name in wanted if name is not None and name not in keys]
+        if not lacking:
+            return [None if name is None else keys.index(name) for name in wanted]
+        if by_names:
+            return by_names
+        raise self.reader.error(row.line, f"it has no {lacking[0]!r}. Complete the record")
 
 
 def _stripped(cell: object) -> str:
-    return text if isinstance(text := text_of(cell), Nested) else text.strip()
+    text = as_phrase(cell)
+    # `strip` would give a plain string, which is no longer refused as a phrase.
+    return text if isinstance(text, Nested) else text.strip()
+
+
+def _cell_at(cells: list[str], place: int) -> str:
+    return cells[place] if place < len(cells) else ""
+
+
+def _plain_names_with_gaps(cells: list[str]) -> list[str]:
+    """Plain names in which an empty one matches no pattern."""
+    return [plain_name(cell) or "?" for cell in cells]
+
+
+def _places_of_values(cells: list[str], below: list[list[str]]) -> set[int]:
+    """The places in which the first row holds a number or a label."""
+    places = {place for place, cell in enumerate(cells) if is_value(cell)}
+    # "similar" is a label where other rows spell theirs out, and otherwise heads a column.
+    if any(cell.lower().endswith("similar") for row in below for cell in row[2:]):
+        return places
+    return {place for place in places if cells[place].lower() != "similar"}
+
+
+def _heads_values(names: list[str], below: list[list[str]]) -> bool:
+    """Whether a word of the first row stands above a column of numbers or labels."""
+    if len(names) <= 2:
+        return False
+    for place, name in enumerate(names):
+        if name and _mostly_values([row[place] for row in below if place < len(row)]):
+            return True
+    return False
 
 
 def _mostly_values(cells: list[str]) -> bool:
-    return 2 * sum(map(is_value, cells)) > len(cells)
+    values = [cell for cell in cells if is_value(cell)]
+    return len(values) > len(cells) / 2
 
 
 def _counts_up(cells: list[str]) -> bool:
-    runs = ([str(n) for n in range(start, start + len(cells))] for start in (0, 1))
-    return len(cells) > 2 and cells in runs
+    """Whether the cells are 0, 1, 2 and so on, or the same from 1."""
+    numbers = [str(number) for number in range(len(cells) + 1)]
+    return len(cells) > 2 and cells in (numbers[:-1], numbers[1:])

@@ -1,17 +1,12 @@
-"""Rows from a file of any format: their header, a column of them, and their errors."""
+"""What every reader of rows takes and gives, whatever the file's format."""
 
-import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, NamedTuple
 
-from .cells import Nested, as_text, is_blank, text_of
-from .columns import ROWS_ABOVE_HEADER, counted_place, place_of, places_named
+from .cells import Nested, as_phrase, filled_width
 
-logger = logging.getLogger(__name__)
-
-_RECORDS_TO_FIND_FIELD = 10_000
+_MOST_COLUMNS_NAMED = 50
 
 
 class Row(NamedTuple):
@@ -20,6 +15,14 @@ class Row(NamedTuple):
     line: int
     cells: list[Any]
     keys: list[str] | None = None
+
+
+class Merge(NamedTuple):
+    """A workbook's cell that covers several rows of the column in this place."""
+
+    place: int
+    first_line: int
+    last_line: int
 
 
 @dataclass(frozen=True)
@@ -43,106 +46,71 @@ class RowOptions:
             raise ValueError(f"`delimiter` is {self.delimiter!r}. Give one such as ; or tab.")
 
 
+@dataclass
 class Rows:
-    """A file's rows, which can be read once. `unit` is what their numbers count."""
+    """A file's rows, which can be read once, and what its reader found out about them.
 
-    separator: str | None = None  # of a delimited text
-    first_line = ""
-    is_json = is_list = False  # a list has one cell a row, and no header
-    schema: Any = None  # Parquet's
+    Attributes:
+        source: the file as messages call it.
+        rows: the rows themselves.
+        unit: what their numbers count: "line", "row" or "record".
+        first_line: of a text, as it stands.
+        separator: of a delimited text.
+        is_json: whether the text is JSON.
+        is_list: whether the file has one cell a row, and no header.
+        field_names: of a Parquet file, even of the columns that were not read.
+        merges: a workbook's merged cells.
+    """
 
-    def __init__(self, source: object, rows: Iterable[Row], unit: str) -> None:
-        self.source, self._rows, self._unit = source, rows, unit
+    source: object
+    rows: Iterable[Row]
+    unit: str
+    first_line: str = ""
+    separator: str | None = None
+    is_json: bool = False
+    is_list: bool = False
+    field_names: list[str] | None = None
+    merges: Sequence[Merge] = ()
 
     def __iter__(self) -> Iterator[Row]:
-        return iter(self._rows)
+        return iter(self.rows)
 
     def error(self, line: int, problem: object) -> ValueError:
         """The error to raise for a bad row."""
-        return ValueError(f"{self.source}, {self._unit} {line}: {problem}.")
-
-    def no_column(self, options: RowOptions, names: list[str]) -> ValueError:
-        """The error that lists the columns."""
-        problem = f"has no column {options.column!r}" if options.column else "is no plain list"
-        listed = ", ".join(repr(name.strip()[:40]) for name in names[:50]) or "none"
-        return ValueError(
-            f"{self.source} {problem}. It has {listed}{', ...' * (len(names) > 50)}. "
-            f"Give `{options.argument}` one of those, or a place such as 2nd."
-        )
+        return row_error(self.source, self.unit, line, problem)
 
     def text(self, line: int, cell: Any) -> str:
-        """A cell as text, refused if it is a nested value."""
-        if isinstance(text := text_of(cell), Nested):
+        """A cell as a phrase, refused if it is a nested value."""
+        text = as_phrase(cell)
+        if isinstance(text, Nested):
             raise self.error(line, f"{text:.40} is not text. Choose another column")
         return text
 
     def check_width(self, row: Row, width: int) -> None:
-        """Refuse a row whose cells may be in the wrong columns. Only in text can they be."""
-
-    def header(
-        self, rows: Iterator[Row], options: RowOptions
-    ) -> tuple[list[Row], Row | None, Iterator[Row]]:
-        """The titles, the header if there is one, and the rows below.
-
-        Titles may stand above the header, but a row of data that says "text" is not one.
-        """
-        top, above, seen = list[Row](), list[str](), 0
-        for row in rows:
-            names = [as_text(cell).strip() for cell in row.cells]
-            filled, widest = sum(map(bool, names)), sum(map(bool, above))
-            is_data = len(names) == len(above) and widest >= max(filled, 2)
-            if places_named(names, options.column) and not is_data:
-                return top, row, rows
-            top.append(row)
-            above, seen = names if filled > widest else above, seen + bool(filled)
-            if seen == ROWS_ABOVE_HEADER:
-                break
-        if (place := counted_place(options.column)) is None or place >= len(above):
-            raise self.no_column(options, self._likeliest_header(top))
-        if not options.header:
-            return [], None, chain(top, rows)
-        names = self._likeliest_header(top)
-        at = next(at for at, row in enumerate(top) if list(map(as_text, row.cells)) == names)
-        message = "%s, %s %d: took %.80r for a header. If it is none, turn `header` off."
-        logger.warning(message, self.source, self._unit, top[at].line, names)
-        return top[:at], top[at], chain(top[at + 1 :], rows)
-
-    def column(self, options: RowOptions) -> Iterator[str]:
-        """The text in the named column or field. Rows without it are counted in the log."""
-        rows, found, lacking = iter(self), False, 0
-        if (first := next(rows, None)) is None:
+        """Refuse a delimited row that runs past the others: its cells may be in wrong columns."""
+        if self.separator is None or len(row.cells) <= width:
             return
-        rows, name, names = chain([first], rows), options.column or "", first.keys or []
-        if self.is_list:
-            names = [name]
-        elif first.keys is None:
-            _, header, rows = self.header(rows, options)
-            names = [as_text(cell).strip() for cell in (header or first).cells]
-        if (place := place_of(names, name)) is not None and first.keys:
-            name = names[place]
-        for row in rows:
-            if row.keys is None and len(names) > 1:
-                self.check_width(row, len(names))
-            cells = [" ".join(row.cells)] if self.separator and len(names) == 1 else row.cells
-            at = place if row.keys is None else place_of(row.keys, name)
-            if at is None or at >= len(cells) or cells[at] is None:
-                lacking += 1
-                if not found and lacking == _RECORDS_TO_FIND_FIELD:
-                    break
-            elif isinstance(cells[at], str | list):
-                found = True
-                yield self.text(row.line, cells[at])
-            else:
-                problem = f"{name!r} holds a {type(cells[at]).__name__}, not text"
-                raise self.error(row.line, f"{problem}. Name another with `{options.argument}`")
-        if lacking and not found:
-            raise self.no_column(options, self.schema.names if self.schema else names)
-        if lacking:
-            logger.warning("%s: skipped %d records that have no %r.", self.source, lacking, name)
+        fields = filled_width(row.cells)
+        if fields > width:
+            raise self.error(
+                row.line,
+                f"it has {fields} fields, and the first row {width}. Give every row, a header too, "
+                "the same fields, and put text that holds the separator in double quotes",
+            )
 
-    @staticmethod
-    def _likeliest_header(top: list[Row]) -> list[str]:
-        """The first row with several cells, as a title has one."""
-        rows = [list(map(as_text, row.cells)) for row in top if not is_blank(row.cells)]
-        wide = (names for names in rows if sum(bool(name.strip()) for name in names) > 1)
-        return next(chain(wide, rows), [])
+
+def row_error(source: object, unit: str, line: int, problem: object) -> ValueError:
+    """The error for a bad row, which names its file and its number."""
+    return ValueError(f"{source}, {unit} {line}: {problem}.")
+
+
+def no_column_error(source: object, options: RowOptions, names: list[str]) -> ValueError:
+    """The error for a column that is not there, which lists those that are."""
+    problem = f"has no column {options.column!r}" if options.column else "is no plain list"
+    listed = [repr(name.strip()[:40]) for name in names[:_MOST_COLUMNS_NAMED]]
+    if len(names) > _MOST_COLUMNS_NAMED:
+        listed.append("...")
+    return ValueError(
+        f"{source} {problem}. It has {', '.join(listed) or 'none'}. "
+        f"Give `{options.argument}` one of those, or a place such as 2nd."
+    )

@@ -1,161 +1,175 @@
-"""Reading and writing Excel workbooks. It needs the extra `tables`."""
+"""Rows from an Excel workbook: which sheet to read, and what each cell holds.
+
+It needs the extra `tables`.
+"""
 
 import datetime
 import logging
-import math
 import re
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, BinaryIO
 
-import openpyxl
-from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles.numbers import is_date_format, is_timedelta_format
+from openpyxl.utils.datetime import WINDOWS_EPOCH, from_excel
 
-from .cells import Formatted, as_text, is_blank, plain
+from .cells import ErrorCode, Formatted, Formula, as_phrase, as_text, is_blank
 from .columns import ROWS_ABOVE_HEADER, places_named
 from .rows import Row, RowOptions, Rows
+from .workbooks import Workbook, merges_of, reading
 
 logger = logging.getLogger(__name__)
 
-MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
-_MAX_DIGITS = 15
-# XML can't hold control codes, so Excel spells them as in _x000D_.
-_TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ESCAPED = re.compile("_x(00[01][0-9A-F]|005F)_")
+# Built-in formats that are dates or times in Japanese, Chinese, Korean and Thai Excel.
+_LOCAL_DATE_FORMATS = {*range(27, 37), *range(50, 59), *range(71, 82)}
+# A workbook may spell any character by its code, as in _x000D_.
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+_MOST_EXACT_WHOLE = 2**53
+_LEAST_LONG_NUMBER = 10**15
 
 
-def read(file: BinaryIO, source: str, options: RowOptions, exact: bool) -> Rows:
+def read_rows(file: BinaryIO, source: str, options: RowOptions, exact: bool) -> Rows:
+    """One sheet's rows as text, or with `exact` all its rows with their values and formats."""
+    reader = _SheetReader(file, source)
+    title = _chosen_sheet(reader, source, options)
+    if title is None:
+        return Rows(source, [], unit="row")
+    rows = reader.rows(title)
+    if not exact:
+        filled = (row for row in rows if not is_blank(row.cells))
+        texts = (Row(row.line, [as_phrase(cell) for cell in row.cells]) for row in filled)
+        return Rows(source, texts, unit="row")
+    with reading(source):
+        merges = merges_of(reader.book.sheets[title])
+    return Rows(source, rows, unit="row", merges=merges)
+
+
+def _chosen_sheet(reader: "_SheetReader", source: str, options: RowOptions) -> str | None:
     """The sheet that was asked for, or the first that has the column, or that has anything."""
-    book = _opened(file, source, values=False)
-    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    sheets = reader.book.sheets
     if options.sheet:
         if options.sheet not in sheets:
-            raise ValueError(
-                f"{source} has no sheet {options.sheet!r}. It has {', '.join(map(repr, sheets))}."
-            )
-        sheets = {options.sheet: sheets[options.sheet]}
-    tops = {title: _top(_rows(sheet, file, source)) for title, sheet in sheets.items()}
-    filled = [title for title in tops if tops[title]]
-    filled.sort(key=lambda title: sheets[title].sheet_state != "visible")
-    named = [t for t in filled if any(places_named(row, options.column) for row in tops[t])]
-    if not (title := next(iter(named + filled), None)):
-        return Rows(source, [], "row")
-    if len(filled) > 1:
-        others = ", ".join(repr(other) for other in filled if other != title)
-        message = "%s: read the sheet %r, and not %s. `sheet` chooses another."
-        logger.warning(message, source, title, others)
-    rows = _rows(sheets[title], file, source)
-    if not exact:
-        rows = (Row(at, list(map(as_text, cells))) for at, cells, _ in rows if not is_blank(cells))
-    return Rows(source, rows, "row")
+            titles = ", ".join(map(repr, sheets))
+            raise ValueError(f"{source} has no sheet {options.sheet!r}. It has {titles}.")
+        return options.sheet
 
-
-def write(path: Path, rows: Iterable[list[Any]]) -> None:
-    """Write one sheet, in which text is always text and never a formula."""
-    book = openpyxl.Workbook(write_only=True)
-    with closing(book.create_sheet()) as sheet:
-        for number, cells in enumerate(rows, 1):
-            if number > MAX_ROWS or len(cells) > MAX_COLUMNS:
-                limits = f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns"
-                raise ValueError(f"A workbook holds {limits}. Write .csv or .parquet.")
-            sheet.append([_written(sheet, cell, number) for cell in cells])
-    book.save(path)
-
-
-def _opened(file: BinaryIO, source: str, values: bool) -> Any:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and other parts that are not read
-            book = openpyxl.load_workbook(file, read_only=True, data_only=values)
-    except Exception as error:  # of the zip, of the XML, or for a missing part
-        raise _damaged(source, error) from error
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some programs write too small a size, which would cut rows off
-    return book
-
-
-def _damaged(source: str, error: Exception) -> ValueError:
-    return ValueError(f"{source} is not a whole workbook ({error}). Save it again as xlsx.")
-
-
-def _top(rows: Iterator[Row]) -> list[list[str]]:
-    filled = (list(map(as_text, row.cells)) for row in rows if row.cells)
-    return list(islice(filled, ROWS_ABOVE_HEADER))
-
-
-def _rows(sheet: Any, file: BinaryIO, source: str) -> Iterator[Row]:
-    """The rows down to the last that holds anything. A formula gives its stored result."""
-    results, last = None, 0
-    try:
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            if any(cell.data_type == "f" for cell in cells):
-                results = results or enumerate(_opened(file, source, True)[sheet.title].rows, 1)
-                stored = next(row for at, row in results if at == number)
-                # A formula that was never worked out has only its text.
-                cells = [
-                    own if result.value is None and result.data_type == "n" else result
-                    for own, result in zip(cells, stored, strict=True)
-                ]
-            values = list(map(_value, cells))
-            while values and values[-1] is None:
-                values.pop()
-            if values:
-                yield from (Row(blank, []) for blank in range(last + 1, number))
-                yield Row(last := number, values)
-    except Exception as error:
-        raise _damaged(source, error) from error
-
-
-def _value(cell: Any) -> Any:
-    value = getattr(cell.value, "text", cell.value)  # an array formula is an object
-    if isinstance(value, str):
-        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
-    if value is None or cell.number_format == "General":
-        return value
-    is_midnight = isinstance(value, datetime.datetime) and value.time() == datetime.time()
-    if is_midnight and "h" not in cell.number_format.lower():
-        value = value.date()
-    return Formatted(value, cell.number_format)
-
-
-def _written(sheet: Any, cell: Any, row: int) -> Any:
-    is_own = isinstance(cell, Formatted)
-    value = cell.value if is_own else plain(cell)
-    if not (text := as_text(value)):
+    tops = {title: _first_texts(reader.rows(title)) for title in sheets}
+    filled = [title for title in sheets if tops[title]]
+    if not filled:
         return None
-    if isinstance(value, bool) or _is_time(value):
-        written = WriteOnlyCell(sheet, value)
-    elif _is_number(value):
-        written = WriteOnlyCell(sheet, text)  # openpyxl would round it to 16 digits
-        written.data_type = "n"
-    else:
-        text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-        if len(text) > _MAX_CHARACTERS:
-            raise ValueError(
-                f"Row {row} has a cell of {len(text):,} characters, and a workbook's may have "
-                f"{_MAX_CHARACTERS:,}. Write .csv or .parquet."
-            )
-        written = WriteOnlyCell(sheet, text)
-        written.data_type = "s"
-        if text[0] in "=+-@":
-            written.quotePrefix = True  # so that it stays text when it is edited
-    if is_own:
-        written.number_format = cell.format
-    return written
+    # Hidden sheets come last.
+    filled.sort(key=lambda title: sheets[title].sheet_state != "visible")
+    with_column = [
+        title for title in filled if any(places_named(row, options.column) for row in tops[title])
+    ]
+    chosen = (with_column or filled)[0]
+    if len(filled) > 1:
+        others = ", ".join(repr(title) for title in filled if title != chosen)
+        message = "%s: read the sheet %r, and not %s. `sheet` chooses another."
+        logger.warning(message, source, chosen, others)
+    return chosen
 
 
-def _is_number(value: Any) -> bool:
-    """Whether it is a number that Excel does not round."""
-    if isinstance(value, int | Decimal):
-        return len(Decimal(value).as_tuple().digits) <= _MAX_DIGITS
-    return isinstance(value, float) and math.isfinite(value)
+def _first_texts(rows: Iterator[Row]) -> list[list[str]]:
+    filled = (row for row in rows if row.cells)
+    return [list(map(as_text, row.cells)) for row in islice(filled, ROWS_ABOVE_HEADER)]
 
 
-def _is_time(value: Any) -> bool:
-    """Excel has no time zones, and no years before 1900."""
-    is_time = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
-    return is_time and not getattr(value, "tzinfo", None) and getattr(value, "year", 1900) >= 1900
+class _SheetReader:
+    """Turns openpyxl's cells into ours."""
+
+    def __init__(self, file: BinaryIO, source: str) -> None:
+        self._file = file
+        self._source = source
+        self.book = Workbook(file, source)
+
+    def rows(self, title: str) -> Iterator[Row]:
+        """The sheet's rows, down to the last that holds anything."""
+        last_filled = 0
+        with reading(self._source):
+            for number, cells in self._cells_with_results(title):
+                values = [self._cell(cell) for cell in cells]
+                while values and values[-1] is None:
+                    values.pop()
+                if not values:
+                    continue
+                for blank in range(last_filled + 1, number):
+                    yield Row(blank, [])
+                yield Row(number, values)
+                last_filled = number
+
+    def _cells_with_results(self, title: str) -> Iterator[tuple[int, Sequence[Any]]]:
+        """Each row's number and cells, with the stored result in the place of a formula."""
+        # openpyxl gives formulas or results, so the sheet is read twice from the first formula on.
+        result_rows = None
+        for number, cells in enumerate(self.book.sheets[title].rows, 1):
+            if any(cell.data_type == "f" for cell in cells):
+                if result_rows is None:
+                    with_results = Workbook(self._file, self._source, results=True)
+                    result_rows = enumerate(with_results.sheets[title].rows, 1)
+                results = next(row for other, row in result_rows if other == number)
+                cells = [
+                    result if self._is_worked_out(result) else cell
+                    for cell, result in zip(cells, results, strict=True)
+                ]
+            yield number, cells
+
+    def _is_worked_out(self, result: Any) -> bool:
+        if result.data_type != "n":
+            return True
+        is_placeholder = result.value == 0 and self.book.has_stale_results
+        return result.value is not None and not is_placeholder
+
+    def _cell(self, cell: Any) -> Any:
+        value = _stored_value(cell)
+        if value is None:
+            return None
+        format = cell.number_format
+        is_number = type(value) in (int, float)
+        if is_number and cell.style_array.numFmtId in _LOCAL_DATE_FORMATS:
+            return self._date(value, format, cell.style_array.numFmtId)
+        if format == "General":
+            # A long number from anywhere else is written to a workbook as text, but not this one.
+            is_long = is_number and abs(value) >= _LEAST_LONG_NUMBER
+            return Formatted(value, format) if is_long else value
+        if is_number and is_date_format(format):
+            return self._date(value, format)
+        return Formatted(value, format)
+
+    def _date(self, serial: float, format: str, format_id: int | None = None) -> Formatted:
+        try:
+            value = from_excel(serial, self.book.epoch, timedelta=is_timedelta_format(format))
+        except (OverflowError, ValueError):
+            # Such as a phone number in a column that was once formatted for dates.
+            return Formatted(serial, format, serial, format_id)
+        is_midnight = isinstance(value, datetime.datetime) and value.time() == datetime.time()
+        if is_midnight and "h" not in format.lower():
+            value = value.date()
+        # We write workbooks with the usual epoch, in which another's number is another day.
+        has_usual_epoch = self.book.epoch == WINDOWS_EPOCH
+        return Formatted(value, format, serial if has_usual_epoch else None, format_id)
+
+
+def _stored_value(cell: Any) -> Any:
+    value = cell.value
+    if cell.data_type == "f":
+        # The formula of an array or of a data table is an object, and the latter has no text.
+        return Formula(value if isinstance(value, str) else getattr(value, "text", "=TABLE()"))
+    if value is None:
+        return None
+    if cell.data_type == "e":
+        return ErrorCode(value)
+    if isinstance(value, str):
+        return _unescaped(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) <= _MOST_EXACT_WHOLE:
+        # A workbook has one kind of number, and some programs store 1001 as 1001.0.
+        return int(value)
+    return value
+
+
+def _unescaped(text: str) -> str:
+    if "_x" not in text:
+        return text
+    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+    # The codes are UTF-16's, in which an emoji takes two.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

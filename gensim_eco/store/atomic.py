@@ -39,11 +39,12 @@ def is_replaceable(path: Path) -> bool:
 def swapping(path: Path, series: str | None = None) -> Iterator[Path]:
     """`replacing`, for one that holds the lock. `series` stands for a name that varies."""
     target = path.resolve()
-    with scratch_folder(partial_folder(target.with_name(series or target.name))) as folder:
+    place = partial_folder(target.with_name(series or target.name))
+    with scratch_folder(place) as folder:
         partial = folder / f"{secrets.token_hex(4)}-{path.name}"
         partial.touch(exist_ok=False)
         # Some writers swap in a private file of their own; keep the usual permissions.
-        mode = (target if target.exists() else partial).stat().st_mode
+        mode = target.stat().st_mode if target.exists() else partial.stat().st_mode
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
@@ -58,8 +59,11 @@ def partial_folder(path: Path) -> Path:
 
 @contextmanager
 def scratch_folder(folder: Path) -> Iterator[Path]:
-    """An empty folder for the length of the block, for one that holds the lock."""
+    """Yield an empty folder that lasts as long as the block, for one that holds the lock."""
     shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        # Another user's killed job left it, and only they can clear it.
+        folder = folder.with_name(f"{folder.name}-{secrets.token_hex(4)}")
     try:
         folder.mkdir(exist_ok=True)
         yield folder
@@ -85,13 +89,16 @@ def retried(
         try:
             return read()
         except errors:
-            if (now := list(map(_version, watched))) == before:
+            now = [_version(path) for path in watched]
+            if now == before:
                 raise
             before = now
 
 
 def _version(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
+    """What changes when a file is replaced, or None while there is none."""
+    try:
         status = path.stat()
-        return status.st_ino, status.st_mtime_ns
-    return None
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns

@@ -27,15 +27,25 @@ PICKLE_VERSION = 2
 
 
 class SafeSaveLoad(utils.SaveLoad):
-    """Mixed into the model and its vectors."""
+    """The `save` and `load` of the model and of its vectors."""
 
+    # The attributes that are left out of a pickle, such as caches.
     _transient: tuple[str, ...] = ()
 
     def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
         """Pickle to a path or an open file, for `load`. A failed save leaves the old file whole.
 
-        It takes gensim's `separately`, `sep_limit`, `ignore` and `pickle_protocol`. By default,
-        arrays of over 10 million numbers go into files of their own. See also `export`.
+        To share vectors, prefer `export`, whose files run no code when they are opened.
+
+        Args:
+            fname_or_handle: a path, or a file that is open for writing bytes.
+            *args: gensim's `separately`, `sep_limit`, `ignore` and `pickle_protocol`. By default,
+                arrays of over 10 million numbers go into files of their own.
+            **kwargs: the same, by name.
+
+        >>> from gensim_eco import EcoWord2Vec
+        >>> model = EcoWord2Vec([["red", "tape"]] * 9, vector_size=12)
+        >>> model.save("saved.model")
         """
         self.check_storable()
         if isinstance(fname_or_handle, os.PathLike):
@@ -46,13 +56,26 @@ class SafeSaveLoad(utils.SaveLoad):
     def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> Any:
         """Open what `save` wrote. It runs pickle: load only files that you trust.
 
-        `mmap="r"` maps the arrays that have files of their own. `rethrow` has no effect.
+        Args:
+            fname: the path that was given to `save`.
+            mmap: "r" maps the arrays that have files of their own, and does not read them.
+            rethrow: has no effect. gensim's `Word2Vec.load` takes it.
+
+        Returns:
+            The model or the vectors, as an object of this class.
+
+        >>> from gensim_eco import EcoWord2Vec
+        >>> EcoWord2Vec([["red", "tape"]] * 9, vector_size=12).save("loaded.model")
+        >>> "tape" in EcoWord2Vec.load("loaded.model").wv
+        True
         """
         fname = str(as_path(fname)) if cls._is_local(fname) else str(fname)
         if Path(fname).is_dir():
             raise IsADirectoryError(f"{fname} is a folder. Open an export with load_vectors().")
+        # Not super().load: Word2Vec's would go on to mend the object as one of an old gensim.
+        plain_load = utils.SaveLoad.load.__func__
         try:
-            loaded = retried(lambda: utils.SaveLoad.load.__func__(cls, fname, mmap), Path(fname))
+            loaded = retried(lambda: plain_load(cls, fname, mmap), Path(fname))
         except FileNotFoundError as error:
             raise FileNotFoundError(
                 f"{error.filename} is missing. A saved model is one file and the .npy files that "
@@ -77,7 +100,8 @@ class SafeSaveLoad(utils.SaveLoad):
         return state | {"_pickle_version": PICKLE_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if (version := state.pop("_pickle_version")) > PICKLE_VERSION:
+        version = state.pop("_pickle_version")
+        if version > PICKLE_VERSION:
             raise _NewerFormat(
                 f"has format version {version}, and this spacy-eco reads up to {PICKLE_VERSION}. "
                 "Upgrade spacy-eco."
@@ -85,6 +109,7 @@ class SafeSaveLoad(utils.SaveLoad):
         self.__dict__.update(state)
 
     def check_storable(self) -> None:
+        """Refuse a state that would not load again. `save` calls it first."""
         raise NotImplementedError
 
     @staticmethod
@@ -99,14 +124,18 @@ class SafeSaveLoad(utils.SaveLoad):
         for name, value in vars(self).items():
             if isinstance(value, SafeSaveLoad):
                 setattr(clone, name, copy.copy(value))
-        options = separately, sep_limit, ignore, pickle_protocol
+        options = (separately, sep_limit, ignore, pickle_protocol)
         if not self._is_local(fname):
             utils.SaveLoad._smart_save(clone, fname, *options)
             return
+
         path = as_path(fname)
-        path = path.resolve() if path.is_file() else path  # the arrays go beside a link's target
-        tag = clone._array_tag = f"eco-{secrets.token_hex(4)}"
-        with writing(path) if is_replaceable(path) else nullcontext():
+        if path.is_file():
+            path = path.resolve()  # the arrays go beside a link's target
+        tag = f"eco-{secrets.token_hex(4)}"
+        clone._array_tag = tag
+        lock = writing(path) if is_replaceable(path) else nullcontext()  # a pipe needs none
+        with lock:
             with replacing(path) as partial:
                 # Once the pickle is written, the new arrays may be in use: never drop them.
                 try:
@@ -118,13 +147,17 @@ class SafeSaveLoad(utils.SaveLoad):
                 except BaseException:
                     discard(_array_files(path, tag))
                     raise
-            discard(_array_files(path) - _array_files(path, tag))
+            earlier_arrays = _array_files(path) - _array_files(path, tag)
+            discard(earlier_arrays)
 
     def _load_specials(self, fname: str, *args: Any) -> None:
         tag = self.__dict__.pop("_array_tag", None)
-        if tag and Path(fname).is_symlink() and not _array_files(Path(fname), tag):
-            fname = str(Path(fname).resolve())
-        super()._load_specials(f"{fname}.{tag}" if tag else fname, *args)
+        if tag:
+            # The arrays are beside a link's target, unless they were linked one by one too.
+            if Path(fname).is_symlink() and not _array_files(Path(fname), tag):
+                fname = str(Path(fname).resolve())
+            fname = f"{fname}.{tag}"
+        super()._load_specials(fname, *args)
 
 
 class WrongModelError(TypeError, AttributeError):

@@ -10,7 +10,7 @@ import json
 import mmap
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ FORMAT = "spacy-eco"
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
+# In the metadata of each tables file, so that a leftover of ours is told from a user's file.
 _MARK = {"written_by": FORMAT}
 _RESTORE = "Copy the model again from its source, or export it again into a new folder."
 
@@ -44,12 +45,14 @@ class Store:
 
     def table(self, name: str, dtype: str | Sequence[str], *shape: int | None) -> np.ndarray:
         """The named table, refused unless it has this dtype and shape (None: any length)."""
-        if (table := self.tables.get(name)) is None:
+        table = self.tables.get(name)
+        if table is None:
             raise self.damaged(f"it has no table {name!r}")
-        fits = table.ndim == len(shape) and all(
+        dtypes = [dtype] if isinstance(dtype, str) else dtype
+        has_shape = table.ndim == len(shape) and all(
             wanted in (None, size) for wanted, size in zip(shape, table.shape, strict=True)
         )
-        if not fits or table.dtype.name not in ([dtype] if isinstance(dtype, str) else dtype):
+        if not has_shape or table.dtype.name not in dtypes:
             raise self.damaged(
                 f"table {name!r} is {table.dtype} {table.shape}, not {dtype} {shape}"
             )
@@ -65,7 +68,8 @@ class Draft(Store):
 
     @classmethod
     def of(cls, meta: Mapping[str, Any], tables: Tables) -> "Draft":
-        return cls(json.loads(as_json(meta)), dict(tables), "", "")
+        """The draft of these, with `meta` as JSON would give it back."""
+        return cls(json.loads(as_json(meta)), dict(tables), fingerprint="", source="")
 
     def damaged(self, cause: str) -> ValueError:
         return ValueError(f"The model can't be stored, as it would not load again: {cause}.")
@@ -78,7 +82,8 @@ def fingerprint(kind: str, meta: Mapping[str, Any], tables: Tables) -> str:
 
 def write_store(folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Tables) -> None:
     """Write an export, replacing an earlier one of the same kind and touching nothing else."""
-    folder, manifest = as_path(folder), _manifest(kind, meta, tables)
+    folder = as_path(folder)
+    manifest = _manifest(kind, meta, tables)
     with exporting(folder):
         previous = replaceable_tables_file(folder, kind)
         try:
@@ -88,6 +93,7 @@ def write_store(folder: PathLike, kind: str, meta: Mapping[str, Any], tables: Ta
             with replacing(folder / MANIFEST) as partial:
                 partial.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
         finally:
+            # Whether or not that worked, clear away our tables that the manifest does not name.
             current = replaceable_tables_file(folder, kind)
             others = (path for path in tables_files(folder) if path.name != current)
             discard(path for path in others if path.name == previous or _is_marked(path))
@@ -134,10 +140,11 @@ def store_from_bytes(data: bytes, kind: str) -> Store:
     """Read `store_to_bytes`' output. The bytes are in memory already, so it always verifies."""
     source = "The serialized model"
     try:
-        manifest = _header(data)[0]["__metadata__"]["manifest"]
+        header, _ = _header(data)
+        manifest = header["__metadata__"]["manifest"]
     except (ValueError, KeyError, TypeError):
         raise _damaged(source, "it has no manifest") from None
-    return _checked(_parse_manifest(manifest, kind, source), data, source, True)
+    return _checked(_parse_manifest(manifest, kind, source), data, source, verify=True)
 
 
 def as_json(value: Any, **options: Any) -> str:
@@ -177,19 +184,21 @@ def _write_tables(path: Path, tables: Tables) -> None:
 
 
 def _is_written(folder: Path, manifest: dict[str, Any]) -> bool:
-    with suppress(ValueError, OSError):
-        return bool(_mapped(folder, manifest, verify=True))
-    return False
+    """Whether the manifest's tables are in the folder already, and whole."""
+    try:
+        _mapped(folder, manifest, verify=True)
+    except (ValueError, OSError):
+        return False
+    return True
 
 
 def _is_marked(path: Path) -> bool:
     """Whether we wrote these tables: in a save that was killed, say."""
-    with (
-        suppress(safetensors.SafetensorError, OSError),
-        safetensors.safe_open(path, "numpy") as file,
-    ):
-        return file.metadata() == _MARK
-    return False
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return file.metadata() == _MARK
+    except (safetensors.SafetensorError, OSError):
+        return False
 
 
 def _mapped(folder: Path, manifest: dict[str, Any], verify: bool) -> Store:
@@ -251,15 +260,7 @@ def _parse_manifest(text: str | bytes, kind: str | None, source: str) -> dict[st
             f"{source} has format version {version}, and this spacy-eco reads up to "
             f"{FORMAT_VERSION}. Upgrade spacy-eco."
         )
-    try:
-        whole = (
-            version in range(1, FORMAT_VERSION + 1)
-            and manifest["fingerprint"] == _content_hash(manifest)
-            and _TABLES_FILE.fullmatch(manifest["file"])
-        )
-    except (KeyError, TypeError):
-        whole = False
-    if not whole:
+    if not _is_as_written(manifest):
         raise _damaged(source, "it was altered after it was written")
     if kind not in (None, manifest["kind"]):
         raise ValueError(
@@ -267,6 +268,17 @@ def _parse_manifest(text: str | bytes, kind: str | None, source: str) -> dict[st
             "Give another folder."
         )
     return manifest
+
+
+def _is_as_written(manifest: dict[str, Any]) -> bool:
+    try:
+        return (
+            manifest["format_version"] in range(1, FORMAT_VERSION + 1)
+            and manifest["fingerprint"] == _content_hash(manifest)
+            and _TABLES_FILE.fullmatch(manifest["file"]) is not None
+        )
+    except (KeyError, TypeError):
+        return False
 
 
 def replaceable_tables_file(folder: Path, kind: str) -> str | None:
@@ -283,6 +295,7 @@ def replaceable_tables_file(folder: Path, kind: str) -> str | None:
 
 
 def _header(buffer: bytes | mmap.mmap) -> tuple[dict[str, Any], int]:
+    """The JSON header of a safetensors file, and where its tables start. 8 bytes give its size."""
     end = 8 + int.from_bytes(buffer[:8], "little")
     return json.loads(buffer[8:end]), end
 
@@ -291,17 +304,25 @@ def _checked(manifest: dict[str, Any], data: bytes | mmap.mmap, source: str, ver
     """Views of the tables that the manifest lists, which must be as the file's header has them."""
     store = Store(manifest["meta"], {}, manifest["fingerprint"], source)
     for name, entry in manifest["tables"].items():
-        try:
-            header, start = _header(data)
-            first, last = header[name]["data_offsets"]
-            table = np.frombuffer(data, np.uint8, offset=start)[first:last]
-            table = store.tables[name] = table.view(entry["dtype"]).reshape(entry["shape"])
-            kind = f"{table.dtype.kind.upper()}{8 * table.itemsize}"
-            whole = [header[name]["dtype"], header[name]["shape"]] == [kind, entry["shape"]]
-        except (ValueError, KeyError, TypeError):
-            whole = False
-        if not whole:
+        table = _view(data, name, entry)
+        if table is None:
             raise store.damaged(f"table {name!r} is missing, truncated or not as its manifest says")
         if verify and _sha256(table) != entry["sha256"]:
             raise store.damaged(f"table {name!r} does not match its checksum")
+        store.tables[name] = table
     return store
+
+
+def _view(data: bytes | mmap.mmap, name: str, entry: dict[str, Any]) -> np.ndarray | None:
+    """One table without a copy, or None if the file has no such table as the manifest's `entry`."""
+    try:
+        header, start = _header(data)
+        stored = header[name]
+        first_byte, end_byte = stored["data_offsets"]
+        table_bytes = np.frombuffer(data, np.uint8, offset=start)[first_byte:end_byte]
+        table = table_bytes.view(entry["dtype"]).reshape(entry["shape"])
+        dtype_code = f"{table.dtype.kind.upper()}{8 * table.itemsize}"  # as in F32
+        is_same = stored["dtype"] == dtype_code and stored["shape"] == entry["shape"]
+    except (ValueError, KeyError, TypeError):
+        return None
+    return table if is_same else None

@@ -17,7 +17,8 @@ from typing import IO, Any
 import numpy as np
 
 from .._kernels.scan import Scanner, look_up
-from ..files.text import among, open_text, readable_files
+from ..files.folders import readable_files
+from ..files.text import among, open_text
 from ..inputs import many
 
 UNKNOWN = -1
@@ -188,7 +189,7 @@ def open_corpus(
                 f"corpus_file is a {type(corpus_file).__name__}, not a path. "
                 "Give several files as their folder, and sentences in memory as the first argument."
             )
-        files = readable_files(corpus_file, encoding)
+        files = readable_files(corpus_file)
         if not spool and not all(file.is_file() for file in files):
             raise ValueError(
                 f"{corpus_file} is a pipe, and with max_vocab_size or a cluster the corpus is read "

@@ -3,19 +3,17 @@
 They import spaCy and gensim only when they run, so that `--help` answers at once.
 """
 
-import functools
 import io
 import sys
-from collections.abc import Callable, Sequence
-from os.path import expanduser
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import typer
 
 from ..outputs import job
 from . import dedupe, encode, evaluate, index, info, match, package, plot, siamese, similar, train
-from .terminal import logs_as_notes, note, tidy_termination
+from .notes import logs_as_notes, note
+from .parsing import Command, with_home
+from .signals import tidy_termination
 
 app = typer.Typer(
     help="Train order-sensitive phrase vectors on your text, search them and ship them in spaCy.",
@@ -25,21 +23,22 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-
-def _with_home(command: Callable[..., None]) -> Callable[..., None]:
-    """Expand ~ in paths. Windows' shells never do, and no shell does in --output=~/file."""
-
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        paths = {name: value for name, value in given.items() if isinstance(value, Path)}
-        command(**given | {name: Path(expanduser(path)) for name, path in paths.items()})  # noqa: PTH111
-
-    return run
-
-
-_COMMANDS = match, dedupe, train, similar, package, encode, index, siamese, evaluate, plot, info
-for _module in _COMMANDS:
-    app.command()(_with_home(getattr(_module, _module.__name__.rpartition(".")[2])))
+# In the order in which `--help` lists them.
+_COMMANDS = (
+    match.match,
+    dedupe.dedupe,
+    train.train,
+    similar.similar,
+    package.package,
+    encode.encode,
+    index.index,
+    siamese.siamese,
+    evaluate.evaluate,
+    plot.plot,
+    info.info,
+)
+for _command in _COMMANDS:
+    app.command(cls=Command)(with_home(_command))
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.
 _MISTAKES = (ValueError, OSError, ImportError, MemoryError, FloatingPointError)
@@ -47,37 +46,48 @@ _MISTAKES = (ValueError, OSError, ImportError, MemoryError, FloatingPointError)
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A user's mistake is one line on stderr."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if arguments is None:
+        arguments = sys.argv[1:]
+    arguments = list(arguments) or ["--help"]
+    command = arguments[0]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+    def note_with_flags(message: str) -> None:
+        note(_with_flags(message, command))
+
     try:
-        with (
-            tidy_termination(),
-            logs_as_notes(lambda message: note(_with_flags(message, arguments[0]))),
-            job(),
-        ):
+        with tidy_termination(), logs_as_notes(note_with_flags), job():
             return app(arguments, prog_name="spacy-eco", standalone_mode=False) or 0
     except _MISTAKES as error:
         if isinstance(error, OSError) and error.filename and error.strerror:
             _report(f"{error.filename}: {error.strerror}.")
         else:
-            _report(_with_flags(str(error) or type(error).__name__, arguments[0]))
+            _report(_with_flags(str(error) or type(error).__name__, command))
         return 1
     except Exception as error:
         # Usage errors are click's classes or typer's own, depending on typer's version.
         if not hasattr(error, "format_message"):
             raise
-        command = getattr(getattr(error, "ctx", None), "command_path", "spacy-eco")
-        _report(f"{error.format_message().rstrip('.')}. See `{command} --help`.")
+        context = getattr(error, "ctx", None)
+        program = context.command_path if context else "spacy-eco"
+        _report(f"{error.format_message().rstrip('.')}. See `{program} --help`.")
         return 2
 
 
-def _with_flags(message: str, command: str) -> str:
+def _with_flags(message: str, command_name: str) -> str:
     """The libraries name their `arguments`. Add the flags that set those in this command."""
-    known = getattr(typer.main.get_group(app).commands.get(command), "params", ())
-    flags = [p.opts[0] for p in known if f"`{p.name}`" in message and p.opts[0].startswith("--")]
-    return f"{message} ({', '.join(flags)})" if flags and " --" not in message else message
+    command = typer.main.get_group(app).commands.get(command_name)
+    if command is None or " --" in message:
+        return message
+    flags = [
+        parameter.opts[0]
+        for parameter in command.params
+        if f"`{parameter.name}`" in message and parameter.opts[0].startswith("--")
+    ]
+    return f"{message} ({', '.join(flags)})" if flags else message
 
 
 def _report(message: str) -> None:
-    note("Error: " + " ".join(filter(None, map(str.strip, message.splitlines()))))
+    lines = [line.strip() for line in message.splitlines() if line.strip()]
+    note("Error: " + " ".join(lines))

@@ -1,10 +1,11 @@
-"""`spacy-eco dedupe`."""
+"""`spacy-eco dedupe`: group the rows of a table that name the same thing."""
 
 from pathlib import Path
 
 from . import options as shared
+from .notes import note
 from .options import argument, option
-from .terminal import file_or_stdout, note
+from .printing import file_or_stdout
 
 
 def dedupe(
@@ -27,12 +28,12 @@ def dedupe(
     """
     from gensim_eco.files.rows import RowOptions
 
-    from ..lists import dedupe_file
+    from ..lists import Source, dedupe_file
 
     options = RowOptions(on or None, header, sheet, delimiter, encoding, argument="on")
-    sizes = dedupe_file((table, options), file_or_stdout(output), model, threshold, force)
-    alone = sizes.count(1)
-    note(
-        f"Rows: {sum(sizes) - alone:,} matched, {alone:,} unmatched. "
-        f"Groups of duplicates: {len(sizes) - alone:,}."
-    )
+    sizes = dedupe_file(Source(table, options), file_or_stdout(output), model, threshold, force)
+
+    unmatched = sizes.count(1)
+    matched = sum(sizes) - unmatched
+    groups = len(sizes) - unmatched
+    note(f"Rows: {matched:,} matched, {unmatched:,} unmatched. Groups of duplicates: {groups:,}.")

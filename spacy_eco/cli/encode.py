@@ -1,4 +1,4 @@
-"""`spacy-eco encode`."""
+"""`spacy-eco encode`: write a vector for each phrase."""
 
 from __future__ import annotations
 
@@ -6,22 +6,29 @@ import itertools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from ..progress import count_bar
 from . import options as shared
+from .notes import note
 from .options import argument, option
-from .terminal import json_line, note, read_phrases
+from .phrases import read_phrases
+from .printing import json_line
 
 if TYPE_CHECKING:
     import numpy as np
 
     from gensim_eco.encoder import Adapter
 
-    # Lines, the same as the model takes them, and their vectors.
-    Batches = Iterator[tuple[list[str], list[Any], np.ndarray]]
-
 _PHRASES_AT_ONCE = 4096
+
+
+class Batch(NamedTuple):
+    """Some lines, the same as the model takes them, and their vectors."""
+
+    lines: list[str]
+    phrases: list[Any]
+    vectors: np.ndarray
 
 
 def encode(
@@ -55,9 +62,8 @@ def encode(
         check_output_file(output, force, ".npy", ".jsonl", ".ndjson")
     encoder = Adapter(load_model(model), composition)
     width = encoder.encode([["a"]]).shape[1]  # refuses an unknown composition early
-    batches = _encoded(
-        encoder, read_phrases(phrases, RowOptions(on, header, sheet, delimiter, encoding, "on"))
-    )
+    options = RowOptions(on, header, sheet, delimiter, encoding, argument="on")
+    batches = _encoded(encoder, read_phrases(phrases, options))
     if output is None:
         _write_json(batches, encoder, sys.stdout)
         return
@@ -69,30 +75,36 @@ def encode(
                 _write_json(batches, encoder, file)
 
 
-def _encoded(encoder: Adapter, lines: Iterator[str]) -> Batches:
+def _encoded(encoder: Adapter, lines: Iterator[str]) -> Iterator[Batch]:
     from ..corpus.tokenizing import as_phrase
 
-    total = zeros = 0
+    total = 0
+    zeros = 0
     with count_bar("Encoding", "phrases") as bar:
         while batch := list(itertools.islice(lines, _PHRASES_AT_ONCE)):
             phrases = [as_phrase(encoder.encoder, line) for line in batch]
-            yield batch, phrases, (vectors := encoder.encode(phrases))
-            total, zeros = total + len(batch), zeros + int((~vectors.any(axis=1)).sum())
+            vectors = encoder.encode(phrases)
+            yield Batch(batch, phrases, vectors)
+            total += len(batch)
+            zeros += len(vectors[~vectors.any(axis=1)])
             bar.update(len(batch))
-    lacking = f"; {zeros:,} got zeros, being blank or unknown to the model" if zeros else ""
-    note(f"Encoded {total:,} phrases{lacking}.")
+
+    summary = f"Encoded {total:,} phrases"
+    if zeros:
+        summary += f"; {zeros:,} got zeros, being blank or unknown to the model"
+    note(f"{summary}.")
 
 
-def _write_json(batches: Batches, encoder: Adapter, file: TextIO) -> None:
+def _write_json(batches: Iterator[Batch], encoder: Adapter, file: TextIO) -> None:
     for batch in batches:
-        for line, phrase, vector in zip(*batch, strict=True):
+        for line, phrase, vector in zip(batch.lines, batch.phrases, batch.vectors, strict=True):
             coverage = round(encoder.coverage([phrase]) or 0.0, 4)
             # A float32 prints as the shortest decimal that reads back exactly.
             numbers = [float(str(number)) for number in vector]
             file.write(json_line({"phrase": line, "coverage": coverage, "vector": numbers}) + "\n")
 
 
-def _write_npy(batches: Batches, width: int, path: Path) -> None:
+def _write_npy(batches: Iterator[Batch], width: int, path: Path) -> None:
     """Rows go out as they come. NumPy pads the header so that its length survives a new count."""
     from numpy.lib.format import write_array_header_1_0
 
@@ -100,8 +112,8 @@ def _write_npy(batches: Batches, width: int, path: Path) -> None:
     rows = 0
     with path.open("wb") as file:
         write_array_header_1_0(file, header)
-        for lines, _, vectors in batches:
-            file.write(vectors.astype("<f4").tobytes())
-            rows += len(lines)
+        for batch in batches:
+            file.write(batch.vectors.astype("<f4").tobytes())
+            rows += len(batch.vectors)
         file.seek(0)
         write_array_header_1_0(file, header | {"shape": (rows, width)})

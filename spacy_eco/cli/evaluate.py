@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import options as shared
 from .options import argument, option
-from .terminal import json_line, print_columns
+from .printing import json_line, print_columns
 
 if TYPE_CHECKING:
     from gensim_eco import Encoder
@@ -44,7 +44,7 @@ def evaluate(
     Example: spacy-eco evaluate en pairs.tsv --columns 2nd,3rd,5th
     """
     from gensim_eco import evaluation
-    from gensim_eco.files.text import list_files
+    from gensim_eco.files.folders import list_files
 
     from ..corpus.tokenizing import as_phrase, held_out_passages
 
@@ -54,10 +54,12 @@ def evaluate(
         raise ValueError("--train and --columns apply to files of pairs, and none was given.")
     if text is None and (format or text_field):
         raise ValueError("--format and --text-field apply to --text, which was not given.")
-    for path in [*(data or []), *filter(None, [text, train])]:
-        list_files(path)  # A mistyped name should not wait for the files before it.
-    both: dict[str, Any] = {"composition": composition, "resamples": resamples}
-    files: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "sheet": sheet}
+    for path in [*(data or []), text, train]:
+        if path is not None:
+            list_files(path)  # A mistyped name should not wait for the files before it.
+
+    scoring: dict[str, Any] = {"composition": composition, "resamples": resamples}
+    reading: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "sheet": sheet}
     results = []
     # What a user's encoder prints must not end up inside the JSON.
     with redirect_stdout(sys.stderr), ExitStack() as cleanup:
@@ -65,13 +67,13 @@ def evaluate(
         if data:
             split = partial(as_phrase, encoder)
             results += evaluation.evaluate(
-                encoder, data, split=split, train=train, columns=columns, **files, **both
+                encoder, data, split=split, train=train, columns=columns, **reading, **scoring
             )
         if text is not None:
             passages = held_out_passages(
-                encoder, text, format=format, text_field=text_field, **files
+                encoder, text, format=format, text_field=text_field, **reading
             )
-            results += evaluation.check_held_out(encoder, passages, **both)
+            results += evaluation.check_held_out(encoder, passages, **scoring)
     if as_json:
         print(json_line([result.to_dict() for result in results]))
     else:
@@ -79,6 +81,7 @@ def evaluate(
 
 
 def _load(model: str, cleanup: ExitStack) -> Encoder:
+    """A model, or for FILE.py:NAME the encoder that the script leaves under that name."""
     from gensim_eco import Encoder
 
     from ..loading import load_model
@@ -89,7 +92,8 @@ def _load(model: str, cleanup: ExitStack) -> Encoder:
     if not script.endswith(".py"):
         return load_model(model)
     # A script imports the modules beside it, as it does when Python runs it.
-    sys.path.insert(0, folder := str(Path(script).resolve().parent))
+    folder = str(Path(script).resolve().parent)
+    sys.path.insert(0, folder)
     cleanup.callback(sys.path.remove, folder)
     encoder = runpy.run_path(script).get(name)
     if isinstance(encoder, (str, type)) or not isinstance(encoder, Encoder):
@@ -102,8 +106,10 @@ def _load(model: str, cleanup: ExitStack) -> Encoder:
 
 def _print_results(results: list[Result], intervals: bool) -> None:
     def cells(score: Score, sign: str = "") -> list[str]:
-        bounds = " to ".join(f"{bound:{sign}.1f}" for bound in score.interval or ())
-        return [f"{score.value:{sign}.1f}", bounds] if intervals else [f"{score.value:{sign}.1f}"]
+        value = f"{score.value:{sign}.1f}"
+        if not intervals:
+            return [value]
+        return [value, " to ".join(f"{bound:{sign}.1f}" for bound in score.interval or ())]
 
     interval = ["95% interval"] if intervals else []
     header = ["task", "metric", "rows", "coverage", "score", *interval, "mean", "lead", *interval]

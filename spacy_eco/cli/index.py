@@ -1,10 +1,11 @@
-"""`spacy-eco index`."""
+"""`spacy-eco index`: collect a corpus's phrases, and index them for searching."""
 
 from pathlib import Path
 
 from . import options as shared
 from .options import option
-from .terminal import read_phrases, show
+from .phrases import read_phrases
+from .printing import show
 
 
 def index(
@@ -48,23 +49,41 @@ def index(
 
     if output is None and is_name(model):
         raise ValueError(f"The installed model {model} is read-only. Name a folder with --output.")
-    limits = max_phrases, min_phrase_count
-    if as_list and (pipeline or format or limits != (MAX_PHRASES, MIN_PHRASE_COUNT)):
+    has_limits = max_phrases != MAX_PHRASES or min_phrase_count != MIN_PHRASE_COUNT
+    if as_list and (pipeline or format or has_limits):
         raise ValueError(
             "--list indexes every line as it is. Leave out --pipeline, --format, "
             "--max-phrases and --min-phrase-count."
         )
-    encoder, output = load_model(model), output or as_path(model) / INDEX_FOLDER
+
+    encoder = load_model(model)
+    output = output or as_path(model) / INDEX_FOLDER
     check_output_folder(output, KIND, force)
     lang = language_code(lang or encoder.meta.get("lang") or "en")
-    indexer = Indexer(lang, pipeline, *limits, approximate, workers, progress=True, words=words)
+    indexer = Indexer(
+        lang,
+        pipeline,
+        max_phrases,
+        min_phrase_count,
+        approximate,
+        workers,
+        progress=True,
+        words=words,
+    )
     if as_list:
         rows = RowOptions(text_field, header, sheet, delimiter, encoding)
         built = indexer.index_list(encoder, read_phrases(corpus, rows, may_be_table=True), corpus)
     else:
-        lower = encoder.text_rules.casing == "lower"
         text = TextOptions(
-            lang, tokenized, lower, format, text_field, encoding, False, delimiter, sheet, header
+            lang=lang,
+            tokenized=tokenized,
+            lower=encoder.text_rules.casing == "lower",
+            format=format,
+            text_field=text_field,
+            encoding=encoding,
+            delimiter=delimiter,
+            sheet=sheet,
+            header=header,
         )
         built = indexer.index_text(encoder, corpus, text, output)
     built.export(output)

@@ -1,8 +1,8 @@
-"""`spacy-eco info`."""
+"""`spacy-eco info`: describe a model or an index."""
 
 from . import options as shared
 from .options import option
-from .terminal import json_line, print_columns
+from .printing import json_line, print_columns
 
 
 def info(
@@ -28,6 +28,8 @@ def info(
 def _readable(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{name} {_readable(item)}" for name, item in value.items())
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    return f"{value:,}" if isinstance(value, int) else f"{value:.5g}"
+    if isinstance(value, float):
+        return f"{value:.5g}"
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    return str(value)

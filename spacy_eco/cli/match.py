@@ -1,11 +1,14 @@
-"""`spacy-eco match`."""
+"""`spacy-eco match`: join each row of one table to its match in another."""
 
-from dataclasses import replace
+import logging
 from pathlib import Path
 
 from . import options as shared
+from .notes import note
 from .options import argument, option
-from .terminal import file_or_stdout, note
+from .printing import file_or_stdout
+
+logger = logging.getLogger(__name__)
 
 
 def match(
@@ -19,11 +22,12 @@ def match(
     header: bool = shared.HEADER,
     sheet: str | None = shared.SHEET,
     delimiter: str | None = shared.DELIMITER,
-    encoding: str | None = shared.ENCODING,
+    encoding: str | None = option(None, "The encoding of both files.", shown="utf-8"),
+    left_encoding: str | None = option(None, "LEFT's own encoding, such as cp1252."),
     right_on: str | None = option(None, "RIGHT's column, if it is not that of --on."),
     right_sheet: str | None = option(None, "RIGHT's sheet, if it is not that of --sheet."),
     right_delimiter: str | None = option(None, "Likewise for --delimiter."),
-    right_encoding: str | None = option(None, "Likewise for --encoding."),
+    right_encoding: str | None = option(None, "RIGHT's own encoding."),
     force: bool = shared.FORCE,
 ) -> None:
     """Find each row's match in another table or list, by spelling and meaning.
@@ -35,18 +39,56 @@ def match(
     """
     from gensim_eco.files.rows import RowOptions
 
-    from ..lists import match_files
+    from ..lists import Source, match_files
 
-    options = RowOptions(on or None, header, sheet, delimiter, encoding, argument="on")
-    right_options = replace(
-        options,
-        column=(on if right_on is None else right_on) or None,
+    if encoding and not (left_encoding or right_encoding):
+        _warn_of_shared_encoding(left, right, encoding)
+    left_options = RowOptions(
+        column=on or None,
+        header=header,
+        sheet=sheet,
+        delimiter=delimiter,
+        encoding=left_encoding or encoding,
+        argument="on",
+    )
+    # An empty --right-on says that RIGHT has no column to name.
+    right_column = on if right_on is None else right_on
+    right_options = RowOptions(
+        column=right_column or None,
+        header=header,
         sheet=right_sheet or sheet,
         delimiter=right_delimiter or delimiter,
         encoding=right_encoding or encoding,
         argument="right_on",
     )
-    sides = (left, options), (right, right_options)
-    counts = match_files(*sides, file_or_stdout(output), model, topn, threshold, force)
-    blank = f", {counts['blank']:,} blank" if counts["blank"] else ""
-    note(f"Rows: {counts['matched']:,} matched, {counts['unmatched']:,} unmatched{blank}.")
+    counts = match_files(
+        Source(left, left_options, "left_encoding"),
+        Source(right, right_options, "right_encoding"),
+        file_or_stdout(output),
+        model,
+        topn,
+        threshold,
+        force,
+    )
+
+    summary = f"Rows: {counts['matched']:,} matched, {counts['unmatched']:,} unmatched"
+    if counts["blank"]:
+        summary += f", {counts['blank']:,} blank"
+    note(f"{summary}.")
+
+
+def _warn_of_shared_encoding(left: Path, right: Path, encoding: str) -> None:
+    """UTF-8 is valid in most other encodings too, so reading it wrongly raises no error."""
+    from gensim_eco.files.formats import is_binary_table
+    from gensim_eco.files.streams import name_of
+
+    is_utf_8 = encoding.lower().replace("_", "-").startswith(("utf-8", "utf8"))
+    if is_utf_8 or left == right or is_binary_table(left) or is_binary_table(right):
+        return
+    logger.warning(
+        "both %s and %s are read as %s, which garbles a file that is UTF-8. For one file "
+        "alone, give --left-encoding or --right-encoding.",
+        name_of(left),
+        name_of(right),
+        encoding,
+    )

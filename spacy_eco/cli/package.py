@@ -1,10 +1,11 @@
-"""`spacy-eco package`."""
+"""`spacy-eco package`: make a wheel of a spaCy pipeline that holds a model."""
 
 from pathlib import Path
 
 from . import options as shared
+from .notes import note
 from .options import argument, option
-from .terminal import note, show
+from .printing import show
 
 
 def package(
@@ -26,6 +27,7 @@ def package(
     from ..wheels import build_wheel
 
     wheel = build_wheel(model, out, name, version, pipeline, lang, index, force)
-    size, installed = wheel.stat().st_size / 1e6, wheel.name.split("-")[0]
-    note(f'Wrote {size:.1f} MB. After pip install, open it with spacy.load("{installed}").')
+    megabytes = wheel.stat().st_size / 1e6
+    installed = wheel.name.split("-")[0]
+    note(f'Wrote {megabytes:.1f} MB. After pip install, open it with spacy.load("{installed}").')
     show(wheel)

@@ -1,10 +1,10 @@
-"""`spacy-eco plot`."""
+"""`spacy-eco plot`: draw a map of phrases, or the training loss."""
 
 from pathlib import Path
 
 from . import options as shared
 from .options import argument, option
-from .terminal import show
+from .printing import show
 
 MAX_LABELS = 150
 
@@ -29,7 +29,8 @@ def plot(
     if bool(phrases) == loss:
         raise ValueError("Give either phrases to map, each in quotes, or --loss.")
     phrases = list(dict.fromkeys(phrases or ()))
-    if (labels := len(phrases) * (topn + 1)) > MAX_LABELS:
+    labels = len(phrases) * (topn + 1)
+    if labels > MAX_LABELS:
         raise ValueError(
             f"That is {labels} labels, and a map can show {MAX_LABELS}. "
             "Give fewer phrases or a lower --topn."

@@ -12,8 +12,9 @@ import typer
 
 from ..progress import count_bar, fraction_bar
 from . import options as shared
+from .notes import note
 from .options import argument, option
-from .terminal import note, print_columns
+from .printing import print_columns
 
 if TYPE_CHECKING:
     from ..siamese.encoder import Pairs, SiameseEncoder
@@ -97,10 +98,12 @@ def siamese(
     from ..siamese.pairs import read_pairs
     from ..siamese.projection import KIND
 
-    if output.exists() and (own := as_path(base)).exists() and output.samefile(own):
+    base_path = as_path(base)
+    if output.exists() and base_path.exists() and output.samefile(base_path):
         raise ValueError(f"{output} is the base. Give another folder to write.")
     check_output_folder(output, KIND, force)
     claim_folder(output / INDEX_FOLDER)
+
     network = {"architecture": architecture, "hidden": hidden, "strength": strength}
     training: dict[str, Any] = {
         "epochs": epochs,
@@ -108,15 +111,17 @@ def siamese(
         "learn_rate": learn_rate,
         "drift_weight": drift_weight,
     }
-    if glossary and (unused := _given({**network, **training, "dev": dev})):
-        flags = ", ".join(f"--{name.replace('_', '-')}" for name in unused)
+    training_options = _given({**network, **training, "dev": dev})
+    if glossary and training_options:
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in training_options)
         raise ValueError(f"--glossary trains nothing. Leave out {flags}.")
     if dev_min_score is not None and dev is None:
         raise ValueError("--dev-min-score filters the pairs of --dev. Give both, or neither.")
+
     layout: dict[str, Any] = {
         "format": format,
         "header": header,
-        "columns": columns and [int(c) if c.strip().isdecimal() else c for c in columns.split(",")],
+        "columns": _parsed_columns(columns),
         "zero_is_similar": zero_is_similar,
         "encoding": encoding,
         "delimiter": delimiter,
@@ -125,8 +130,10 @@ def siamese(
     filters: dict[str, Any] = {"max_cost": max_cost, "entailment": entailment or None}
     reader = read_pairs(pairs, min_score=min_score, word_phrase=word_phrase, **filters, **layout)
     dev_reader = read_pairs(dev, min_score=dev_min_score, **layout) if dev else None
+
     encoder = siamese_over(base, **_given({**network, "seed": seed}))
-    untrained, seen = encoder.fingerprint, list[Pair]()
+    untrained = encoder.fingerprint
+    seen: list[Pair] = []
     if glossary:
         seen += _read(encoder, reader, limit)
         _write(encoder.add_glossary(seen), output, "the model")
@@ -135,22 +142,41 @@ def siamese(
             with fraction_bar("Training") as move:
                 encoder.fit(
                     _remembered(_read(encoder, reader, limit), seen),
-                    dev=dev_reader and _read_dev(encoder, dev_reader),
+                    dev=_read_dev(encoder, dev_reader) if dev_reader else None,
                     patience=patience,
                     early_stopping=early_stopping,
-                    progress=lambda at: move(at.fraction, f"epoch {at.epoch}, loss {at.loss:.4f}"),
+                    progress=lambda step: move(
+                        step.fraction, f"epoch {step.epoch}, loss {step.loss:.4f}"
+                    ),
                     **training,
                 )
         finally:
             if encoder.fingerprint != untrained:  # an interrupted run keeps an epoch too
-                _write(encoder, output, f"the {'best' if early_stopping else 'last'} epoch")
+                kept = "the best epoch" if early_stopping else "the last epoch"
+                _write(encoder, output, kept)
         _print_history(encoder)
     if glossary or len(seen) <= _MOST_CHECKED:
         _print_learned(encoder, seen, glossary)
-    taught = [side for pair in seen if glossary and pair[2] for side in pair[:2]]
-    if index and (built := carried_index(base, encoder, taught)):
-        built.export(output / INDEX_FOLDER)
-        note(f"Indexed {len(built):,} phrases.")
+
+    if index:
+        built = carried_index(base, encoder, _similar_sides(seen) if glossary else [])
+        if built:
+            built.export(output / INDEX_FOLDER)
+            note(f"Indexed {len(built):,} phrases.")
+
+
+def _parsed_columns(columns: str | None) -> list[str | int] | None:
+    if columns is None:
+        return None
+    return [int(column) if column.strip().isdecimal() else column for column in columns.split(",")]
+
+
+def _similar_sides(pairs: list[Pair]) -> list[str | list[str]]:
+    sides = []
+    for first, second, is_similar in pairs:
+        if is_similar:
+            sides += [first, second]
+    return sides
 
 
 def _write(encoder: SiameseEncoder, output: Path, what: str) -> None:
@@ -165,6 +191,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _remembered(pairs: Iterator[Pair], seen: list[Pair]) -> Iterator[Pair]:
+    """The same pairs. The first are noted in `seen`, with one too many if there are more."""
     for pair in pairs:
         if len(seen) <= _MOST_CHECKED:
             seen.append(pair)
@@ -189,24 +216,30 @@ def _read_dev(encoder: SiameseEncoder, reader: PairReader) -> Pairs:
     try:
         yield from _read(encoder, reader, None)
     except ValueError as error:
-        hint = " For this file, that option is --dev-min-score." * ("`min_score`" in str(error))
-        raise ValueError(f"Can't read the dev pairs. {error}{hint}") from None
+        message = f"Can't read the dev pairs. {error}"
+        if "`min_score`" in message:
+            message += " For this file, that option is --dev-min-score."
+        raise ValueError(message) from None
 
 
 def _print_history(encoder: SiameseEncoder) -> None:
     rows: list[tuple[object, ...]] = [("epoch", "loss", "dev accuracy", "dev AUC")]
-    for at in encoder.history:
-        loss = f"{at['loss']:.4f}" if "loss" in at else ""
-        rows.append((at["epoch"], loss, f"{at['dev_accuracy']:.1%}", f"{at['dev_auc']:.4f}"))
+    for record in encoder.history:
+        loss = f"{record['loss']:.4f}" if "loss" in record else ""  # epoch 0 has none
+        accuracy = f"{record['dev_accuracy']:.1%}"
+        rows.append((record["epoch"], loss, accuracy, f"{record['dev_auc']:.4f}"))
     print_columns(rows, right=range(4))
     print(f"Pairs are similar below a distance of {encoder.threshold:.4f}.")
 
 
 def _print_learned(encoder: SiameseEncoder, pairs: list[Pair], glossary: bool) -> None:
-    total, missed = sum(pair[2] for pair in pairs), encoder.missed(pairs)
+    total = sum(1 for _, _, is_similar in pairs if is_similar)
+    missed = encoder.missed(pairs)
     print(f"Learned {total - len(missed):,} of {total:,} pairs: the first side finds the second.")
     if missed and glossary:
-        named = "; ".join(f"{a} = {b}" for a, b in missed[:_MOST_NAMED])
-        note(f"Not learned: {named}{'; ...' * (len(missed) > _MOST_NAMED)}")
+        named = [f"{a} = {b}" for a, b in missed[:_MOST_NAMED]]
+        if len(missed) > _MOST_NAMED:
+            named.append("...")
+        note(f"Not learned: {'; '.join(named)}")
     elif missed:
         note("If these are terms that must all stick, give --glossary.")

@@ -1,4 +1,4 @@
-"""`spacy-eco similar`."""
+"""`spacy-eco similar`: print the words and phrases nearest to a query."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ import typer
 
 from ..progress import printable
 from . import options as shared
+from .notes import note
 from .options import argument, option
-from .terminal import json_line, note, print_columns, read_phrases
+from .phrases import read_phrases
+from .printing import json_line, print_columns
 
 if TYPE_CHECKING:
     from gensim_eco.index import Match, SearchResult
 
 _JSON_FIELDS = ("text", "similarity", "kind", "count", "example")
-_OTHER_COLUMNS = 23
+_WIDTH_OF_NUMBERS = 23  # of the cosine and the count, with the gaps between columns
 _SHORTEST_EXAMPLE = 40
 
 
@@ -65,27 +67,44 @@ def similar(
     elif label or lang:
         raise ValueError("--label and --lang apply to --patterns, which was not given.")
     searched = load_index(model, index)
-    queries = queries or list(filter(None, read_phrases(None, RowOptions(encoding=encoding))))
+    if not queries:
+        lines = read_phrases(None, RowOptions(encoding=encoding))
+        queries = [line for line in lines if line]
     if not queries:
         raise ValueError('There is no query. Give one, as in: spacy-eco similar en "air strike"')
     phrases = [as_phrase(searched.encoder, query) for query in queries]
-    options: dict[str, Any] = {"include": include, "allow_query": allow_query}
-    options["skip_echoes"] = grow if skip_echoes is None else skip_echoes
+
+    if skip_echoes is None:
+        skip_echoes = grow
+    options: dict[str, Any] = {
+        "include": include,
+        "allow_query": allow_query,
+        "skip_echoes": skip_echoes,
+    }
     if grow:
         results = [searched.grow(phrases, topn, **options)]
         _print_result({"seeds": queries}, results[0], as_json)
     else:
         results = searched.search(phrases, topn, **options)
         for number, (query, result) in enumerate(zip(queries, results, strict=True)):
-            heading = "\n" * (number > 0) + f"# {printable(query)}\n" if len(queries) > 1 else ""
+            heading = _heading(query, number) if len(queries) > 1 else ""
             _print_result({"query": query}, result, as_json, heading)
     if all(result.warning and not result.matches for result in results):
         raise typer.Exit(1)
+
     if patterns:
-        found = {match.text: match.example for result in results for match in result.matches}
+        examples: dict[str, str | None] = dict.fromkeys(queries)
+        for result in results:
+            examples.update({match.text: match.example for match in result.matches})
         lang = lang or searched.encoder.meta.get("lang") or "en"
-        count = write_patterns(patterns, dict.fromkeys(queries) | found, label or "TERM", lang)
+        count = write_patterns(patterns, examples, label or "TERM", lang)
         note(f"Wrote patterns for {count:,} terms to {patterns}.")
+
+
+def _heading(query: str, number: int) -> str:
+    """What stands above one of several queries' answers."""
+    heading = f"# {printable(query)}\n"
+    return heading if number == 0 else f"\n{heading}"
 
 
 def _print_result(
@@ -94,8 +113,13 @@ def _print_result(
     if result.warning:
         note(result.warning)
     if as_json:
-        record = {**asked, "unknown_words": result.unknown_words, "warning": result.warning}
-        print(json_line({**record, "matches": [_as_record(match) for match in result.matches]}))
+        record = {
+            **asked,
+            "unknown_words": result.unknown_words,
+            "warning": result.warning,
+            "matches": [_as_record(match) for match in result.matches],
+        }
+        print(json_line(record))
     elif result.matches:
         print(heading, end="")
         _print_matches(result.matches)
@@ -107,23 +131,34 @@ def _as_record(match: Match) -> dict[str, object]:
 
 
 def _print_matches(matches: list[Match]) -> None:
-    room = shutil.get_terminal_size((100, 24)).columns - _OTHER_COLUMNS
-    room = max(room - max(len(match.text) for match in matches), _SHORTEST_EXAMPLE)
-    rows = [["cosine", "phrase", "count", "example"]]
-    for match in matches:
-        count = "" if match.count is None else f"{match.count:,}"
-        rows.append([f"{match.similarity:.3f}", match.text, count, _excerpt(match, room)])
-    used = [column for column in range(4) if any(row[column] for row in rows[1:])]
-    right = [place for place, column in enumerate(used) if column in (0, 2)]
-    print_columns(([row[column] for column in used] for row in rows), right)
+    terminal_width = shutil.get_terminal_size((100, 24)).columns
+    phrase_width = max(len(match.text) for match in matches)
+    room = max(terminal_width - _WIDTH_OF_NUMBERS - phrase_width, _SHORTEST_EXAMPLE)
+    columns = {
+        "cosine": [f"{match.similarity:.3f}" for match in matches],
+        "phrase": [match.text for match in matches],
+        "count": ["" if match.count is None else f"{match.count:,}" for match in matches],
+        "example": [_excerpt(match, room) for match in matches],
+    }
+    # A list has no counts, and words have no examples.
+    names = [name for name, cells in columns.items() if any(cells)]
+    rows = zip(*(columns[name] for name in names), strict=True)
+    numbers = [place for place, name in enumerate(names) if name in ("cosine", "count")]
+    print_columns([names, *rows], right=numbers)
 
 
 def _excerpt(match: Match, room: int) -> str:
     """As much of the example as fits, around the phrase."""
     example = match.example or ""
-    middle = max(example.lower().find(match.text.lower()), 0) + len(match.text) // 2
-    start = max(min(middle - room // 2, len(example) - room), 0)
+    phrase_start = max(example.lower().find(match.text.lower()), 0)
+    middle = phrase_start + len(match.text) // 2
+    last_start = len(example) - room
+    start = max(min(middle - room // 2, last_start), 0)
+
+    # A word that is cut at either end gives way to an ellipsis.
     text = example[start : start + room]
-    if start:
+    if start > 0:
         text = "…" + text.split(" ", 1)[-1]
-    return text.rsplit(" ", 1)[0] + "…" if start + room < len(example) else text
+    if start < last_start:
+        text = text.rsplit(" ", 1)[0] + "…"
+    return text

@@ -1,11 +1,11 @@
-"""`spacy-eco train`."""
+"""`spacy-eco train`: the options of `train_model`, as flags."""
 
 from pathlib import Path
 from typing import Literal
 
 from . import options as shared
 from .options import argument, option
-from .terminal import show
+from .printing import show
 
 
 def train(
@@ -58,6 +58,7 @@ def train(
 
     Example: spacy-eco train my-texts/ model --teacher en
     """
+    # Options that were left out keep the library's defaults. No other name is defined yet.
     given = {name: value for name, value in locals().items() if value is not None}
     from gensim_eco.store.storage import read_manifest
 

@@ -7,6 +7,7 @@ from typing import TextIO
 # Small enough for every tokenizer: Sudachi's limit is 49,149 bytes.
 PIECE_LENGTH = 10_000
 _UP_TO_CUT = re.compile(r".*(?:[.!?]\s|[。！？])|.*\s", re.DOTALL)  # a sentence's end, or a space
+# The lengths that a full line of wrapped text may have, with its line break.
 _WRAP_WIDTHS = range(45, 102)
 _LAST_MARKS = (".", "!", "?", '."', ".”", ".)")
 
@@ -22,18 +23,23 @@ def split_text(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def read_pieces(stream: TextIO, head: str = "") -> Iterator[str]:
-    """Each line with its line break, a long one in pieces. `head` was already read."""
-    rest = head or stream.readline(PIECE_LENGTH)
+def read_pieces(stream: TextIO) -> Iterator[str]:
+    """Each line with its line break, a long one in pieces."""
+    rest = stream.readline(PIECE_LENGTH)
     while rest:
         if len(rest) > PIECE_LENGTH:
             *pieces, rest = split_text(rest)
             yield from pieces
-        elif not rest.endswith("\n") and (more := stream.readline(PIECE_LENGTH)):
-            rest += more
-        else:
+        elif rest.endswith("\n"):
             yield rest
             rest = stream.readline(PIECE_LENGTH)
+        else:
+            # The line goes on, unless the file ends here.
+            more = stream.readline(PIECE_LENGTH)
+            if not more:
+                yield rest
+                return
+            rest += more
 
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str]:
@@ -41,17 +47,21 @@ def unwrapped(lines: Iterable[str]) -> Iterator[str]:
 
     Text with no capitals gives no sign of where sentences start, so its lines stay apart.
     """
-    held = ""
+    unfinished = ""
     for line in lines:
-        if held and line.lstrip()[:1].islower() and len(held) + len(line) <= PIECE_LENGTH:
-            text = f"{held.rstrip()} {line.lstrip()}"
+        starts_in_lower_case = line.lstrip()[:1].islower()
+        if unfinished and starts_in_lower_case and len(unfinished) + len(line) <= PIECE_LENGTH:
+            text = f"{unfinished.rstrip()} {line.lstrip()}"
         else:
-            if held:
-                yield held
+            if unfinished:
+                yield unfinished
             text = line
-        unfinished = len(line) in _WRAP_WIDTHS and not line.rstrip().endswith(_LAST_MARKS)
-        held = text if unfinished and not text.islower() else ""
-        if not held:
+
+        is_wrapped = len(line) in _WRAP_WIDTHS and not line.rstrip().endswith(_LAST_MARKS)
+        if is_wrapped and not text.islower():
+            unfinished = text
+        else:
+            unfinished = ""
             yield text
-    if held:
-        yield held
+    if unfinished:
+        yield unfinished

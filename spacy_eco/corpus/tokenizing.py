@@ -20,7 +20,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from gensim_eco.encoder import Abilities, Encoder
-from gensim_eco.files.text import among, list_files, name_of, open_text
+from gensim_eco.files.folders import list_files
+from gensim_eco.files.streams import name_of
+from gensim_eco.files.text import among, open_text
 from gensim_eco.text_rules import lower_case
 
 from ..progress import count_bar

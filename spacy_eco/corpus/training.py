@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoKeyedVectors, Encoder, export_format, load_vectors
-from gensim_eco.files.text import list_files
+from gensim_eco.files.folders import list_files
 from gensim_eco.index import KIND as INDEX_KIND
 from gensim_eco.paths import PathLike, as_path
 from gensim_eco.tables import check_dtype

@@ -9,10 +9,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from gensim_eco.files.cells import value_of
-from gensim_eco.files.formats import is_table, open_rows
+from gensim_eco.files.folders import readable_files
+from gensim_eco.files.formats import is_binary_table
+from gensim_eco.files.opening import open_rows
 from gensim_eco.files.pairs import Columns, PairFile
 from gensim_eco.files.rows import Row, RowOptions, Rows
-from gensim_eco.files.text import among, readable_files
+from gensim_eco.files.text import among
 from gensim_eco.paths import PathLike
 
 from . import ppdb
@@ -85,7 +87,7 @@ class PairReader:
         if math.isnan(self.min_score or 0) or math.isnan(self.max_cost or 0):
             raise ValueError("`min_score` and `max_cost` must be numbers, not NaN.")
         self.relations = None if self.entailment is None else ppdb.relations(self.entailment)
-        self.files, self.counts = readable_files(self.path, self.encoding, is_table), Counter[str]()
+        self.files, self.counts = readable_files(self.path, is_binary_table), Counter[str]()
 
     def __iter__(self) -> Iterator[Pair]:
         self.counts = Counter()

@@ -1,5 +1,6 @@
 """Mixed folders, every kind of table, standard input, and odd terminals."""
 
+import gzip
 import io
 import json
 import shutil
@@ -84,7 +85,9 @@ def test_such_a_file_alone_is_named_for_what_it_is(write, name):
             EcoWord2Vec(corpus_file=source)
 
 
-@pytest.mark.parametrize("start", ["BM25 ranks", "MZ is a code", "ID3 tags", "GIF89a is", "PAR1 ="])
+@pytest.mark.parametrize(
+    "start", ["BM25 ranks", "ID3 tags", "GIF89a is", "PAR1 =", "BZh9 is", "%PDF-1.4 is", "PK is"]
+)
 def test_text_that_starts_like_a_signature_is_text(write, start):
     model = EcoWord2Vec(corpus_file=write(f"{start} here\n" * 9, "a.txt"), epochs=1)
     assert start.split()[0] in model.wv
@@ -117,7 +120,7 @@ def test_train_and_index_take_any_table(run, train, write, tmp_path, suffix, pip
 @pytest.mark.parametrize("command", [("encode", "en"), ("similar", "en"), ("train", "-", "out")])
 def test_standard_input_gets_a_files_checks(run, monkeypatch, tmp_path, command):
     monkeypatch.chdir(tmp_path)
-    assert "is a PDF" in run(*command, stdin=OTHERS["report.pdf"][0]).err
+    assert "stdin is damaged" in run(*command, stdin=gzip.compress(b"police\n" * 99)[:-9]).err
     assert "not valid utf-8" in run(*command, stdin="café au lait".encode("cp1252")).err
 
 

@@ -249,11 +249,12 @@ def test_no_cell_becomes_a_formula(run):
     assert f"before {2 * len(FORMULAS) + 1} cells" in run(*command, "b.csv").err
     header, *rows = parsed(Path("b.csv"))
     guarded = [f"'{cell}" for cell in FORMULAS] + cells[len(FORMULAS) :]
-    assert header[1] == "'=B1" and [row[0] for row in rows] == [row[2] for row in rows] == guarded
+    assert header[1] == "'=B1" and [row[0] for row in rows] == guarded
+    assert [row[2] for row in rows] == [cell.replace("#N/A", "") for cell in guarded]
     assert Path("b.csv").read_bytes().startswith(b"\xef\xbb\xbfname,")
     run(*command, "b.xlsx")
     sheet = openpyxl.load_workbook("b.xlsx").active
-    assert {cell.data_type for column in sheet["A:C"] for cell in column} == {"s"}
+    assert {cell.data_type for column in sheet["A:C"] for cell in column if cell.value} == {"s"}
     assert [cell.value for cell in sheet["A"]][1:] == [*cells[:-2], "a_x001B_b", "_x005F_x0041_"]
     run("dedupe", "b.xlsx", "--on", "name", "-o", "c.json")
     assert [record["name"] for record in json.loads(Path("c.json").read_bytes())] == cells
@@ -311,8 +312,10 @@ def test_a_table_without_rows(run, suffix):
 
 
 def test_more_rows_than_are_held_at_once(run, monkeypatch):
-    for name in ("sheet._ROWS_AT_ONCE", "sheet._BYTES_IN_MEMORY", "parquet._ROWS_TO_WRITE"):
-        monkeypatch.setattr(f"gensim_eco.files.{name}", 3)
+    for name in ("_ROWS_IN_PICKLE", "_BYTES_IN_MEMORY"):
+        monkeypatch.setattr(f"gensim_eco.files.row_table.{name}", 3)
+    monkeypatch.setattr("gensim_eco.files.parquet_writing.ROWS_IN_BLOCK", 7)
+    monkeypatch.setattr("spacy_eco.lists.ROWS_IN_BLOCK", 4)
     run("match", saved("a.txt", "\n".join(NAMES * 5)), "names.txt", "-o", "b.parquet")
     table = pq.read_table("b.parquet").to_pydict()
     assert table["name"] == table["match"] == NAMES * 5
@@ -370,7 +373,7 @@ def test_mistakes_with_files(refused, monkeypatch):
     assert "is a folder" in refused("dedupe", ".")
     assert "stdin" in refused("match", "-", "-")
     assert "no names" in refused("match", "names.txt", saved("b.csv", "name\n"), "--on", "name")
-    monkeypatch.setitem(sys.modules, "gensim_eco.files.xlsx", None)
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
     assert "spacy-eco[tables]" in refused("dedupe", "names.txt", "-o", "a.xlsx")
 
 

@@ -154,7 +154,7 @@ def test_a_signal_between_two_reads_of_a_pipe_is_handled():
     # Sent to another thread, the signal interrupts no read. The pipe then stays open and quiet.
     script = """
 import os, signal, sys, threading, time
-from gensim_eco.files.text import open_bytes
+from gensim_eco.files.streams import open_bytes
 
 signal.signal(signal.SIGTERM, lambda *_: os._exit(7))
 reader, writer = os.pipe()

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
+from backports import zstd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
@@ -176,7 +177,7 @@ def test_bad_input_names_the_cause(sentences, name, content, options, message):
 
 
 def test_an_oversized_record_is_refused(sentences, monkeypatch):
-    monkeypatch.setattr("gensim_eco.files.text_rows.MAX_ROW_LENGTH", 20)
+    monkeypatch.setattr("gensim_eco.files.lines.MAX_ROW_LENGTH", 20)
     with pytest.raises(ValueError, match="plain text"):
         sentences("a.jsonl", JSON_LINES)
 
@@ -233,3 +234,43 @@ def test_a_page_is_read_without_its_scripts_and_styles(sentences, write):
     write("<a>Home</a><a>About</a>", "site/a.html")
     write("p { color: red }", "site/a.css")
     assert sentences("site") == ["home about"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "codec", "word"),
+    [
+        ("<meta charset=koi8-r>", "koi8-r", "чай"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">', "sjis", "茶"),
+        ("<meta charset='ISO-8859-1'>", "cp1252", "cœur"),
+        ("<meta charset='ISO-8859-1'>", "utf-8", "cœur"),
+    ],
+)
+def test_a_page_may_declare_its_encoding(sentences, declaration, codec, word):
+    page = f"<html><head>{declaration}</head><body>{word}</body></html>"
+    assert sentences("page", page.encode(codec)) == [word]
+
+
+def test_a_page_that_declares_no_true_encoding_is_refused(sentences):
+    with pytest.raises(ValueError, match="not valid utf-8"):
+        sentences("a.html", b"<p>caf\xe9</p>")
+    with pytest.raises(ValueError, match="not valid klingon"):
+        sentences("a.html", b"<meta charset=klingon><p>caf\xe9</p>")
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("tides<sup>3,4</sup>rise", "tides 3,4 rise"),
+        ('tides<sup><a href="#n">[a]</a></sup>', "tides [a]"),
+        ('tides<a href="#note">7</a>', "tides 7"),
+        ("farm<sup>2</sup>", "farm 2"),
+        ("the 21<sup>st</sup> km<sup>2</sup> of H<sub>2</sub>O", "the 21st km2 of h2o"),
+    ],
+)
+def test_a_footnote_mark_is_no_part_of_its_word(sentences, markup, words):
+    assert sentences("a.html", f"<p>{markup}</p>", tokenized=True) == [words]
+
+
+def test_zstd_may_start_with_a_frame_to_skip(sentences):
+    skipped = b"\x5a\x2a\x4d\x18\x02\0\0\0hi"
+    assert sentences("a.txt.zst", skipped + zstd.compress(PLAIN.encode())) == SENTENCES

@@ -1,0 +1,38 @@
+"""What the parser does for every command, beyond typer's own work."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+
+from typer.core import TyperCommand
+
+
+class Command(TyperCommand):
+    """Refuses an option that is given twice, of which typer would keep only the last value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # `ctx` is click's class or typer's own, by typer's version. Its parser lists each option
+        # as often as it was given.
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple:
+                flags = " or ".join(option.opts + option.secondary_opts)
+                ctx.fail(f"{flags} is given {count} times, and only one can count. Give it once")
+        return rest
+
+
+def with_home(command: Callable[..., None]) -> Callable[..., None]:
+    """Expand ~ in paths. Windows' shells never do, and no shell does in --output=~/file."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        for name, value in given.items():
+            if isinstance(value, Path):
+                given[name] = Path(expanduser(value))  # noqa: PTH111
+        command(**given)
+
+    return run
