@@ -22,6 +22,9 @@ def many(phrases: Any, argument: str, single: str = "") -> Iterable[Any]:
     elif isinstance(phrases, os.PathLike):
         problem = "a path. Read the file, and give a list of its lines"
     elif isinstance(phrases, Mapping):
+        # With counts or weights as its values, the phrases can only be its keys.
+        if not any(isinstance(value, str) for value in phrases.values()):
+            return phrases.keys()
         problem = f"a {kind}. Give its keys() or its values()"
     elif _is_table(phrases):
         problem = f"a whole table ({kind}). Give one column, such as table['text']"

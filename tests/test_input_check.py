@@ -1,5 +1,6 @@
 """Every entry point refuses what a loop would turn into other things than phrases."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +61,9 @@ def test_one_string_or_path_is_refused(small_wv, call, given, cause):
 
 
 @pytest.mark.parametrize("call", TAKE_MANY)
-@pytest.mark.parametrize("column", [pandas.Series, polars.Series, np.array, tuple, iter])
+@pytest.mark.parametrize(
+    "column", [pandas.Series, polars.Series, np.array, tuple, iter, Counter, dict.fromkeys]
+)
 def test_a_column_is_a_list(small_wv, call, column):
     found, expected = (TAKE_MANY[call](small_wv, given) for given in (column(TEXTS), TEXTS))
     assert np.array_equal(found, expected) if isinstance(found, np.ndarray) else found == expected

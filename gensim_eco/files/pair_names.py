@@ -90,5 +90,7 @@ def choice_by_role(header: list[str]) -> Choice | None:
     by_side = find(names, _FIRST_SIDE, _SECOND_SIDE)
     for phrases in (by_order, by_side, glossary_sides(names), others):
         if len(phrases) == 2:
-            return Choice(*phrases, min(labels, default=None), min(scores, default=None))
+            return Choice(
+                phrases[0], phrases[1], min(labels, default=None), min(scores, default=None)
+            )
     return None
