@@ -6,6 +6,7 @@ The environment borrows this one's dependencies, which takes seconds instead of 
 
 import argparse
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+EN_V2 = Path(__file__).parents[1] / "models" / "en-v2"
 EXTRAS = ["dask", "plot", "sklearn", "tables", "usearch"]
 FILES = {
     "texts/a.txt": "The killer shark swims. A blue whale dives deep.\n" * 50,
@@ -87,6 +89,11 @@ def main(requirement, lowest):
         for line in COMMANDS.strip().splitlines():
             subprocess.run([home / "bin" / "spacy-eco", *shlex.split(line)], cwd=folder, check=True)
         subprocess.run([python, "-c", SCRIPT], cwd=folder, check=True)
+
+        # The earlier English model is a package of its own, which its entry point makes known.
+        install = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
+        subprocess.run([*install, shutil.copytree(EN_V2, Path(folder, "project"))], check=True)
+        subprocess.run([home / "bin" / "spacy-eco", "info", "en-v2"], cwd=folder, check=True)
     print(f"{requirement} works outside the checkout")
 
 
