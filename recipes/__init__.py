@@ -1,0 +1,1 @@
+"""The programs that build the models that spacy-eco ships. docs/models.md describes them."""
