@@ -18,8 +18,8 @@ class EcoKeyedVectors(GensimOverrides, ExportMethods):
 
     A phrase is a string or a list of tokens. `wv[key]` and `in` are exact, as in gensim; the
     phrase methods also match the casing and splitting of the training text. Where they take a
-    `composition`, it is "weighted", "anchored", "slots", "edges" or "mean", and by default
-    `wv.composition`.
+    `composition`, it is "headed", "weighted", "anchored", "slots", "edges" or "mean", and by
+    default `wv.composition`.
 
     Args:
         vector_size, count, dtype, mapfile_path: as for gensim's `KeyedVectors`.

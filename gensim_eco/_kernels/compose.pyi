@@ -2,19 +2,22 @@ from typing import Any
 
 import numpy as np
 
+from .terms import TermFinder
 from .tokenizer import Vocabulary
+from .weighing import Weigher
 from .words import Grams, TableView
-
-def rarities(counts: np.ndarray) -> np.ndarray: ...
 
 class Composer:
     def __init__(
         self,
         words: TableView,
         grams: Grams | None,
-        layout: object,
+        terms: TermFinder | None,
+        weigher: Weigher,
         vocabulary: Vocabulary,
-        counts: np.ndarray,
-        taught: np.ndarray,
+        layout: object,
     ) -> None: ...
+    def empty_result(self, count: int, composition: object) -> np.ndarray: ...
     def encode(self, phrases: list[Any], composition: object) -> np.ndarray: ...
+    def encode_into(self, result: np.ndarray, phrases: list[Any], composition: object) -> None: ...
+    def find_terms(self, phrase: Any) -> list[tuple[int, int, int]]: ...

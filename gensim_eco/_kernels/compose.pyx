@@ -1,114 +1,83 @@
-"""From phrases to their vectors. docs/phrases.md gives the formulas."""
+"""From phrases to their vectors. docs/phrases.md gives the formulas.
+
+A call works in turns. It cuts some thousands of phrases into tokens, which needs the GIL, and
+then adds up their rows without it, so that other threads can cut theirs meanwhile.
+"""
 
 cimport cython
-from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.math cimport exp2f, log, sqrt
+from libc.math cimport exp2f, sqrtf
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .tokenizer cimport Token, Tokens, Vocabulary
 from .plumbing cimport (
     ECO_HASH_START,
     add_hashed,
     eco_add,
+    eco_add_scaled,
     eco_add_word,
     eco_claim,
     eco_hash_step,
     eco_mix,
     eco_prefer_small,
-    eco_prefetch,
     eco_set_length,
+    reserve,
 )
+from .terms cimport Found, TermFinder
+from .tokenizer cimport Token, Tokens, Vocabulary
+from .weighing cimport Share, Weigher
 from .words cimport Grams, TableView, spell
 
 import numpy as np
 
 
 cdef enum:
-    # Phrases are matched, and then composed without the GIL, in turns of at most this size.
-    TURN_PHRASES = 8192
-    TURN_TOKENS = 65536
+    # A turn ends when it has this many phrases or tokens.
+    TURN_PHRASES = 2048
+    TURN_TOKENS = 16384
     FEW_TOKENS = 1024  # these take less time than getting the GIL back might
     AHEAD = 4  # tokens whose rows are on their way from memory
     CLAIMED = 256  # rows of the result whose pages are asked for together
     RECENT_WORDS = 128  # unseen ones whose vectors a call keeps: lists repeat them close by
-    PAIR_COLUMNS = 4
+    CACHE_LINE = 64
 
-# These define "weighted", so stored models depend on them.
-cdef double RAREST = 1e-7  # words with less of the text than this count the same
-cdef double HALF_STEP = 3e-3  # a word with this much of the text is half a step wide
-cdef double MARK_WEIGHT = 0.2
+# Where a vector's parts start, and where the last ends, are kept in an array in this order.
+cdef enum:
+    ORDER = 0
+    TOPIC = 1
+    SPELLING = 2
+    END = 3
+
+# These define "weighted" and "headed", so stored models depend on them.
+cdef enum:
+    PAIR_COLUMNS = 4
 cdef float INNER_SHARE = 0.3  # of a slot, for a word that is far from its edge
 cdef float PAIR_WEIGHT = 0.2
 
 
-cdef struct Weights:
-    float step  # how far the word moves its neighbours from an edge
-    float meaning  # in the order part, and in the topic part unless a teacher gave another
-    float topic
-    float spelling
+cdef struct Rules:  # a `Composition`, as far as this model can follow it
+    bint ordered
+    bint edges_only
+    bint weighted
+    bint with_grammar
+    bint with_terms
+    float inner_weight
+    Py_ssize_t size  # of a phrase's vector
 
 
-cdef struct Way:  # a `Composition`
-    bint ordered, edges_only, weighted
-    float inner
-    Py_ssize_t size
-
-
-cdef struct Work:  # the memory of one call
-    float *row
-    float *total
+cdef struct Scratch:  # the memory of one call
+    float *row  # a decoded row of a table
+    float *total  # the sum of the current phrase
+    Share *shares  # of the current phrase's tokens
+    Py_ssize_t share_room
+    # The vectors of recent unseen words, each in the place that its hash picks.
     float *unseen
-    Py_ssize_t slots
-    uint64_t[RECENT_WORDS] hashes
-    uint8_t[RECENT_WORDS] has_meaning
-
-
-cdef Weights weigh(double share, Py_ssize_t letters) noexcept nogil:
-    """For a word with this share of the training text. A mark has no letters."""
-    cdef double kind = 1 if letters else MARK_WEIGHT
-    cdef double rarity = kind * max(log(share + RAREST) / log(RAREST), 0.01) if share else kind
-    cdef double step = kind * HALF_STEP / (HALF_STEP + share)
-    return Weights(step, rarity, rarity, rarity * sqrt(sqrt(max(letters, 1))))
-
-
-def rarities(const int64_t[::1] counts):
-    """The weights of words with these counts, before any teacher."""
-    cdef double total = max(np.sum(counts), 1)
-    cdef float[::1] weights = np.empty(counts.shape[0], np.float32)
-    cdef Py_ssize_t row
-    for row in range(counts.shape[0]):
-        weights[row] = weigh(max(counts[row], 0) / total, 1).meaning
-    return np.asarray(weights)
-
-
-cdef inline float slot_share(double distance) noexcept nogil:
-    return INNER_SHARE + (1 - INNER_SHARE) * exp2f(-2 * min(distance, 12))
-
-
-cdef inline float pair_weight(
-    Weights a, Weights b, double before, double after, bint only_spelt
-) noexcept nogil:
-    """The slots tell little of the order of words with others around them, so pairs are added.
-
-    A phrase of two content words gets none: against one word, they would only be noise.
-    Words that are only spelt have no slots, so their pair always counts.
-    """
-    cdef float inside = 1 if only_spelt else min(before, 1) * min(after, 1)
-    cdef float among = min(before + after, 1)
-    return PAIR_WEIGHT * max(a.spelling, b.spelling) * max(inside, among * a.step * b.step)
-
-
-cdef float *address(array) except? NULL:
-    """Where a new array's data is. A memoryview would cost as much as encoding a phrase."""
-    cdef Py_buffer view
-    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
-    cdef float *data = <float *>view.buf
-    PyBuffer_Release(&view)
-    return data
+    Py_ssize_t unseen_places
+    uint64_t[RECENT_WORDS] unseen_hashes
+    uint8_t[RECENT_WORDS] unseen_has_meaning
 
 
 @cython.final
@@ -117,236 +86,500 @@ cdef class Composer:
 
     cdef TableView words
     cdef Grams grams
+    cdef TermFinder terms
+    cdef Weigher weigher
     cdef Vocabulary vocabulary
-    cdef Weights *weights
     cdef Py_ssize_t window, width
-    cdef ptrdiff_t[4] parts  # where the order, topic and spelling parts start, and their end
-    cdef float[3] lengths
+    cdef ptrdiff_t[4] parts
+    cdef float[3] lengths  # of the parts of a word
+    cdef bint has_spelling
 
     def __init__(
-        self, TableView words not None, Grams grams, layout, Vocabulary vocabulary not None,
-        const int64_t[::1] counts, const float[::1] taught,
+        self,
+        TableView words not None,
+        Grams grams,
+        TermFinder terms,
+        Weigher weigher not None,
+        Vocabulary vocabulary not None,
+        layout,
     ):
-        if words.width != layout.size or (
-            grams is not None and grams.rows.width != layout.trained_size
-        ):
-            raise ValueError(f"The tables are not {layout.size} wide, as the model's layout says.")
-        self.words, self.grams, self.vocabulary = words, grams, vocabulary
-        self.window, self.width = layout.window, layout.width
+        self.words = words
+        self.grams = grams
+        self.terms = terms
+        self.weigher = weigher
+        self.vocabulary = vocabulary
+        self.window = layout.window
+        self.width = layout.width
         self.parts = [0, layout.positional_size, layout.trained_size, layout.size]
         self.lengths = layout.part_lengths
-        self.weights = <Weights *>PyMem_Malloc(words.count * sizeof(Weights))
-        if not self.weights:
-            raise MemoryError()
-        cdef double total = max(np.sum(counts), 1)
-        cdef Py_ssize_t key, row
-        for key in range(vocabulary.rows.shape[0]):
-            row = vocabulary.rows[key]
-            if not 0 <= row < min(words.count, counts.shape[0], taught.shape[0]):
+        self.has_spelling = layout.spelling_size > 0
+        self.check_tables()
+
+    cdef int check_tables(self) except -1:
+        """Refuse tables that would be read beyond their ends, as nothing checks that later."""
+        cdef bint fits = self.words.width == self.parts[END]
+        if self.grams is not None:
+            fits = fits and self.grams.rows.width == self.parts[SPELLING]
+        if self.terms is not None:
+            fits = fits and self.terms.rows.width == self.parts[SPELLING]
+            fits = fits and self.terms.bases.shape[0] >= self.weigher.word_count
+        if self.weigher.traits:
+            topic_size = self.parts[SPELLING] - self.parts[TOPIC]
+            fits = fits and self.weigher.role_gains.shape[1] == topic_size
+        if not fits:
+            raise ValueError(
+                f"The tables are not {self.parts[END]} wide, as the model's layout says."
+            )
+
+        cdef Py_ssize_t key
+        for key in range(self.vocabulary.rows.shape[0]):
+            if self.vocabulary.rows[key] >= self.words.count:
                 raise ValueError(
-                    f"The key {vocabulary.keys[key]!r} has no row in `vectors`. "
+                    f"The key {self.vocabulary.keys[key]!r} has no row in `vectors`. "
                     "Add it with add_vectors."
                 )
-            self.weights[row] = weigh(max(counts[row], 0) / total, vocabulary.sizes[key])
-            if taught[row] > 0:
-                self.weights[row].topic = taught[row]
-
-    def __dealloc__(self):
-        PyMem_Free(self.weights)
+        return 0
 
     def encode(self, list phrases not None, composition):
         """One row a phrase. See `gensim_eco.composition.Composition`."""
-        cdef Way way = Way(
-            composition.ordered, composition.edges_only, composition.weighted,
-            composition.inner_weight, 2 * self.width if composition.edges_only else self.parts[3],
-        )
-        cdef Py_ssize_t total = len(phrases), first = 0, count
-        cdef Tokens tokens = Tokens.__new__(Tokens)
-        result = np.empty((total, way.size), np.float32)
-        cdef float *out = address(result)
-        eco_prefer_small(out, total * way.size * sizeof(float))
-        cdef Py_ssize_t *ends = <Py_ssize_t *>PyMem_Malloc(min(total, TURN_PHRASES) * sizeof(total))
-        cdef Work work
-        work.slots = RECENT_WORDS if total > RECENT_WORDS else 2
-        memset(work.hashes, 0, work.slots * sizeof(uint64_t))
-        cdef void *memory = PyMem_Malloc(64 + (2 + work.slots) * self.parts[3] * sizeof(float))
-        try:
-            if not (ends and memory):
-                raise MemoryError()
-            work.total = <float *>((<size_t>memory + 63) // 64 * 64)  # on a cache line
-            work.row, work.unseen = work.total + self.parts[3], work.total + 2 * self.parts[3]
-            while first < total:
-                tokens.clear()
-                count = 0
-                while count < min(total - first, TURN_PHRASES) and tokens.size < TURN_TOKENS:
-                    if first + count >= len(phrases):
-                        raise RuntimeError("The list of phrases shrank while it was encoded.")
-                    self.vocabulary.add_phrase(phrases[first + count], tokens)
-                    ends[count] = tokens.size
-                    count += 1
-                if tokens.size <= FEW_TOKENS:
-                    self.compose(tokens, ends, count, way, out + first * way.size, &work)
-                else:
-                    with nogil:
-                        self.compose(tokens, ends, count, way, out + first * way.size, &work)
-                first += count
-                PyErr_CheckSignals()
-        finally:
-            PyMem_Free(ends)
-            PyMem_Free(memory)
+        cdef Rules rules = self.rules_of(composition)
+        result = np.empty((len(phrases), rules.size), np.float32)
+        cdef float *out = address(result, len(phrases) * rules.size)
+        eco_prefer_small(out, len(phrases) * rules.size * sizeof(float))
+        self.encode_turns(phrases, rules, out)
         return result
 
-    cdef void compose(
-        self, Tokens tokens, const Py_ssize_t *ends, Py_ssize_t count, Way way, float *out,
-        Work *work,
-    ) noexcept nogil:
-        cdef Py_ssize_t i, start = 0, asked = 0
-        for i in range(count):
-            if i % CLAIMED == 0 and count - i >= CLAIMED:
-                eco_claim(out + i * way.size, CLAIMED * way.size * sizeof(float))
-            asked = max(asked, start)
-            while asked < min(ends[i] + AHEAD, start + 4 * AHEAD, tokens.size):
-                if tokens.items[asked].row >= 0:
-                    eco_prefetch(self.weights + tokens.items[asked].row, 1)
-                    self.words.expect(tokens.items[asked].row)
-                asked += 1
-            if way.weighted:
-                self.add_weighted(tokens, start, ends[i], out + i * way.size, work)
-            else:
-                self.add_evenly(tokens, start, ends[i], way, out + i * way.size, work)
-            start = ends[i]
+    def empty_result(self, Py_ssize_t count, composition):
+        """A matrix whose rows several threads can fill with `encode_into`."""
+        cdef Py_ssize_t size = self.rules_of(composition).size
+        result = np.empty((count, size), np.float32)
+        eco_prefer_small(address(result, count * size), count * size * sizeof(float))
+        return result
 
-    cdef inline const float *vector(self, Tokens tokens, Py_ssize_t at, Work *work) noexcept nogil:
+    def encode_into(self, result, list phrases not None, composition):
+        """Write the phrases' vectors into `result`, which has a row for each."""
+        cdef Rules rules = self.rules_of(composition)
+        self.encode_turns(phrases, rules, address(result, len(phrases) * rules.size))
+
+    def find_terms(self, phrase):
+        """Each term of a phrase as its first token, the token after it, and its row."""
+        cdef Tokens tokens = Tokens.__new__(Tokens)
+        cdef Py_ssize_t start, covered = 0
+        cdef Found term
+        self.vocabulary.add_phrase(phrase, tokens)
+        found = []
+        if self.terms is None:
+            return found
+        for start in range(tokens.size - 1):
+            term = self.terms.longest(tokens.items, start, tokens.size)
+            if term.stop > covered:
+                covered = term.stop
+                found.append((start, term.stop, term.row))
+        return found
+
+    cdef Rules rules_of(self, composition) except *:
+        cdef bint headed = composition.headed
+        cdef bint edges_only = composition.edges_only
+        return Rules(
+            ordered=composition.ordered,
+            edges_only=edges_only,
+            weighted=composition.weighted,
+            with_grammar=headed and self.weigher.traits != NULL,
+            with_terms=headed and self.terms is not None,
+            inner_weight=composition.inner_weight,
+            size=2 * self.width if edges_only else self.parts[END],
+        )
+
+    cdef int encode_turns(self, list phrases, Rules rules, float *out) except -1:
+        cdef Py_ssize_t total = len(phrases), done = 0, count
+        cdef Py_ssize_t size = self.parts[END]
+        cdef Tokens tokens = Tokens.__new__(Tokens)
+        cdef Py_ssize_t[TURN_PHRASES] ends
+
+        cdef Scratch scratch
+        scratch.shares = NULL
+        scratch.share_room = 0
+        scratch.unseen_places = RECENT_WORDS if total > RECENT_WORDS else 2
+        memset(scratch.unseen_hashes, 0, scratch.unseen_places * sizeof(uint64_t))
+        cdef Py_ssize_t rows = 2 + scratch.unseen_places
+        cdef void *memory = PyMem_Malloc(CACHE_LINE + rows * size * sizeof(float))
+        if not memory:
+            raise MemoryError()
+        scratch.total = <float *>((<size_t>memory + CACHE_LINE - 1) // CACHE_LINE * CACHE_LINE)
+        scratch.row = scratch.total + size
+        scratch.unseen = scratch.row + size
+
+        try:
+            while done < total:
+                count = self.cut_turn(phrases, done, total, tokens, ends, &scratch)
+                if tokens.size <= FEW_TOKENS:
+                    self.compose_turn(tokens, ends, count, rules, out, &scratch)
+                else:
+                    with nogil:
+                        self.compose_turn(tokens, ends, count, rules, out, &scratch)
+                done += count
+                out += count * rules.size
+                PyErr_CheckSignals()
+        finally:
+            PyMem_Free(scratch.shares)
+            PyMem_Free(memory)
+        return 0
+
+    cdef Py_ssize_t cut_turn(
+        self,
+        list phrases,
+        Py_ssize_t first,
+        Py_ssize_t total,
+        Tokens tokens,
+        Py_ssize_t *ends,
+        Scratch *scratch,
+    ) except -1:
+        """Cut a turn's phrases into `tokens`, noting where each ends. Returns how many it took."""
+        cdef Py_ssize_t count = 0, start, longest = 0
+        tokens.clear()
+        while count < min(total - first, TURN_PHRASES) and tokens.size < TURN_TOKENS:
+            if first + count >= len(phrases):
+                raise RuntimeError("The list of phrases shrank while it was encoded.")
+            start = tokens.size
+            self.vocabulary.add_phrase(phrases[first + count], tokens)
+            longest = max(longest, tokens.size - start)
+            ends[count] = tokens.size
+            count += 1
+        reserve(<void **>&scratch.shares, &scratch.share_room, longest, sizeof(Share))
+        return count
+
+    cdef void compose_turn(
+        self,
+        Tokens tokens,
+        const Py_ssize_t *ends,
+        Py_ssize_t count,
+        Rules rules,
+        float *out,
+        Scratch *scratch,
+    ) noexcept nogil:
+        cdef Py_ssize_t number, start = 0, fetched = 0
+        cdef Token *phrase
+        for number in range(count):
+            if number % CLAIMED == 0 and count - number >= CLAIMED:
+                eco_claim(out, CLAIMED * rules.size * sizeof(float))
+
+            # Waiting for rows is most of the work, so those of the next tokens are asked for now.
+            fetched = max(fetched, start)
+            while fetched < min(ends[number] + AHEAD, start + 4 * AHEAD, tokens.size):
+                if tokens.items[fetched].row >= 0:
+                    self.weigher.expect(tokens.items[fetched].row, rules.with_grammar)
+                    self.words.expect(tokens.items[fetched].row)
+                fetched += 1
+
+            phrase = tokens.items + start
+            if rules.weighted:
+                self.write_weighted(
+                    phrase, ends[number] - start, tokens.letters, rules, out, scratch
+                )
+            else:
+                self.write_mean(phrase, ends[number] - start, tokens.letters, rules, out, scratch)
+            start = ends[number]
+            out += rules.size
+
+    cdef inline const float *vector(
+        self, Token *token, const uint32_t *letters, Scratch *scratch
+    ) noexcept nogil:
         """A token's vector, or NULL if it has none."""
-        cdef Token *token = &tokens.items[at]
         if token.row >= 0:
-            return self.words.read(token.row, work.row)
+            return self.words.read(token.row, scratch.row)
         if self.grams is None:
             return NULL
-        cdef uint64_t hash = eco_mix(hash_letters(tokens, token.folded, token.end)) | 1
-        cdef Py_ssize_t slot = (hash >> 32) & (work.slots - 1)
-        cdef float *vector = work.unseen + slot * self.parts[3]
-        if work.hashes[slot] != hash:
-            work.hashes[slot] = hash
-            work.has_meaning[slot] = self.build_unseen(tokens.letters, token, vector, work.row)
-        token.has_meaning = work.has_meaning[slot]
-        cdef bint is_spelt = self.parts[2] < self.parts[3] and token.spelt > token.folded
-        return vector if token.has_meaning or is_spelt else NULL
+
+        cdef uint64_t hash = eco_mix(hash_letters(letters, token.folded, token.end)) | 1
+        cdef Py_ssize_t place = (hash >> 32) & (scratch.unseen_places - 1)
+        cdef float *vector = scratch.unseen + place * self.parts[END]
+        if scratch.unseen_hashes[place] != hash:
+            scratch.unseen_hashes[place] = hash
+            scratch.unseen_has_meaning[place] = self.build_unseen(
+                token, letters, vector, scratch.row
+            )
+        token.has_meaning = scratch.unseen_has_meaning[place]
+
+        cdef bint is_spelled = self.has_spelling and token.spelt > token.folded
+        return vector if token.has_meaning or is_spelled else NULL
 
     cdef bint build_unseen(
-        self, const uint32_t *letters, const Token *token, float *out, float *scratch
+        self, const Token *token, const uint32_t *letters, float *out, float *row
     ) noexcept nogil:
-        """An unseen word's vector, and whether any of its n-grams has a row."""
-        cdef ptrdiff_t *parts = self.parts
-        known = self.grams.build(letters + token.spelt, token.end - token.spelt, out, scratch)
-        if parts[2] < parts[3]:
-            eco_set_length(out, out, self.lengths[0], parts[1])
-            eco_set_length(out + parts[1], out + parts[1], self.lengths[1], parts[2] - parts[1])
+        """Write an unseen word's vector. Returns whether any of its n-grams has a row."""
+        cdef bint has_meaning = self.grams.build(
+            letters + token.spelt, token.end - token.spelt, out, row
+        )
+        if self.has_spelling:
+            self.write_part(out, out, ORDER, self.lengths[ORDER])
+            self.write_part(out, out, TOPIC, self.lengths[TOPIC])
             spell(
-                letters + token.folded, token.spelt - token.folded, out + parts[2],
-                parts[3] - parts[2], self.lengths[2],
+                letters + token.folded,
+                token.spelt - token.folded,
+                out + self.parts[SPELLING],
+                self.size_of(SPELLING),
+                self.lengths[SPELLING],
             )
-        return known
+        return has_meaning
 
-    cdef void add_evenly(
-        self, Tokens tokens, Py_ssize_t start, Py_ssize_t stop, Way way, float *out, Work *work
+    cdef void write_mean(
+        self,
+        Token *phrase,
+        Py_ssize_t count,
+        const uint32_t *letters,
+        Rules rules,
+        float *out,
+        Scratch *scratch,
     ) noexcept nogil:
         """The mean of the words, each of which is one step from the next."""
-        cdef Py_ssize_t c = self.window, k = self.width, known = 0, at, slot
-        cdef Py_ssize_t before, after, positional = 2 * c * k if way.ordered else 0
-        cdef Py_ssize_t slots = 0 if not way.ordered else 1 if way.edges_only else c
+        cdef Py_ssize_t window = self.window, width = self.width
+        cdef Py_ssize_t at, slot, before, after, left, right
         cdef const float *word
-        memset(out, 0, way.size * sizeof(float))
-        for at in range(start, stop):
-            known += tokens.items[at].row >= 0 or self.vector(tokens, at, work) != NULL
-        for at in range(start, stop):
-            word = self.vector(tokens, at, work)
+
+        cdef Py_ssize_t slots = 0  # on each side
+        cdef Py_ssize_t unordered = 0  # the first column that is added as it is
+        if rules.ordered:
+            slots = 1 if rules.edges_only else window
+            unordered = self.parts[TOPIC]
+
+        cdef Py_ssize_t known = 0
+        for at in range(count):
+            if phrase[at].row >= 0 or self.vector(phrase + at, letters, scratch):
+                known += 1
+
+        memset(out, 0, rules.size * sizeof(float))
+        for at in range(count):
+            word = self.vector(phrase + at, letters, scratch)
             if not word:
                 continue
-            before, after = at - start, stop - 1 - at
+            before = at
+            after = count - 1 - at
             for slot in range(slots):
+                # A slot takes the word's part for its distance from that slot.
+                left = window - 1 - min(before + slot, window - 1)
+                right = window + min(after + slot, window - 1)
                 eco_add(
-                    out + (slots - 1 - slot) * k, word + (c - 1 - min(before + slot, c - 1)) * k,
-                    (way.inner if before else 1) / known, k,
+                    out + (slots - 1 - slot) * width,
+                    word + left * width,
+                    (rules.inner_weight if before else 1) / known,
+                    width,
                 )
                 eco_add(
-                    out + (slots + slot) * k, word + (c + min(after + slot, c - 1)) * k,
-                    (way.inner if after else 1) / known, k,
+                    out + (slots + slot) * width,
+                    word + right * width,
+                    (rules.inner_weight if after else 1) / known,
+                    width,
                 )
-            if not way.edges_only:
-                eco_add(out + positional, word + positional, 1.0 / known, way.size - positional)
+            if not rules.edges_only:
+                eco_add(out + unordered, word + unordered, 1.0 / known, rules.size - unordered)
 
-    cdef void add_weighted(
-        self, Tokens tokens, Py_ssize_t start, Py_ssize_t stop, float *out, Work *work
+    cdef void write_weighted(
+        self,
+        Token *phrase,
+        Py_ssize_t count,
+        const uint32_t *letters,
+        Rules rules,
+        float *out,
+        Scratch *scratch,
     ) noexcept nogil:
         """The weighted sum of the words, with each part at the length that it has in a word."""
-        cdef ptrdiff_t *parts = self.parts
-        cdef float *total = work.total
         cdef const float *word
-        cdef Py_ssize_t at, part
-        cdef double before = 0, after = 0, outside = 0
-        cdef float weight, everything = 0, meant = 0
-        cdef float[4] weights
-        cdef bint is_meant
-        cdef Weights own, previous = Weights(0, 0, 0, 0)
-        if stop == start + 1:
-            word = self.vector(tokens, start, work)
+        if count == 1:
+            word = self.vector(phrase, letters, scratch)
             if word:
-                memcpy(out, word, parts[3] * sizeof(float))
+                memcpy(out, word, rules.size * sizeof(float))
                 return
-        memset(total, 0, parts[3] * sizeof(float))
-        for at in range(start, stop):
-            after += self.weights_of(tokens, at).step
-        for at in range(start, stop):
-            own, word = self.weights_of(tokens, at), self.vector(tokens, at, work)
-            after = max(after - own.step, 0)
+
+        cdef Share *shares = scratch.shares
+        self.weigher.weigh(phrase, count, shares)
+        if rules.with_grammar:
+            self.weigher.parse(phrase, count, shares)
+
+        cdef Py_ssize_t at
+        cdef double steps = 0
+        for at in range(count):
+            steps += shares[at].step
+
+        cdef double before = 0, after = steps, before_previous = 0  # in steps
+        cdef float present = 0  # the weight of the tokens that have a vector
+        cdef float meant = 0  # and of those that have more than a spelling
+        memset(scratch.total, 0, rules.size * sizeof(float))
+        for at in range(count):
+            word = self.vector(phrase + at, letters, scratch)
+            after = max(after - shares[at].step, 0)
             if word:
-                weights[0] = own.meaning * slot_share(before)
-                weights[1] = own.meaning * slot_share(after)
-                weights[2], weights[3] = own.topic, own.spelling
-                eco_add_word(
-                    total, word, parts, self.window, self.width, min(before, self.window),
-                    min(after, self.window), weights,
+                self.add_word(scratch.total, word, shares + at, before, after)
+                present += shares[at].meaning
+                if phrase[at].has_meaning:
+                    meant += shares[at].meaning
+            if at > 0 and self.has_spelling and present > 0:
+                self.add_pair(
+                    scratch.total, phrase + at - 1, shares + at - 1, letters, before_previous, after
                 )
-                everything += own.meaning
-                meant += own.meaning if tokens.items[at].has_meaning else 0
-            if at > start and parts[2] < parts[3] and everything > 0:
-                is_meant = tokens.items[at - 1].has_meaning or tokens.items[at].has_meaning
-                weight = pair_weight(previous, own, outside, after, not is_meant)
-                if weight > 0:
-                    self.add_pair(total, tokens, at, weight * self.lengths[2])
-            previous, outside, before = own, before, before + own.step
-        if parts[2] == parts[3] or not everything:
-            memset(out, 0, parts[3] * sizeof(float))
-            eco_add(out, total, 1 / everything if everything else 0, parts[3])
+            before_previous = before
+            before += shares[at].step
+        if rules.with_terms:
+            self.add_terms(phrase, count, scratch)
+
+        if not (self.has_spelling and present):
+            memset(out, 0, rules.size * sizeof(float))
+            eco_add(out, scratch.total, 1 / present if present else 0, rules.size)
             return
-        for part in range(3):
-            weight = self.lengths[part] * (meant / everything if part < 2 else 1)
-            eco_set_length(
-                out + parts[part], total + parts[part], weight, parts[part + 1] - parts[part]
+
+        # One word says little of a long text, so there the order part shrinks.
+        cdef float order_length = self.lengths[ORDER] * (meant / present)
+        if rules.with_grammar and steps > self.weigher.reach:
+            order_length *= self.weigher.reach / steps
+        self.write_part(out, scratch.total, ORDER, order_length)
+        self.write_part(out, scratch.total, TOPIC, self.lengths[TOPIC] * (meant / present))
+        self.write_part(out, scratch.total, SPELLING, self.lengths[SPELLING])
+
+    cdef inline void add_word(
+        self, float *total, const float *word, const Share *share, double before, double after
+    ) noexcept nogil:
+        """Add a word that has so many steps on either side of it."""
+        cdef float[4] weights = [
+            share.slots * slot_share(before),
+            share.slots * slot_share(after),
+            share.topic,
+            share.spelling,
+        ]
+        eco_add_word(
+            total,
+            word,
+            self.parts,
+            self.window,
+            self.width,
+            min(before, self.window),
+            min(after, self.window),
+            weights,
+        )
+        if share.head:
+            eco_add(total, word, share.head, self.size_of(ORDER))
+        if share.role_strength and self.size_of(TOPIC):
+            eco_add_scaled(
+                total + self.parts[TOPIC],
+                word + self.parts[TOPIC],
+                &self.weigher.role_gains[share.role, 0],
+                share.topic * share.role_strength,
+                self.size_of(TOPIC),
             )
 
-    cdef inline Weights weights_of(self, Tokens tokens, Py_ssize_t at) noexcept nogil:
-        cdef Token *token = &tokens.items[at]
-        if token.row >= 0:
-            return self.weights[token.row]
-        return weigh(0, 0 if token.is_mark else token.spelt - token.folded)
+    cdef void add_terms(
+        self, const Token *phrase, Py_ssize_t count, Scratch *scratch
+    ) noexcept nogil:
+        """Add the longest term from each token on, unless it lies within an earlier one."""
+        cdef Py_ssize_t start, covered = 0
+        cdef Found term
+        cdef float whole_weight = 0
+        for start in range(count):
+            whole_weight += scratch.shares[start].topic
+        for start in range(count - 1):
+            term = self.terms.longest(phrase, start, count)
+            if term.stop > covered:
+                covered = term.stop
+                self.add_term(term, start, whole_weight, scratch)
 
-    cdef void add_pair(self, float *out, Tokens tokens, Py_ssize_t at, float weight) noexcept nogil:
-        """Hash this token and the one before it into the spelling part."""
-        cdef uint64_t hash = eco_mix(identity(tokens, at - 1)) * 31 + identity(tokens, at)
+    cdef void add_term(
+        self, Found term, Py_ssize_t start, float whole_weight, Scratch *scratch
+    ) noexcept nogil:
+        """Add a term's row, which weighs as much as its words do together."""
+        cdef float weight = 0, squares = 0, head = 0
+        cdef Py_ssize_t at
+        for at in range(start, term.stop):
+            weight += scratch.shares[at].topic
+            squares += scratch.shares[at].topic * scratch.shares[at].topic
+            head += scratch.shares[at].head
+
+        # In a longer text the words may well be meant one by one, so the term fades.
+        cdef float lasting = self.terms.lasting
+        cdef float strength = lasting + (1 - lasting) * weight / whole_weight
+        cdef float topic_weight = strength * sqrtf(squares)
+        cdef const float *row = self.terms.rows.read(term.row, scratch.row)
+        cdef float *total = scratch.total
+        cdef ptrdiff_t topic = self.parts[TOPIC]
+        eco_add(total, row, head, self.size_of(ORDER))
+        eco_add(total + topic, row + topic, topic_weight, self.size_of(TOPIC))
+
+        # The term has the role of its first word.
+        cdef const Share *first = scratch.shares + start
+        if first.role_strength and self.size_of(TOPIC):
+            eco_add_scaled(
+                total + topic,
+                row + topic,
+                &self.weigher.role_gains[first.role, 0],
+                topic_weight * first.role_strength,
+                self.size_of(TOPIC),
+            )
+
+    cdef void add_pair(
+        self,
+        float *total,
+        const Token *pair,
+        const Share *shares,
+        const uint32_t *letters,
+        double before,
+        double after,
+    ) noexcept nogil:
+        """Hash two neighbouring tokens into the spelling part.
+
+        The slots tell little of the order of words with others around them, so pairs are added.
+        A phrase of two content words gets none: against one word, they would only be noise.
+        Words that are only spelled have no slots, so their pair always counts.
+        """
+        cdef float inside = 1
+        if pair[0].has_meaning or pair[1].has_meaning:
+            inside = min(before, 1) * min(after, 1)
+        cdef float among = min(before + after, 1)
+        cdef float need = max(inside, among * shares[0].step * shares[1].step)
+        cdef float weight = PAIR_WEIGHT * max(shares[0].spelling, shares[1].spelling) * need
+        if not weight > 0:
+            return
+
+        weight *= self.lengths[SPELLING]
+        cdef uint64_t hash = eco_mix(identity(pair, letters)) * 31 + identity(pair + 1, letters)
         for _ in range(PAIR_COLUMNS):
             hash = eco_hash_step(eco_mix(hash), 1)
-            add_hashed(out + self.parts[2], self.parts[3] - self.parts[2], hash, weight)
+            add_hashed(total + self.parts[SPELLING], self.size_of(SPELLING), hash, weight)
+
+    cdef inline void write_part(
+        self, float *out, const float *total, Py_ssize_t part, float length
+    ) noexcept nogil:
+        eco_set_length(out + self.parts[part], total + self.parts[part], length, self.size_of(part))
+
+    cdef inline Py_ssize_t size_of(self, Py_ssize_t part) noexcept nogil:
+        return self.parts[part + 1] - self.parts[part]
 
 
-cdef inline uint64_t identity(Tokens tokens, Py_ssize_t at) noexcept nogil:
-    cdef Token *token = &tokens.items[at]
-    return token.row + 1 if token.row >= 0 else hash_letters(tokens, token.folded, token.spelt)
+cdef inline float slot_share(double distance) noexcept nogil:
+    """How much a word counts in the slots of an edge that is so many steps away."""
+    return INNER_SHARE + (1 - INNER_SHARE) * exp2f(-2 * min(distance, 12))
 
 
-cdef inline uint64_t hash_letters(Tokens tokens, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+cdef inline uint64_t identity(const Token *token, const uint32_t *letters) noexcept nogil:
+    """A number that is the same for two tokens if they are the same word."""
+    if token.row >= 0:
+        return token.row + 1
+    return hash_letters(letters, token.folded, token.spelt)
+
+
+cdef inline uint64_t hash_letters(
+    const uint32_t *letters, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
     cdef uint64_t hash = ECO_HASH_START
-    for start in range(start, stop):
-        hash = eco_hash_step(hash, tokens.letters[start])
+    cdef Py_ssize_t at
+    for at in range(start, stop):
+        hash = eco_hash_step(hash, letters[at])
     return hash
+
+
+cdef float *address(array, Py_ssize_t floats) except? NULL:
+    """Where an array's data is. A memoryview would cost as much as encoding a phrase."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE | PyBUF_C_CONTIGUOUS)
+    cdef float *data = <float *>view.buf
+    cdef bint fits = view.len == floats * <Py_ssize_t>sizeof(float)
+    PyBuffer_Release(&view)
+    if not fits:
+        raise ValueError("The result must have one row of float32 for each phrase.")
+    return data

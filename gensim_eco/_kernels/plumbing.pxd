@@ -2,7 +2,7 @@
 
 from cpython.mem cimport PyMem_Realloc
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int8_t, int32_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 
 cdef extern from "slots.h" nogil:
@@ -25,12 +25,17 @@ cdef extern from "slots.h" nogil:
 
 cdef extern from "rows.h" nogil:
     void eco_add(float *total, const float *row, float weight, size_t size)
+    void eco_add_scaled(
+        float *total, const float *row, const float *gains, float weight, size_t size
+    )
+    void eco_add_int4(float *total, const uint8_t *row, float scale, float weight, size_t size)
     void eco_add_int8(float *total, const int8_t *row, float scale, float weight, size_t size)
     void eco_add_word(
         float *total, const float *word, const ptrdiff_t *parts, ptrdiff_t window, ptrdiff_t width,
         float before, float after, const float *weights,
     )
     void eco_set_length(float *out, const float *row, float length, size_t size)
+    void eco_decode_int4(float *out, const uint8_t *row, float scale, size_t size)
     void eco_decode_int8(float *out, const int8_t *row, float scale, size_t size)
     void eco_decode_half(float *out, const uint16_t *row, size_t size)
     void eco_prefetch(const void *start, size_t size)

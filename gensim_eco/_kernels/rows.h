@@ -1,4 +1,4 @@
-/* Arithmetic on rows, and reading those of a table stored as float16 or int8. */
+/* Arithmetic on rows, and reading those of a table stored as float16, int8 or int4. */
 #ifndef ECO_ROWS_H
 #define ECO_ROWS_H
 
@@ -58,6 +58,14 @@ ECO_CLONES static void eco_add(float *sum, const float *row, float weight, size_
     eco_add_part(sum, row, weight, size);
 }
 
+/* Add a row whose columns are each multiplied by a gain of their own. */
+ECO_CLONES static void eco_add_scaled(float *sum, const float *row, const float *gains,
+                                      float weight, size_t size) {
+    size_t i = 0;
+    ECO_BY_EIGHTS(ECO_AT(sum) += weight * (ECO_AT(gains) * ECO_AT(row)));
+    for (; i < size; i++) sum[i] += weight * (gains[i] * row[i]);
+}
+
 /* Write a row at this length, unless it is zeros. `out` may be the row itself. */
 ECO_CLONES static void eco_set_length(float *out, const float *row, float length, size_t size) {
     float now = eco_part_length(row, size);
@@ -99,6 +107,23 @@ ECO_CLONES static void eco_add_int8(float *__restrict sum, const int8_t *__restr
 ECO_CLONES static void eco_decode_int8(float *__restrict out, const int8_t *__restrict row,
                                        float scale, size_t size) {
     for (size_t i = 0; i < size; i++) out[i] = scale * (float)row[i];
+}
+
+/* A byte of an int4 row holds two values from -7.5 to 7.5. Its low bits belong to the first half
+   of the columns, and its high bits to the second. `size` counts columns, and is even. */
+ECO_CLONES static void eco_add_int4(float *__restrict sum, const uint8_t *__restrict row,
+                                    float scale, float weight, size_t size) {
+    size_t half = size / 2;
+    float factor = weight * scale;
+    for (size_t i = 0; i < half; i++) sum[i] += factor * ((float)(row[i] & 15) - 7.5f);
+    for (size_t i = 0; i < half; i++) sum[half + i] += factor * ((float)(row[i] >> 4) - 7.5f);
+}
+
+ECO_CLONES static void eco_decode_int4(float *__restrict out, const uint8_t *__restrict row,
+                                       float scale, size_t size) {
+    size_t half = size / 2;
+    for (size_t i = 0; i < half; i++) out[i] = scale * ((float)(row[i] & 15) - 7.5f);
+    for (size_t i = 0; i < half; i++) out[half + i] = scale * ((float)(row[i] >> 4) - 7.5f);
 }
 
 /* Finite values only. Multiplying by 2^112 moves the exponent's bias, subnormals included. */

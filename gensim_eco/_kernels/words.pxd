@@ -2,11 +2,19 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 
+cdef enum Precision:
+    FLOAT32
+    FLOAT16
+    INT8
+    INT4
+
+
 @cython.final
 cdef class TableView:
     cdef const uint8_t[:, ::1] data
     cdef const float[::1] scales
-    cdef Py_ssize_t count, width, item_size
+    cdef Py_ssize_t count, width
+    cdef Precision precision
 
     cdef void expect(self, Py_ssize_t row) noexcept nogil
     cdef const float *read(self, Py_ssize_t row, float *scratch) noexcept nogil

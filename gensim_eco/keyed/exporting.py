@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 # Assigning an attribute whose name starts so replaces a table, which ends the frozen state.
-_TABLE_PREFIXES = ("subword_",)
+_TABLE_PREFIXES = ("subword_", "terms", "grammar")
 
 
 class EditableWords(NamedTuple):
@@ -107,6 +107,8 @@ class ExportMethods(VectorState):
             composition=self.composition,
             text_rules=self.text_rules,
             about=self.meta,
+            terms=self.terms,
+            grammar=self.grammar,
         )
 
     @classmethod
@@ -116,6 +118,8 @@ class ExportMethods(VectorState):
         wv.composition = export.composition
         wv.meta = export.about
         wv.subwords = export.subwords
+        wv.terms = export.terms
+        wv.grammar = export.grammar
 
         key_count = len(export.keys)
         wv.index_to_key = export.keys

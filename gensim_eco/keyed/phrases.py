@@ -10,18 +10,27 @@ import numpy as np
 from ..composition import composition_named
 from ..inputs import many
 from ..text_rules import TextOrTokens, coverage
+from .in_parallel import encode_in_parallel
 from .state import VectorState
 
 
 class PhraseMethods(VectorState):
     """What the vectors offer beyond gensim's: a vector for any phrase, and how it was read."""
 
-    def encode(self, phrases: Iterable[TextOrTokens], composition: str | None = None) -> np.ndarray:
+    def encode(
+        self,
+        phrases: Iterable[TextOrTokens],
+        composition: str | None = None,
+        *,
+        workers: int | None = None,
+    ) -> np.ndarray:
         """The vectors of many phrases, seen or not.
 
         Args:
             phrases: each a string or a list of tokens.
             composition: how words add up to a phrase; by default, `wv.composition`.
+            workers: the most threads for a long list; by default, one for each core. The result
+                is the same with any number.
 
         Returns:
             A float32 matrix with one row a phrase. A phrase with nothing known in it gets zeros.
@@ -33,7 +42,8 @@ class PhraseMethods(VectorState):
         if type(phrases) is not list:
             phrases = list(many(phrases, "phrases", "phrase_vector"))
         composer = self._kernel().composer
-        return composer.encode(phrases, composition_named(composition or self.composition))
+        rules = composition_named(composition or self.composition)
+        return encode_in_parallel(composer, phrases, rules, workers)
 
     def phrase_vector(self, phrase: TextOrTokens, composition: str | None = None) -> np.ndarray:
         """The vector of one phrase, seen or not.
@@ -103,6 +113,23 @@ class PhraseMethods(VectorState):
         ['killer', 'shark', '!']
         """
         return self._kernel().tokenizer.tokens(phrase)
+
+    def find_terms(self, phrase: TextOrTokens) -> list[str]:
+        """Find the fixed expressions in a phrase that the model has rows for.
+
+        Args:
+            phrase: a string or a list of tokens.
+
+        Returns:
+            Each term as the model lists it, in the order of the phrase.
+
+        >>> EcoKeyedVectors(4).find_terms("hot dogs")
+        []
+        """
+        if self.terms is None:
+            return []
+        terms = self.terms.over(self.index_to_key)
+        return [terms.text(row) for _, _, row in self._kernel().composer.find_terms(phrase)]
 
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
         """Find the words of a phrase that are not in the vocabulary.

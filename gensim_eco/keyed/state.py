@@ -17,11 +17,14 @@ from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike
 
 from .._kernels.compose import Composer
+from .._kernels.weighing import Weigher
 from ..composition import composition_named
+from ..grammar import Grammar
 from ..layout import Layout
 from ..store.pickles import SafeSaveLoad
 from ..subwords import Subwords
 from ..tables import Table
+from ..terms import Terms
 from ..text_rules import TextRules, Tokenizer
 
 logger = logging.getLogger(__name__)
@@ -53,6 +56,10 @@ class VectorState(SafeSaveLoad, KeyedVectors):
     vectors: np.ndarray
     norms: np.ndarray | None
     stage: Stage = "ready"  # `training.lifecycle` alone changes it
+
+    # What the composition "headed" adds to "weighted". Set either to None to do without it.
+    terms: Terms | None = None
+    grammar: Grammar | None = None
 
     def __init__(
         self,
@@ -133,6 +140,8 @@ class VectorState(SafeSaveLoad, KeyedVectors):
         self._table().map_start()
         if self.subwords is not None:
             self.subwords.table.map_start()
+        if self.terms is not None:
+            self.terms.table.map_start()
 
     def check_storable(self) -> None:
         """Refuse to store vectors that diverged, hold NaN or name no composition."""
@@ -178,14 +187,17 @@ class VectorState(SafeSaveLoad, KeyedVectors):
         grams = None
         if self.subwords is not None:
             grams = self.subwords.grams()
-        return Composer(
-            self._table().view(),
-            grams,
-            self.layout,
-            tokenizer.vocabulary,
-            self.counts(),
-            self._weights(),
-        )
+
+        weigher = Weigher(tokenizer.vocabulary, self.counts(), self._weights())
+        if self.grammar is not None:
+            self.grammar.give_to(weigher, self.index_to_key, self.key_to_index)
+
+        terms = None
+        if self.terms is not None:
+            terms = self.terms.finder(self.index_to_key, self.key_to_index.get("-", -1))
+
+        words = self._table().view()
+        return Composer(words, grams, terms, weigher, tokenizer.vocabulary, self.layout)
 
     def _drop_kernel(self) -> None:
         """Have the next phrase build the kernel again. Call it when one of its inputs changes."""
@@ -229,6 +241,8 @@ class VectorState(SafeSaveLoad, KeyedVectors):
             self.norms = None
         elif name == "stage":
             self._drop_kernel()  # it would keep reading tables that are with the threads
+        elif name in ("terms", "grammar"):
+            self._drop_kernel()
         super().__setattr__(name, value)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._kernels.compose import rarities
 from .._kernels.names import word_grams
+from .._kernels.weighing import rarities
 from ..encoder import Adapter
 from ..tables import Table, row_ranges
 from .words import in_context, split, value_of

@@ -23,7 +23,7 @@ from ..paths import PathLike, as_path
 from .atomic import discard, is_replaceable, partial_folder, replacing, retried
 from .locks import writing
 
-PICKLE_VERSION = 2
+PICKLE_VERSION = 3
 
 
 class SafeSaveLoad(utils.SaveLoad):

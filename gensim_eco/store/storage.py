@@ -24,7 +24,7 @@ from .atomic import discard, replacing, retried, swapping
 from .locks import making, writing
 
 FORMAT = "spacy-eco"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 _TABLES_FILE = re.compile(r"tables-[0-9a-f]{16}\.safetensors")
 # In the metadata of each tables file, so that a leftover of ours is told from a user's file.

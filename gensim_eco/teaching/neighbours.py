@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._kernels.compose import rarities
+from .._kernels.weighing import rarities
 from ..training.corpus import SENTENCE_END, Corpus
 from ..training.pieces import even_pieces
 from .abbreviations import Definition, find_definitions

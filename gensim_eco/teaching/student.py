@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.compose import rarities
+from .._kernels.weighing import rarities
 from .._kernels.words import spelling_vectors
 from ..encoder import Adapter
 from ..export_format import Export

@@ -3,7 +3,6 @@
 import logging
 import math
 import operator
-import os
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
+from ..cores import available_cores
 from ..layout import Layout
 from ..paths import PathLike, as_path
 from .threads import Progress
@@ -55,11 +55,6 @@ def preset(name: str | None) -> Preset:
 def epochs_for(words: int) -> int:
     """The default number of passes over a corpus."""
     return min(max(round(WORDS_TO_READ / words), EPOCHS), MOST_EPOCHS)
-
-
-def available_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def default_workers(layout: Layout) -> int:

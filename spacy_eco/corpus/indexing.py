@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gensim_eco import Encoder
+from gensim_eco.cores import available_cores
 from gensim_eco.index import Phrase, PhraseIndex
 from gensim_eco.index.graph import usearch_index
 from gensim_eco.store.atomic import scratch_folder
 from gensim_eco.store.locks import making
-from gensim_eco.training.settings import available_cores
 
 from ..pipeline.chunks import why_no_noun_chunks
 from ..progress import count_bar, fraction_bar

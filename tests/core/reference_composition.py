@@ -1,9 +1,10 @@
-"""The composition "weighted" in plain Python, for words that need no folding.
+"""The compositions "weighted" and "headed" in plain Python, for words that need no folding.
 
 Stored models depend on every number here, so none is imported from the package.
 """
 
-from math import log, sqrt
+from itertools import combinations, pairwise, product
+from math import exp, log, prod, sqrt
 
 import numpy as np
 
@@ -61,10 +62,16 @@ class Word:
         self.vector, self.is_meant = (wv[word].astype(float), True) if known else unseen(wv, word)
 
 
+def decoded(values, scales):
+    """A byte of uint8 holds a column of the first half, and above it one of the second."""
+    if values.dtype == np.uint8:
+        values = np.hstack([values % 16, values // 16]) - 7.5
+    return values.astype(float) * (1 if scales is None else scales[:, None])
+
+
 def unseen(wv, word):
     layout, hashes = wv.layout, wv.subword_hashes.tolist()
-    scales = 1 if wv.subword_scales is None else wv.subword_scales[:, None]
-    table = wv.subword_vectors.astype(float) * scales
+    table = decoded(wv.subword_vectors, wv.subword_scales)
     own = grams(word, range(3, 6 if layout.spelling_size else 7)) if len(word) <= 100 else []
     rows = [hashes.index(fnv(gram)) for gram, _ in own if fnv(gram) in hashes]
     trained = table[rows].sum(axis=0) / sqrt(len(rows) or 1)
@@ -120,4 +127,68 @@ def weighted(wv, tokens, taught=None):
     spelt = spelt + sum(pair(words, at, layout) for at in range(len(words) - 1))
     meant = sum(word.weight for word in present if word.is_meant) / total_weight
     lengths = np.sqrt(layout.shares) * [meant, meant, 1]
+    return np.concatenate(list(map(at_length, (order, topic, spelt), lengths)))
+
+
+def heads_and_roles(tokens, traits, gains):
+    """Each token's chance of being the head, and the factors of its topic columns."""
+    closes = [
+        1 / (1 + exp(-traits(token)["closes"] - traits(following)["closes_previous"]))
+        for token, following in pairwise(tokens)
+    ] + [1]
+    heads = [closes[at] * prod(1 - c for c in closes[:at]) for at in range(len(tokens))]
+    factors = []
+    for at, token in enumerate(tokens):
+        markers = [before for before in range(at) if tokens[before] in gains]
+        if token in gains or not markers:
+            factors.append(1)
+        else:
+            strength = prod(1 - c for c in closes[markers[-1] + 1 : at])
+            factors.append(1 + strength * gains[tokens[markers[-1]]])
+    return heads, factors
+
+
+def term_spans(tokens, rows, bases):
+    """(start, stop, expression) of each term that lies within no other, by trying every span."""
+    spans = []
+    for start, stop in combinations(range(len(tokens) + 1), 2):
+        span = tokens[start:stop]
+        if "-" in (span[0], span[-1]) or ("-", "-") in pairwise(span):
+            continue
+        forms = [[word, bases.get(word)] for word in span if word != "-"]
+        spans += [(start, stop, form) for form in product(*forms) if form in rows][:1]
+    return [a for a in spans if not any(b != a and b[0] <= a[0] and a[1] <= b[1] for b in spans)]
+
+
+def headed(wv, tokens, traits, gains, reach, rows, bases, lasting):
+    """`traits` gives a token's numbers by name. `rows` has the row of each tuple of words."""
+    layout, words = wv.layout, [Word(wv, token, {}) for token in tokens]
+    if len(words) < 2:
+        return weighted(wv, tokens)
+    for word, token in zip(words, tokens, strict=True):
+        word.step = traits(token)["step"]
+    chances, factors = heads_and_roles(tokens, traits, gains)
+    heads = [chance * traits(token)["head"] for chance, token in zip(chances, tokens, strict=True)]
+
+    order, topic, spelt = 0, 0, 0
+    for at, word in enumerate(words):
+        positional = word.vector[: layout.positional_size]
+        left, right = positional.reshape(2, layout.window, -1)
+        before, after = (sum(w.step for w in side) for side in (words[:at], words[at + 1 :]))
+        sides = slots(left[::-1], before)[::-1], slots(right, after)
+        order = order + traits(tokens[at])["slots"] * np.ravel(sides) + heads[at] * positional
+        topic = topic + word.topic_weight * factors[at] * word.vector[layout.topic]
+        spelt = spelt + word.spelling_weight * word.vector[layout.trained_size :]
+    spelt = spelt + sum(pair(words, at, layout) for at in range(len(words) - 1))
+
+    weights = np.array([word.topic_weight for word in words])
+    for start, stop, expression in term_spans(tokens, rows, bases):
+        row, its = rows[expression], weights[start:stop]
+        strength = np.linalg.norm(its) * (lasting + (1 - lasting) * its.sum() / weights.sum())
+        order = order + sum(heads[start:stop]) * row[: layout.positional_size]
+        topic = topic + strength * factors[start] * row[layout.topic]
+
+    meant = sum(w.weight for w in words if w.is_meant) / sum(w.weight for w in words)
+    shrunk = reach / max(sum(word.step for word in words), reach)
+    lengths = np.sqrt(layout.shares) * [meant * shrunk, meant, 1]
     return np.concatenate(list(map(at_length, (order, topic, spelt), lengths)))

@@ -1,0 +1,129 @@
+"""Finding a model's terms among the tokens of a phrase.
+
+A term is a run of words, and each word is known by its row. A hash table holds every term and
+every start of one, so a search reads on only while the tokens so far can still become a term.
+"""
+
+cimport cython
+from libc.stdlib cimport free
+
+from .plumbing cimport (
+    ECO_HASH_START,
+    eco_find,
+    eco_hash_step,
+    eco_make_room,
+    eco_mix,
+    eco_slot,
+    enter,
+)
+
+import numpy as np
+
+
+# What a slot says of a run of words. A term's slot has that term's row as its value.
+cdef enum:
+    IS_TERM = 1
+    GOES_ON = 2  # a longer term starts with it
+
+# Most runs start no term. A set of bits that is small enough to stay in the cache says so.
+cdef enum:
+    OPENING_BITS = 1 << 20
+
+
+cdef inline uint64_t with_word(uint64_t prefix, int32_t word) noexcept nogil:
+    return eco_mix(eco_hash_step(prefix, word))
+
+
+cdef inline Py_ssize_t byte_of(uint64_t prefix) noexcept nogil:
+    return (prefix % OPENING_BITS) // 8
+
+
+cdef inline uint8_t bit_of(uint64_t prefix) noexcept nogil:
+    return 1 << prefix % 8
+
+
+@cython.final
+cdef class TermFinder:
+    """The kernel's view of `gensim_eco.terms.Terms`, which describes the arguments.
+
+    `words`, `bases` and `hyphen` are rows of the word vectors. The last two have -1 for none.
+    """
+
+    def __init__(
+        self,
+        const int32_t[::1] words,
+        const int32_t[::1] ends,
+        const int32_t[::1] term_rows,
+        const int32_t[::1] bases,
+        int32_t hyphen,
+        TableView rows not None,
+        float lasting,
+    ):
+        self.bases = bases
+        self.hyphen = hyphen
+        self.rows = rows
+        self.lasting = lasting
+        self.openings = np.zeros(OPENING_BITS // 8, np.uint8)
+        if not eco_make_room(&self.prefixes, ends.shape[0]):
+            raise MemoryError()
+
+        cdef Py_ssize_t number, start = 0
+        for number in range(min(ends.shape[0], term_rows.shape[0])):
+            if not start + 2 <= ends[number] <= words.shape[0]:
+                raise ValueError("A term must have two words or more.")
+            if not 0 <= term_rows[number] < rows.count:
+                raise ValueError("A term has no row in the terms' table.")
+            self.enter_expression(&words[start], ends[number] - start, term_rows[number])
+            start = ends[number]
+
+    def __dealloc__(self):
+        free(self.prefixes.slots)
+
+    cdef int enter_expression(self, const int32_t *words, Py_ssize_t size, int32_t row) except -1:
+        cdef uint64_t prefix = with_word(ECO_HASH_START, words[0])
+        cdef Py_ssize_t at
+        cdef eco_slot *slot
+        for at in range(1, size):
+            prefix = with_word(prefix, words[at])
+            self.openings[byte_of(prefix)] |= bit_of(prefix)
+            slot = enter(&self.prefixes, prefix)
+            if at < size - 1:
+                slot.flags |= GOES_ON
+            elif not slot.flags & IS_TERM:
+                slot.flags |= IS_TERM
+                slot.value = row
+        return 0
+
+    cdef Found longest(self, const Token *tokens, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        """The longest term that starts at `start` and ends by `stop`."""
+        cdef Found best = Found(0, 0)
+        cdef int32_t word = tokens[start].row
+        if word < 0:
+            return best
+        self.extend(tokens, start + 1, stop, with_word(ECO_HASH_START, word), &best)
+        if self.bases[word] >= 0:
+            self.extend(tokens, start + 1, stop, with_word(ECO_HASH_START, self.bases[word]), &best)
+        return best
+
+    cdef void extend(
+        self, const Token *tokens, Py_ssize_t at, Py_ssize_t stop, uint64_t prefix, Found *best
+    ) noexcept nogil:
+        """Try the token at `at` as the next word of a term: as it stands, and then as its base."""
+        if at < stop and self.hyphen >= 0 and tokens[at].row == self.hyphen:
+            at += 1
+        if at >= stop or tokens[at].row < 0:
+            return
+
+        cdef int32_t[2] forms = [tokens[at].row, self.bases[tokens[at].row]]
+        cdef const eco_slot *slot
+        cdef uint64_t longer
+        cdef Py_ssize_t form
+        for form in range(2):
+            longer = with_word(prefix, forms[form])
+            if forms[form] < 0 or not self.openings[byte_of(longer)] & bit_of(longer):
+                continue
+            slot = eco_find(&self.prefixes, longer)
+            if slot.flags & IS_TERM and at + 1 > best.stop:
+                best[0] = Found(at + 1, slot.value)
+            if slot.flags & GOES_ON:
+                self.extend(tokens, at + 1, stop, longer, best)
