@@ -110,7 +110,9 @@ class Listed:
         if forms is None:
             self.found, evidence = self.search.evidence([query for query, _ in queries])
         else:
-            self.found, evidence = self.search.kinship(self.entries.texts, forms)
+            within = self.search.evidence_within_list(forms)
+            self.found = within.candidates
+            evidence = within.joined()
         labels = np.int8(
             [
                 [-1 if form < 0 else bool(ids & self.ids[form]) for form in row]

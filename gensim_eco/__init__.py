@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from .encoder import Encoder
 from .index import PhraseIndex, results
-from .matcher import EcoMatcher
+from .matching import matcher
 from .matching.entries import NameMatch
+from .matching.matcher import EcoMatcher
 from .model import EcoWord2Vec
 from .teaching.distilling import distill
 from .text_rules import TextRules
@@ -34,8 +35,8 @@ __all__ = [
     "load_vectors",
 ]
 
-# Pickles of format 1 name these modules, and pickle imports them before any migration can run.
-_MOVED = {"finishing": finishing, "run": lifecycle, "index_results": results}
+# Older pickles name these modules, and pickle imports them before any migration can run.
+_MOVED = {"finishing": finishing, "run": lifecycle, "index_results": results, "matcher": matcher}
 sys.modules.update({f"{__name__}.{name}": module for name, module in _MOVED.items()})
 
 

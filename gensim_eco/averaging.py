@@ -17,9 +17,15 @@ def mean_vectors(
 
     The words are added up in `order`. Sorted, two orders of a phrase agree to the last bit.
     """
-    column_of: dict[Any, int] = {}
-    rows = [order(column_of.setdefault(w, len(column_of)) for w in words) for words in phrases]
-    vectors, lengths = vectors_of(list(column_of)), np.array([len(row) for row in rows], int)
+    column_of_word: dict[Any, int] = {}
+    rows = []
+    for words in phrases:
+        rows.append(order(column_of_word.setdefault(word, len(column_of_word)) for word in words))
+    vectors = vectors_of(list(column_of_word))
+
+    # A sparse matrix with a row for each phrase, in which each of its words has an equal share.
+    lengths = np.array([len(row) for row in rows], int)
     shares = (1 / np.repeat(lengths, lengths)).astype(vectors.dtype)
-    parts = shares, np.fromiter(chain.from_iterable(rows), int), np.append(0, lengths.cumsum())
-    return sparse.csr_array(parts, (len(rows), len(vectors))) @ vectors
+    columns = np.fromiter(chain.from_iterable(rows), int)
+    starts = np.append(0, lengths.cumsum())
+    return sparse.csr_array((shares, columns, starts), shape=(len(rows), len(vectors))) @ vectors

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import copy
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 from .inputs import checked_token, token_list
 from .lengths import unit_rows
 from .text_rules import TextOrTokens, TextRules
+
+logger = logging.getLogger(__name__)
 
 
 @runtime_checkable
@@ -31,14 +33,26 @@ class Encoder(Protocol):
     """
 
     def encode(self, phrases: list[Any], /) -> ArrayLike:
-        """One row of numbers for each phrase."""
+        """Turn phrases into vectors.
+
+        Args:
+            phrases: strings, or lists of tokens if the encoder has `takes_tokens = True`.
+
+        Returns:
+            A matrix with one row of finite numbers for each phrase.
+
+        >>> from gensim_eco import load_vectors
+        >>> len(load_vectors("en").encode(["red wine", "tax law"]))
+        2
+        """
 
 
 class Abilities:
     """The attributes that an encoder may have besides `encode`. Each is None if it has not.
 
     Attributes:
-        takes_tokens: whether `encode` takes a list of tokens in place of a string.
+        takes_tokens: whether `encode` takes a list of tokens in place of a string. An encoder
+            that does not say gets strings, unless it fails on them or reads them letter by letter.
         text_rules: how its training text was written. With it, `tokenize` is used too.
         tokenize: a phrase as the encoder's own tokens.
         coverage: the share of a phrase's words that it saw in training.
@@ -78,7 +92,13 @@ class Abilities:
 
 
 class Adapter:
-    """Any encoder, checked, taking both strings and token lists. `offers` has its abilities."""
+    """Any encoder, made to take both strings and token lists, with its answers checked.
+
+    Attributes:
+        encoder: the encoder itself.
+        offers: its abilities.
+        composition: what its `encode` is asked for, or None for its default.
+    """
 
     def __init__(self, encoder: Encoder, composition: str | None = None) -> None:
         if isinstance(encoder, str | type) or not isinstance(encoder, Encoder):
@@ -97,18 +117,14 @@ class Adapter:
     def fixed(self) -> Adapter:
         """The encoder as it is now, whatever its training or its settings become."""
         snapshot = self.offers.snapshot
-        return Adapter(copy.copy(snapshot()), self.composition) if snapshot else self
+        if snapshot is None:
+            return self
+        # A snapshot of read-only vectors may be the same object, whose composition can be set.
+        return Adapter(copy.copy(snapshot()), self.composition)
 
     def encode(self, phrases: Sequence[TextOrTokens], dtype: type = np.float32) -> np.ndarray:
         """The encoder's matrix, refused unless it has a finite row for each phrase."""
-        options = {} if self.composition is None else {"composition": self.composition}
-        try:
-            encoded = self.encoder.encode([self._accepted(p) for p in phrases], **options)
-        except TypeError as error:
-            if not (options and "keyword argument" in str(error)):
-                raise
-            name = type(self.encoder).__name__
-            raise ValueError(f"A {name} has no compositions. Omit `composition`.") from error
+        encoded = self._ask([self._in_its_form(phrase) for phrase in phrases])
         try:
             matrix: np.ndarray = np.asarray(encoded, dtype)
         except (TypeError, ValueError) as error:
@@ -121,9 +137,10 @@ class Adapter:
                 f"The encoder gave shape {matrix.shape} for {len(phrases)} phrases. "
                 "It must give a matrix with one row for each phrase."
             )
-        if not (finite := np.isfinite(matrix).all(axis=1)).all():
+        is_finite = np.isfinite(matrix).all(axis=1)
+        if not is_finite.all():
             raise ValueError(
-                f"The encoder gave NaN or infinity for {phrases[int(finite.argmin())]!r}. "
+                f"The encoder gave NaN or infinity for {phrases[int(is_finite.argmin())]!r}. "
                 "It must give zeros for a phrase that it can't encode."
             )
         return matrix
@@ -133,35 +150,61 @@ class Adapter:
         return unit_rows(self.encode(phrases, dtype))
 
     def tokenize(self, phrase: TextOrTokens) -> list[Any]:
-        """The encoder's own tokens, or else the words. A transformer's `tokenize` is not ours."""
-        if self.offers.text_rules and (tokenize := self.offers.tokenize):
-            return tokenize(phrase)
-        return phrase.split() if isinstance(phrase, str) else self._checked(phrase)
+        """The encoder's own tokens, or else the words."""
+        # A transformer has a `tokenize` too, of another kind. Only ours come with text rules.
+        if self.offers.text_rules and self.offers.tokenize:
+            return self.offers.tokenize(phrase)
+        if isinstance(phrase, str):
+            return phrase.split()
+        keys = self.offers.key_to_index or ()
+        return [checked_token(token, keys) for token in token_list(phrase)]
 
     def coverage(self, phrases: Iterable[TextOrTokens]) -> float | None:
         """The mean share of a phrase's words that the encoder knows, if it can tell."""
         share_of = self.offers.coverage
-        shares = [share_of(self._accepted(p)) for p in phrases] if callable(share_of) else [None]
-        return None if None in shares else float(np.mean(np.array(shares)))
+        if not callable(share_of):
+            return None
+        shares = [share_of(self._in_its_form(phrase)) for phrase in phrases]
+        if None in shares:
+            return None
+        return float(np.mean(np.array(shares)))
 
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
         """The different words of the phrase that the encoder says it never saw."""
-        find = self.offers.unknown_words
-        return list(dict.fromkeys(find(self._accepted(phrase)) or ())) if find else []
+        if self.offers.unknown_words is None:
+            return []
+        words = self.offers.unknown_words(self._in_its_form(phrase))
+        return list(dict.fromkeys(words or ()))
+
+    def word_counts(self) -> np.ndarray | None:
+        """How often each of the encoder's words was seen in training, if it can tell."""
+        return (self.offers.expandos or {}).get("count")
 
     def spelled(self, phrase: TextOrTokens) -> str:
         """A string or a list of tokens as text."""
         if isinstance(phrase, str):
             return phrase
-        return (" " if (self.offers.text_rules or TextRules()).spaces else "").join(
-            map(str, phrase)
-        )
+        rules = self.offers.text_rules or TextRules()
+        separator = " " if rules.spaces else ""
+        return separator.join(map(str, phrase))
 
-    def _checked(self, tokens: Iterable[Any]) -> list[Any]:
-        return [checked_token(t, self.offers.key_to_index or ()) for t in token_list(tokens)]
+    def _ask(self, phrases: list[TextOrTokens]) -> ArrayLike:
+        """The encoder's own answer, in the wanted composition."""
+        if self.composition is None:
+            return self.encoder.encode(phrases)
+        try:
+            return self.encoder.encode(phrases, composition=self.composition)  # type: ignore[call-arg]
+        except TypeError as error:
+            if "keyword argument" not in str(error):
+                raise
+            name = type(self.encoder).__name__
+            raise ValueError(f"A {name} has no compositions. Omit `composition`.") from error
 
-    def _accepted(self, phrase: TextOrTokens) -> TextOrTokens:
-        if self.takes_tokens is None and not isinstance(phrase, str):
+    def _in_its_form(self, phrase: TextOrTokens) -> TextOrTokens:
+        """The phrase as the encoder takes it. The first list of tokens settles that form."""
+        if isinstance(phrase, str):
+            return phrase
+        if self.takes_tokens is None:
             self.takes_tokens = bool(self.offers.text_rules) or self._needs_tokens(list(phrase))
         return phrase if self.takes_tokens else self.spelled(phrase)
 
@@ -170,13 +213,30 @@ class Adapter:
 
         The rest get strings: a transformer would silently take two tokens for two sentences.
         """
+        text = self.spelled(tokens)
+        from_text = self._answer_or_refusal(text)
+        if isinstance(from_text, Exception):
+            if isinstance(self._answer_or_refusal(tokens), Exception):
+                raise from_text  # the form of the phrase is not what is wrong
+            logger.warning(
+                "The %s failed on the string %.40r (%r), so it gets lists of tokens. "
+                "Give it takes_tokens = True to say so.",
+                type(self.encoder).__name__,
+                text,
+                from_text,
+            )
+            return True
 
-        def attempt(phrase: TextOrTokens) -> np.ndarray | None:
-            with suppress(Exception):
-                return np.asarray(self.encoder.encode([phrase]))
-            return None
-
-        as_text = attempt(text := self.spelled(tokens))
-        if as_text is not None and not np.array_equal(as_text, attempt(list(text))):  # type: ignore[arg-type]
+        from_letters = self._answer_or_refusal(list(text))
+        if isinstance(from_letters, Exception) or not np.array_equal(from_text, from_letters):
             return False
-        return attempt(tokens) is not None
+        return not isinstance(self._answer_or_refusal(tokens), Exception)
+
+    def _answer_or_refusal(self, phrase: TextOrTokens) -> np.ndarray | Exception:
+        """The encoder's vector for a phrase, or the error with which it refused that form."""
+        try:
+            return np.asarray(self.encoder.encode([phrase]))
+        except (MemoryError, ConnectionError, TimeoutError):
+            raise  # these would say nothing about the form
+        except Exception as refusal:  # type checkers and frameworks each have a class of their own
+            return refusal

@@ -1,36 +1,43 @@
-"""Matching a query's tokens to the way the training text was cased and split."""
+"""Turning a query into a model's own tokens, however its training text was cased and split.
+
+`TextRules` says how that text was written, and a `Tokenizer` applies them. The work is done in
+`_kernels/tokenizer.pyx`, which leaves the rare and slow cases to `Spellings`.
+"""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse, islice
 from numbers import Integral
 from typing import Any
 
-from ._kernels.atoms import TREEBANK, TYPOGRAPHY, is_invisible
+from ._kernels.atoms import TREEBANK
 from ._kernels.tokenizer import Vocabulary
+from .folding import TYPOGRAPHY, is_invisible
 from .inputs import checked_token, token_list
 
 TextOrTokens = str | Iterable[Any]  # a phrase, as every encoder of ours takes it
 Tokens = tuple[Any, ...]  # gensim's tokens need not be strings
 
 _SAMPLE = 20_000  # keys looked at to infer the rules
+# The scripts that are written without spaces: Thai, Lao, Burmese, Khmer, kana and Han.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_JOINTS = re.compile(r"[\s_.]")
+_JOINTS = re.compile(r"[\s_.]")  # what may stand between the parts of one key
 
 
 @dataclass(frozen=True)
 class TextRules:
     """How the training text was written. Inferred from the vocabulary unless given.
 
-    casing: "lower", "upper" or "mixed". Queries are folded to the first two. With "mixed", a word
-        tries another case only if it is not a key.
-    punctuation: whether it kept punctuation. If not, a query's takes no place either.
-    spaces: whether the language puts spaces between words. If not, queries are token lists.
+    Args:
+        casing: "lower", "upper" or "mixed". Queries are folded to the first two. With "mixed", a
+            word tries another case only if it is not a key.
+        punctuation: whether it kept punctuation. If not, a query's takes no place either.
+        spaces: whether the language puts spaces between words. If not, queries are token lists.
 
     >>> TextRules.infer(["the", ",", "shark"])
     TextRules(casing='lower', punctuation=True, spaces=True)
@@ -46,37 +53,48 @@ class TextRules:
 
     @classmethod
     def infer(cls, keys: Iterable[Any]) -> TextRules:
-        """The rules that a vocabulary, frequent words first, appears to follow."""
-        words = [key for key in islice(keys, _SAMPLE) if isinstance(key, str)]
-        lower, upper = sum(map(str.islower, words)), sum(map(str.isupper, words))
-        # A few upper-case placeholders, such as <UNK> or NUM, don't make a text cased.
-        if sum(map(str.istitle, words)) > len(words) / 200:
-            casing = "mixed"
-        else:
-            casing = "lower" if lower >= 4 * upper else "mixed" if lower else "upper"
+        """Tell the rules that a vocabulary appears to follow.
+
+        Args:
+            keys: its words, the frequent ones first.
+
+        Returns:
+            The rules.
+
+        >>> TextRules.infer(["The", "shark", "London"])
+        TextRules(casing='mixed', punctuation=False, spaces=True)
+        """
+        words = _sample_of_words(keys)
+        unspaced = _count(words, UNSPACED.match)
         return cls(
-            casing,
+            casing=_casing(words),
             punctuation=_has_punctuation(words),
-            spaces=2 * sum(1 for word in words if UNSPACED.match(word)) <= len(words),
+            spaces=2 * unspaced <= len(words),
         )
 
 
 class Spellings:
-    """The compiled tokenizer's questions about rare text, which are easier to answer here."""
+    """Answers the compiled tokenizer's questions about rare text, which are easier in Python."""
 
     def __init__(self, keys: Mapping[Any, int], rules: TextRules) -> None:
         self.keys = keys
-        self.casing, self.punctuation, self.spaces = rules.casing, rules.punctuation, rules.spaces
-        sample = [key for key in islice(keys, _SAMPLE) if isinstance(key, str)]
-        self.turkic = sum("ı" in key or "İ" in key for key in sample) > len(sample) / 100
+        self.casing = rules.casing
+        self.punctuation = rules.punctuation
+        self.spaces = rules.spaces
+        words = _sample_of_words(keys)
+        self.turkic = _count(words, lambda word: "ı" in word or "İ" in word) > len(words) / 100
 
     def nearest(self, text: str, keys: Iterable[str]) -> str:
         """Of keys that fold like the text, the first that differs from it in the least way."""
-        for form in (lambda word: _tidy(self._cased(word)), self._caseless):
-            wanted = _JOINTS.sub("", form(text))
-            alike = [key for key in keys if _JOINTS.sub("", form(key)) == wanted]
+        cased = self._cased(text)
+        # A key may differ in typography alone, or else in case too, or else in accents as well.
+        for form_of in (self._tidy_and_cased, self._caseless):
+            wanted = _JOINTS.sub("", form_of(text))
+            alike = [key for key in keys if _JOINTS.sub("", form_of(key)) == wanted]
+            if cased in alike:
+                return cased
             if alike:
-                return self._cased(text) if self._cased(text) in alike else alike[0]
+                return alike[0]
         return next(iter(keys))
 
     def spelt(self, word: str) -> str:
@@ -97,12 +115,19 @@ class Spellings:
 
     def plain_token(self, token: Any) -> Any:
         """A token that is not a plain string, checked. An integer may be an unseen key."""
-        return token if isinstance(token, Integral) else checked_token(token, self.keys)
+        if isinstance(token, Integral):
+            return token
+        return checked_token(token, self.keys)
 
     def _cased(self, word: str) -> str:
+        if self.casing == "lower":
+            return lower_case(word, self.turkic)
         if self.casing == "upper":
-            return (word.replace("i", "İ") if self.turkic else word).upper()
-        return lower_case(word, self.turkic) if self.casing == "lower" else word
+            return upper_case(word, self.turkic)
+        return word
+
+    def _tidy_and_cased(self, word: str) -> str:
+        return _tidy(self._cased(word))
 
     def _caseless(self, word: str) -> str:
         return lower_case(_tidy(word), self.turkic).casefold()
@@ -115,11 +140,12 @@ class Tokenizer:
     """
 
     def __init__(self, keys: Mapping[Any, int], rules: TextRules) -> None:
-        self.keys, self.rules = keys, rules
+        self.keys = keys
+        self.rules = rules
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        """The kernel's view."""
+        """The compiled table of the keys. It is built at the first use, and never pickled."""
         return Vocabulary(self.keys, Spellings(self.keys, self.rules))
 
     def tokens(self, phrase: TextOrTokens) -> list[Any]:
@@ -139,24 +165,57 @@ Matcher = Tokenizer
 
 
 def lower_case(text: str, turkic: bool) -> str:
-    """Turkish and Azerbaijani pair I with ı, and İ with i."""
-    return (text.replace("İ", "i").replace("I", "ı") if turkic else text).lower()
+    """The text in small letters. Turkish and Azerbaijani pair I with ı, and İ with i."""
+    if turkic:
+        text = text.replace("İ", "i").replace("I", "ı")
+    return text.lower()
+
+
+def upper_case(text: str, turkic: bool) -> str:
+    """The text in capitals."""
+    if turkic:
+        text = text.replace("i", "İ")
+    return text.upper()
 
 
 def _tidy(word: str) -> str:
-    """Without ligatures, wide letters, curly quotes and invisible characters."""
+    """The word without ligatures, wide letters, curly quotes and invisible characters."""
     word = unicodedata.normalize("NFKC", word)
     if word.isalnum():
         return word
-    return "".join(filterfalse(is_invisible, word)).translate(TYPOGRAPHY).replace(" ", "")
+    visible = "".join(filterfalse(is_invisible, word))
+    return visible.translate(TYPOGRAPHY).replace(" ", "")
+
+
+def _sample_of_words(keys: Iterable[Any]) -> list[str]:
+    return [key for key in islice(keys, _SAMPLE) if isinstance(key, str)]
+
+
+def _count(words: list[str], test: Callable[[str], object]) -> int:
+    return len(list(filter(test, words)))
+
+
+def _casing(words: list[str]) -> str:
+    if _count(words, str.istitle) > len(words) / 200:
+        return "mixed"
+    lower = _count(words, str.islower)
+    upper = _count(words, str.isupper)
+    # A few upper-case placeholders, such as <UNK> or NUM, don't make a text cased.
+    if lower >= 4 * upper:
+        return "lower"
+    if lower == 0:
+        return "upper"
+    return "mixed"
 
 
 def _has_punctuation(words: list[str]) -> bool:
-    """As tokens of its own, or left on many words. A stray <unk>, c++ or u.s. is no evidence."""
-    alone = any(len(word) == 1 and unicodedata.category(word)[0] == "P" for word in words)
-    return alone or sum(word.endswith((".", ",")) for word in words) > len(words) / 100
+    """Whether marks are tokens, or are left on many words. A stray c++ or u.s. is no evidence."""
+    if any(len(word) == 1 and unicodedata.category(word)[0] == "P" for word in words):
+        return True
+    return _count(words, lambda word: word.endswith((".", ","))) > len(words) / 100
 
 
 def coverage(tokens: Sequence[Any], keys: Mapping[Any, int]) -> float:
     """The share of the tokens that are keys; 0 if there are none."""
-    return sum(token in keys for token in tokens) / max(len(tokens), 1)
+    known = [token for token in tokens if token in keys]
+    return len(known) / max(len(tokens), 1)

@@ -107,3 +107,33 @@ def test_a_composition_reaches_an_encoder_that_only_takes_the_argument():
     assert asked == {"edges", "mean"}
     with pytest.raises(ValueError, match="StringsOnly has no compositions"):
         evaluate(StringsOnly(), rows, composition="edges")
+
+
+class Refusal(Exception):
+    """An error of a framework's own."""
+
+
+class Strict:
+    def __init__(self, form, error=Refusal):
+        self.form, self.error = form, error
+
+    def encode(self, phrases):
+        if not all(isinstance(phrase, self.form) for phrase in phrases):
+            raise self.error(f"expected {self.form}")
+        return Both().encode(phrases)
+
+
+@pytest.mark.parametrize("form", [str, list])
+def test_an_encoder_may_refuse_a_form_with_any_error(form, caplog):
+    assert_allclose(
+        Adapter(Strict(form)).encode([["red", "tape"]])[0], vector(["red", "tape"]), 1e-6
+    )
+    assert ("takes_tokens = True" in caplog.text) == (form is list)
+
+
+def test_a_failure_is_not_taken_for_a_refusal():
+    with pytest.raises(Refusal, match="expected"):
+        Adapter(Strict(bytes)).encode([["red", "tape"]])
+    # Asked again with tokens, a transformer would answer for two sentences.
+    with pytest.raises(TimeoutError):
+        Adapter(Strict(list, TimeoutError)).encode([["red", "tape"]])

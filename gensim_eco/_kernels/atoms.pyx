@@ -1,7 +1,8 @@
 """Cutting text into atoms: the smallest pieces that a tokenizer might leave.
 
-Each atom is also folded, which takes away what differs between the spellings of one word: case,
-accents, ligatures, width, the shape of quotes, and invisible characters.
+"Don't" is the atoms "Do", "n", "'" and "t". Each atom is also folded, which takes away what differs
+between the spellings of one word: case, accents, ligatures, width, the shape of quotes, and
+invisible characters. `tokenizer.pyx` then joins atoms into the keys of a vocabulary.
 """
 
 cimport cython
@@ -22,12 +23,12 @@ from .plumbing cimport (
 
 import unicodedata
 
-TYPOGRAPHY = str.maketrans("’‘‐‑“”", "''--\"\"")
-# Letters with a stroke, and the like, which Unicode does not take apart.
-UNADORNED = str.maketrans(dict(zip("øłđħıæœ", [*"oldhi", "ae", "oe"])))
+from ..folding import TYPOGRAPHY, fold, is_invisible
+
+# The names that the Penn Treebank has for brackets.
 TREEBANK = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 
-# Words that tokenizers cut between two letters.
+# Words that tokenizers cut between two letters: each first half with each second half.
 _FUSED = [
     ("can", "not"),
     ("gon wan", "na"),
@@ -52,8 +53,9 @@ _UNITS = (
 )
 
 cdef enum:
-    FUSED = 1
+    FUSED = 1  # the flags of a word in `special`
     UNIT = 2
+    LOWER_CASE = 0x20  # the bit that makes an ASCII letter small
     CLASS_SHIFT = 24  # a folded letter has its combining class above its code point
 
 
@@ -66,30 +68,37 @@ cdef struct Character:
 # Unicode's size bounds these two, and the system gives only the pages that are touched.
 cdef Character[0x110000] characters
 cdef uint32_t *folded = NULL
-cdef Py_ssize_t folded_count = 1, folded_room = 0
+cdef Py_ssize_t folded_count = 1
+cdef Py_ssize_t folded_room = 0
+# The fused words, whose value is the length of their second half, and the units.
 cdef eco_slots special
 
 
-def is_invisible(str letter):
-    """Soft hyphens, zero-width spaces, direction marks and variation selectors."""
-    return unicodedata.category(letter) == "Cf" or "\ufe00" <= letter <= "\ufe0f"
+cdef Kind kind_of(str letter):
+    if letter.isdecimal():
+        return NUMBER
+    if letter.isspace():
+        return BLANK
+    # Asking for letters instead would cut Hindi at its vowel signs.
+    if letter != "_" and unicodedata.category(letter)[0] in "PS":
+        return MARK
+    return LETTERS
 
 
 cdef int learn(Py_UCS4 code) except -1:
+    """Enter a character that has not been met into `characters`."""
     global folded_count
     letter = chr(code)
-    # Asking for letters instead would cut Hindi at its vowel signs.
-    is_mark = letter != "_" and unicodedata.category(letter)[0] in "PS"
-    kind = BLANK if letter.isspace() else MARK if is_mark else LETTERS
+    cdef Kind kind = kind_of(letter)
     if is_invisible(letter):
         text = ""
-    elif is_mark:
+    elif kind == MARK:
+        # Taken apart, ≠ would lose its stroke.
         text = unicodedata.normalize("NFKC", letter).translate(TYPOGRAPHY).casefold()
     else:
-        text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", letter).casefold())
-        text = "".join([c for c in text if not "\u0300" <= c <= "\u036f"]).translate(UNADORNED)
-    cdef list codes = [ord(c) | unicodedata.combining(c) << CLASS_SHIFT for c in text]
-    cdef Character known = Character(0, len(codes), NUMBER if letter.isdecimal() else kind)
+        text = fold(letter)
+    cdef list codes = [ord(part) | (unicodedata.combining(part) << CLASS_SHIFT) for part in text]
+    cdef Character known = Character(0, len(codes), kind)
     # No Python runs from here on, so no other thread can come between.
     reserve(<void **>&folded, &folded_room, folded_count + known.size, sizeof(uint32_t))
     known.first = folded_count
@@ -115,8 +124,18 @@ cdef inline bint is_digit(str text, Py_ssize_t at) except -1:
 
 
 cdef inline object treebank_bracket(str text, Py_ssize_t at):
+    """The bracket whose name starts here, or None."""
     if read(text, at) == u"-" and at + 5 <= len(text) and read(text, at + 4) == u"-":
         return TREEBANK.get(text[at:at + 5].lower())
+
+
+cdef inline void insert_by_class(uint32_t *letters, Py_ssize_t size, uint32_t code) noexcept:
+    """Append a folded letter. Vowel points come in any order, and Unicode sorts them by class."""
+    cdef Py_ssize_t place = size
+    while place > 0 and 0 < (code >> CLASS_SHIFT) < (letters[place - 1] >> CLASS_SHIFT):
+        letters[place] = letters[place - 1]
+        place -= 1
+    letters[place] = code
 
 
 cdef uint64_t hash_of(str word) noexcept:
@@ -145,114 +164,160 @@ cdef class Atoms:
         PyMem_Free(self.letters)
 
     cdef void clear(self) noexcept:
-        self.size = self.letter_count = 0
+        self.size = 0
+        self.letter_count = 0
 
     cdef int add_text(self, str text, bint listed) except -1:
-        cdef Py_ssize_t at = 0, end, first, size = len(text)
+        """Add the atoms of a string. `listed` says that it is a token of a list."""
+        cdef Py_ssize_t size = len(text)
+        cdef Py_ssize_t at = 0
+        cdef Py_ssize_t end, first_new
         cdef bint spaced = True
-        cdef Character *here
+        cdef uint8_t kind
         cdef Atom *mark
         while at < size:
-            here, first = character(read(text, at)), self.size
-            if here.kind == BLANK:
-                at, spaced = at + 1, True
+            kind = character(read(text, at)).kind
+            if kind == BLANK:
+                at += 1
+                spaced = True
                 continue
-            end = at + 1
-            if spaced and (bracket := treebank_bracket(text, at)) is not None:
-                mark, end = self.add(MARK, bracket, 0, 1), at + 5
-                mark.source, mark.start, mark.end, mark.plain = <PyObject *>text, at, end, False
-            elif here.kind == MARK or read(text, at) == u"_":
-                while end < size and not character(read(text, end)).size:
+
+            first_new = self.size
+            bracket = treebank_bracket(text, at) if spaced else None
+            if bracket is not None:
+                # It folds to the bracket, but is written as its name.
+                end = at + 5
+                mark = self.add(MARK, bracket, 0, 1)
+                mark.source = <PyObject *>text
+                mark.start = at
+                mark.end = end
+                mark.plain = False
+            elif kind == MARK or read(text, at) == u"_":
+                # Invisible characters after a mark belong to it.
+                end = at + 1
+                while end < size and character(read(text, end)).size == 0:
                     end += 1
                 self.add(MARK, text, at, end)
-            elif (end := self.add_plain_word(text, at)) == at:
-                end = self.add_run(text, at)
-            self.items[first].spaced, self.items[first].listed = spaced, listed
-            at, spaced = end, False
+            else:
+                end = self.add_plain_word(text, at)
+                if end == at:
+                    end = self.add_run(text, at)
+
+            self.items[first_new].spaced = spaced
+            self.items[first_new].listed = listed
+            at = end
+            spaced = False
             if self.size > 2 and self.letter(self.size - 1) == u"t":
                 self.find_negation()
         return 0
 
     cdef int add_whole(self, token) except -1:
+        """Add a token that is never cut or joined."""
         self.add(WHOLE, token, 0, 0).spaced = True
         return 0
 
     cdef Py_ssize_t add_plain_word(self, str text, Py_ssize_t start) except -1:
         """Add a word of ASCII letters alone, in one pass, if one starts here. Returns its end."""
-        cdef Py_ssize_t size = len(text), end = start, first = self.letter_count
-        cdef uint64_t hash = ECO_HASH_START
-        cdef uint32_t code = 0
+        cdef Py_ssize_t size = len(text)
+        cdef Py_ssize_t first = self.letter_count
         reserve(<void **>&self.letters, &self.letter_room, first + size - start, sizeof(uint32_t))
-        cdef uint32_t *letters = self.letters + first - start
+        cdef uint32_t *letters = self.letters + first - start  # indexed like the text
         cdef const void *data = PyUnicode_DATA(text)
         cdef int width = PyUnicode_KIND(text)
+        cdef Py_ssize_t end = start
+        cdef uint64_t hash = ECO_HASH_START
+        cdef uint32_t code = 0
+        cdef uint32_t small
         while end < size:
             code = PyUnicode_READ(width, <void *>data, end)
-            if <uint32_t>((code | 0x20) - 0x61) >= 26:
+            small = code | LOWER_CASE
+            if not 0x61 <= small <= 0x7A:  # a to z
                 break
-            letters[end], hash, end = code | 0x20, eco_hash_step(hash, code | 0x20), end + 1
+            letters[end] = small
+            hash = eco_hash_step(hash, small)
+            end += 1
         if end == start or (end < size and character(code).kind not in (MARK, BLANK)):
             return start
+
         reserve(<void **>&self.items, &self.room, self.size + 1, sizeof(Atom))
         self.letter_count = first + end - start
         self.items[self.size] = Atom(
-            <PyObject *>text, start, end, first, self.letter_count, hash, LETTERS, 0, 0, True
+            source=<PyObject *>text, start=start, end=end, first=first, last=self.letter_count,
+            hash=hash, kind=LETTERS, spaced=False, listed=False, plain=True,
         )
         self.size += 1
-        if eco_find(&special, hash).flags & FUSED:
-            self.split(self.size - 1, eco_find(&special, hash).value)
+        cdef const eco_slot *slot = eco_find(&special, hash)
+        if slot.flags & FUSED:
+            self.split(self.size - 1, slot.value)
         return end
 
     cdef Py_ssize_t add_run(self, str text, Py_ssize_t start) except -1:
         """Add a number, a word, or a number and its unit. Returns where they end."""
-        cdef Py_ssize_t size = len(text), number = start, end, digits = 0
-        cdef bint grouped = False
+        cdef Py_ssize_t size = len(text)
+
+        # The digits at the start, with any points and commas between them.
+        cdef Py_ssize_t number_end = start
+        cdef bint has_separator = False
+        while is_digit(text, number_end):
+            number_end += 1
+            if number_end < size and read(text, number_end) in u".,":
+                if is_digit(text, number_end + 1):
+                    number_end += 1
+                    has_separator = True
+
+        # The rest, up to a mark or a space.
+        cdef Py_ssize_t end = number_end
+        cdef Py_ssize_t digits_end = 0  # of the last digit among the rest, if it has one
         cdef uint8_t kind
-        while is_digit(text, number):
-            number += 1
-            if number < size and read(text, number) in u".," and is_digit(text, number + 1):
-                number, grouped = number + 1, True
-        end = number
         while end < size:
             kind = character(read(text, end)).kind
             if kind == MARK or kind == BLANK:
                 break
             end += 1
-            digits = end if kind == NUMBER else digits
-        while end > number and read(text, end - 1) == u"_":
+            if kind == NUMBER:
+                digits_end = end
+        while end > number_end and read(text, end - 1) == u"_":
             end -= 1
-        if number > start and (grouped or not digits):
-            self.add(NUMBER, text, start, number)
-            start = number
-        if start == end or (start == number and read(text, start) == u"_"):
+
+        # "10kg" starts with a number, but "2x4" is one word.
+        if number_end > start and (has_separator or not digits_end):
+            self.add(NUMBER, text, start, number_end)
+            start = number_end
+        if start == end or (start == number_end and read(text, start) == u"_"):
             return start
         cdef Atom *atom = self.add(LETTERS, text, start, end)
-        if atom.plain and 0 < digits < end:
-            if eco_find(&special, hash_of(text[digits:end].lower())).flags & UNIT:
-                self.split(self.size - 1, end - digits)
+        if atom.plain and 0 < digits_end < end:
+            if eco_find(&special, hash_of(text[digits_end:end].lower())).flags & UNIT:
+                self.split(self.size - 1, end - digits_end)
         return end
 
     cdef Atom *add(self, Kind kind, source, Py_ssize_t start, Py_ssize_t end) except NULL:
-        cdef Py_ssize_t first = self.letter_count, last = first, at, to, i
-        cdef uint32_t bits = 0, code
+        """Add a stretch of a string as one atom, and fold its letters."""
+        cdef Py_ssize_t first = self.letter_count
+        cdef Py_ssize_t last = first
+        cdef Py_ssize_t at, i
+        cdef uint32_t code
+        cdef bint plain = True
         cdef Character *here
         for at in range(start, end):
             code = read(<str>source, at)
-            here, bits = character(code), bits | code
+            if code >= 128:
+                plain = False
+            here = character(code)
             reserve(<void **>&self.letters, &self.letter_room, last + here.size, sizeof(uint32_t))
             for i in range(here.size):
-                code, to = folded[here.first + i], last
-                # Vowel points come in any order, and Unicode sorts them by their class.
-                while to > first and 0 < code >> CLASS_SHIFT < self.letters[to - 1] >> CLASS_SHIFT:
-                    self.letters[to] = self.letters[to - 1]
-                    to -= 1
-                self.letters[to] = code
+                insert_by_class(self.letters + first, last - first, folded[here.first + i])
                 last += 1
+
         reserve(<void **>&self.items, &self.room, self.size + 1, sizeof(Atom))
         cdef Atom *atom = &self.items[self.size]
-        atom[0] = Atom(<PyObject *>source, start, end, first, last, 0, kind, 0, 0, bits < 128)
+        atom[0] = Atom(
+            source=<PyObject *>source, start=start, end=end, first=first, last=last,
+            hash=0, kind=kind, spaced=False, listed=False, plain=plain,
+        )
         atom.hash = self.extended(ECO_HASH_START, self.size)
-        self.size, self.letter_count = self.size + 1, last
+        self.size += 1
+        self.letter_count = last
         return atom
 
     cdef int split(self, Py_ssize_t at, Py_ssize_t tail) except -1:
@@ -260,11 +325,16 @@ cdef class Atoms:
         reserve(<void **>&self.items, &self.room, self.size + 1, sizeof(Atom))
         memmove(&self.items[at + 1], &self.items[at], (self.size - at) * sizeof(Atom))
         self.size += 1
+
         cdef Atom *left = &self.items[at]
-        cdef Atom *right = left + 1
-        left.end, left.last = left.end - tail, left.last - tail
-        right.start, right.first, right.spaced = left.end, left.last, False
+        left.end -= tail
+        left.last -= tail
         left.hash = self.extended(ECO_HASH_START, at)
+
+        cdef Atom *right = left + 1
+        right.start = left.end
+        right.first = left.last
+        right.spaced = False
         right.hash = self.extended(ECO_HASH_START, at + 1)
         return 0
 
@@ -300,7 +370,7 @@ cdef class Atoms:
             return False
         if left.kind == MARK:
             return self.letter(at - 1) == u"." or self.letter(at - 1) == u","
-        if left.last > left.first and 0x30 <= self.letters[left.last - 1] <= 0x39:
+        if left.last > left.first and 0x30 <= self.letters[left.last - 1] <= 0x39:  # a digit
             return not eco_find(&special, right.hash).flags & UNIT
         cdef const eco_slot *joined = eco_find(&special, self.extended(left.hash, at))
         return not (joined.flags & FUSED and joined.value == right.last - right.first)
@@ -309,7 +379,10 @@ cdef class Atoms:
         """Some atoms as they were written, with _ between those that stand apart."""
         cdef Atom *atom = &self.items[start]
         cdef str text = (<str>atom.source)[atom.start:atom.end]
-        for start in range(start + 1, stop):
-            atom = &self.items[start]
-            text += ("_" if self.apart(start) else "") + (<str>atom.source)[atom.start:atom.end]
+        cdef Py_ssize_t at
+        for at in range(start + 1, stop):
+            atom = &self.items[at]
+            if self.apart(at):
+                text += "_"
+            text += (<str>atom.source)[atom.start:atom.end]
         return text

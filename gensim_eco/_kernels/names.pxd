@@ -18,13 +18,14 @@ cdef class NameView:
     cdef const int32_t[::1] words, grams
     cdef const uint8_t[::1] asides
     cdef const uint32_t[::1] letters
-    cdef const uint64_t[::1] hashes, numbers
+    cdef const uint64_t[::1] hashes, values
     cdef const float[::1] weights, rarities, gram_weights
-    cdef readonly float[::1] lengths
+    cdef readonly float[::1] lengths  # of each name's weighted grams
     cdef Directions vectors, word_vectors
     cdef Py_ssize_t count, most_words
 
-    cdef void scatter(self, Py_ssize_t name, float *table, bint clear) noexcept nogil
+    cdef void add_grams(self, Py_ssize_t name, float *table) noexcept nogil
+    cdef void clear_grams(self, Py_ssize_t name, float *table) noexcept nogil
     cdef float overlap(self, Py_ssize_t name, const float *table) noexcept nogil
 
 

@@ -2,6 +2,9 @@
 
 Spaces count only where no tokenizer would have put one. So a text and its tokens have the same
 atoms, and end up as the same keys, whichever tokenizer made the tokens or the vocabulary.
+
+A `Vocabulary` hashes each key's folded atoms, and every start of them. To cut a phrase, it goes
+from the last atom to the first, and keeps for each the best way to cut the rest: a `Piece`.
 """
 
 cimport cython
@@ -24,7 +27,7 @@ import numpy as np
 
 # What a slot says of its folded text. Its value is the likeliest key's number, then that key's row.
 cdef enum:
-    KEY = 1
+    KEY = 1  # a key folds to it
     GOES_ON = 2  # a longer key starts with it
     GOES_ON_APART = 4  # so does a key of several words
     PLAIN = 8  # the likeliest key is ASCII
@@ -36,6 +39,7 @@ cdef enum:
     ABBREVIATING = 4  # how much rarer than chance a key with a full stop may be
     # Keys with _ are phrases if they are of words alone, or if one key in so many has it.
     PHRASED = 100
+    LONGEST_ABBREVIATION = 16  # atoms
 
 
 cdef inline bint is_dash(Py_UCS4 letter) noexcept:
@@ -45,20 +49,23 @@ cdef inline bint is_dash(Py_UCS4 letter) noexcept:
 cdef bint takes_a_link(Atoms atoms, Py_ssize_t start, Py_ssize_t stop) noexcept:
     """Whether a key such as "pre-" or "-1" would take the dash from between two words."""
     cdef Atom *items = atoms.items
+    cdef bint touches_a_word
     if is_dash(atoms.letter(start)) and items[start + 1].kind != MARK:
-        if items[start + 1].spaced or not (items[start].spaced or items[start - 1].kind == MARK):
+        touches_a_word = not items[start].spaced and items[start - 1].kind != MARK
+        if touches_a_word or items[start + 1].spaced:
             return True
     if is_dash(atoms.letter(stop - 1)) and items[stop - 2].kind != MARK:
-        return items[stop - 1].spaced or not (
-            stop == atoms.size or items[stop].spaced or items[stop].kind == MARK
-        )
+        touches_a_word = stop < atoms.size and not items[stop].spaced and items[stop].kind != MARK
+        return touches_a_word or items[stop - 1].spaced
     return False
 
 
 cdef inline int64_t cuts_a_unit(Atoms atoms, Py_ssize_t at) noexcept:
-    """What makes "2000s" and "." a better cut than "2000" and "s."."""
-    cdef bint cuts = at < atoms.size and atoms.items[at - 1].kind == NUMBER
-    return INT32_MAX if cuts and atoms.items[at].kind == LETTERS and not atoms.apart(at) else 0
+    """The cost of a cut before this atom, which makes "2000s" "." better than "2000" "s."."""
+    if at < atoms.size and atoms.items[at - 1].kind == NUMBER:
+        if atoms.items[at].kind == LETTERS and not atoms.apart(at):
+            return INT32_MAX
+    return 0
 
 
 cdef inline bint is_initial(Atoms atoms, Py_ssize_t at) noexcept:
@@ -66,37 +73,69 @@ cdef inline bint is_initial(Atoms atoms, Py_ssize_t at) noexcept:
 
 
 cdef Py_ssize_t abbreviation(Atoms atoms, Py_ssize_t start, uint64_t *dotless) noexcept:
-    """Where an abbreviation such as I.B.M. or Ph.D ends that starts at this atom, or 0."""
+    """Where an abbreviation such as I.B.M. or Ph.D ends that starts at this atom, or 0.
+
+    `dotless` gets the hash of its letters alone.
+    """
     cdef Py_ssize_t stop = start + 1
     if not is_initial(atoms, start):
         return 0
     dotless[0] = atoms.items[start].hash
     while (
-        stop + 1 < atoms.size and atoms.letter(stop) == u"." and is_initial(atoms, stop + 1)
+        stop + 1 < atoms.size
+        and atoms.letter(stop) == u"."
+        and is_initial(atoms, stop + 1)
         and not (atoms.items[stop].spaced or atoms.items[stop + 1].spaced)
-        and stop - start < 16
+        and stop - start < LONGEST_ABBREVIATION
     ):
         dotless[0] = atoms.extended(dotless[0], stop + 1)
         stop += 2
-    return 0 if stop == start + 1 else stop + (stop < atoms.size and atoms.letter(stop) == u".")
+    if stop == start + 1:
+        return 0
+    if stop < atoms.size and atoms.letter(stop) == u".":
+        return stop + 1
+    return stop
+
+
+cdef inline bint is_better(const Piece *new, const Piece *old) noexcept:
+    """The better cut has less unknown text, or else fewer pieces, or else commoner keys."""
+    if new.unknown != old.unknown:
+        return new.unknown < old.unknown
+    if new.pieces != old.pieces:
+        return new.pieces < old.pieces
+    return new.rank < old.rank
 
 
 cdef inline void offer(
     Piece *best, Py_ssize_t start, Py_ssize_t stop, int32_t key, int32_t row, int64_t unknown,
     int64_t rank,
 ) noexcept:
-    """Keep the cut with the least unknown text, then the fewest pieces, then the commonest keys."""
+    """Let these atoms be the first piece from `start` on, if that makes a better cut."""
     cdef Piece *rest = &best[stop]
-    cdef Piece *old = &best[start]
     cdef Piece new = Piece(
-        rest.unknown + unknown, rest.pieces + 1, rest.rank + rank, stop, key, row
+        unknown=rest.unknown + unknown, pieces=rest.pieces + 1, rank=rest.rank + rank,
+        stop=stop, key=key, row=row,
     )
-    if (
-        new.unknown < old.unknown if new.unknown != old.unknown
-        else new.pieces < old.pieces if new.pieces != old.pieces
-        else new.rank < old.rank
-    ):
-        old[0] = new
+    if is_better(&new, &best[start]):
+        best[start] = new
+
+
+cdef int32_t letters_outside_marks(Atoms atoms) noexcept:
+    cdef int32_t count = 0
+    cdef Py_ssize_t at
+    for at in range(atoms.size):
+        if atoms.items[at].kind != MARK:
+            count += atoms.items[at].last - atoms.items[at].first
+    return count
+
+
+cdef bint has_spaces(Atoms atoms, str key) noexcept:
+    """Whether a key with these atoms has white space before, between or after them."""
+    cdef Py_ssize_t at
+    for at in range(1, atoms.size):
+        if atoms.items[at].spaced:
+            return True
+    return atoms.items[0].start > 0 or atoms.items[atoms.size - 1].end < len(key)
 
 
 @cython.final
@@ -112,29 +151,43 @@ cdef class Tokens:
         PyMem_Free(self.pieces)
 
     cdef void clear(self) noexcept:
-        self.size = self.letter_count = 0
+        self.size = 0
+        self.letter_count = 0
 
     cdef int add_key(self, int32_t row) except -1:
         reserve(<void **>&self.items, &self.room, self.size + 1, sizeof(Token))
-        self.items[self.size].row, self.items[self.size].has_meaning = row, True
+        self.items[self.size].row = row
+        self.items[self.size].has_meaning = True
         self.size += 1
         return 0
 
     cdef int add_unknown(self, word, Py_ssize_t start, Py_ssize_t stop) except -1:
+        """Add a word that is no key, with its atoms' folded letters and then its own."""
         cdef Atom *first = &self.atoms.items[start]
-        cdef Py_ssize_t size = self.atoms.items[stop - 1].last - first.first, at = self.letter_count
+        cdef Py_ssize_t folded_size = self.atoms.items[stop - 1].last - first.first
+        cdef Py_ssize_t folded_start = self.letter_count
+        cdef Py_ssize_t spelt_start = folded_start + folded_size
         cdef str text = "" if first.kind == WHOLE else word
-        reserve(<void **>&self.letters, &self.letter_room, at + size + len(text), sizeof(uint32_t))
-        if size:
-            memcpy(self.letters + at, self.atoms.letters + first.first, size * sizeof(uint32_t))
-        self.letter_count += size
+        reserve(
+            <void **>&self.letters, &self.letter_room, spelt_start + len(text), sizeof(uint32_t)
+        )
+        if folded_size:
+            memcpy(
+                self.letters + folded_start,
+                self.atoms.letters + first.first,
+                folded_size * sizeof(uint32_t),
+            )
+        self.letter_count = spelt_start
         for letter in text:
             self.letters[self.letter_count] = <uint32_t>letter
             self.letter_count += 1
+
         self.add_key(UNKNOWN)
-        self.items[self.size - 1] = Token(
-            UNKNOWN, True, first.kind == MARK, at, at + size, self.letter_count
-        )
+        cdef Token *token = &self.items[self.size - 1]
+        token.is_mark = first.kind == MARK
+        token.folded = folded_start
+        token.spelt = spelt_start
+        token.end = self.letter_count
         return 0
 
 
@@ -142,49 +195,58 @@ cdef class Tokens:
 cdef class Vocabulary:
     """Keys, found by their folded text. `rules` is a `gensim_eco.text_rules.Spellings`.
 
-    `rows` has each key's row, and `sizes` how many of its letters are not marks.
+    A key's *number* is its place in `keys`. `rows` has each key's row, and `sizes` how many of its
+    letters are not marks. `whole` has the keys that are only found as they stand, such as numbers
+    and texts with spaces. `alike` has those that fold alike, under the likeliest one's number.
     """
 
     def __init__(self, keys, rules):
-        cdef Atoms atoms = Atoms.__new__(Atoms)
-        cdef int32_t number
-        cdef Py_ssize_t at
-        cdef list dotted = [], joined = []
-        self.keys, self.whole, self.alike = list(keys), {}, {}
+        self.keys = list(keys)
         self.rows = np.fromiter(keys.values(), np.int32, len(keys))
         self.sizes = np.zeros(len(keys), np.int32)
-        self.rules, self.punctuation, self.spaces = rules, rules.punctuation, rules.spaces
-        self.turkic, self.folds_case = rules.turkic, rules.casing != "mixed"
+        self.whole = {}
+        self.alike = {}
+        self.rules = rules
+        self.punctuation = rules.punctuation
+        self.spaces = rules.spaces
+        self.turkic = rules.turkic
+        self.folds_case = rules.casing != "mixed"
         self.lowers = rules.casing == "lower" and not rules.turkic
         if not eco_make_room(&self.table, len(keys)):
             raise MemoryError()
+
+        # Every key as it is written, the commonest first.
+        cdef Atoms atoms = Atoms.__new__(Atoms)
+        cdef int32_t number
+        cdef list dotted = []
+        cdef list joined = []
         for number in np.argsort(self.rows, kind="stable").tolist():
             key = self.keys[number]
             atoms.clear()
             if isinstance(key, str):
                 key = str.__str__(key)
                 atoms.add_text(key, False)
-            for at in range(atoms.size):
-                if atoms.items[at].kind != MARK:
-                    self.sizes[number] += atoms.items[at].last - atoms.items[at].first
-                if at and atoms.items[at].spaced:
-                    self.whole[key] = number
             if not atoms.size:
-                self.whole[key], self.sizes[number] = number, 1
+                self.whole[key] = number
+                self.sizes[number] = 1
                 continue
-            if atoms.items[0].start or atoms.items[atoms.size - 1].end < len(<str>key):
+            self.sizes[number] = letters_outside_marks(atoms)
+            if has_spaces(atoms, <str>key):
                 self.whole[key] = number
             self.enter_key(atoms, number)
             if atoms.size > 2 and atoms.letter(1) == u".":
                 dotted.append(number)
             if "_" in <str>key and "_" in (<str>key).strip("_"):
                 joined.append(number)
+
+        # "new york" finds the key new_york.
         for number in joined:
             words = self.keys[number].replace("_", " ")
             if PHRASED * len(joined) >= len(keys) or not any(map(str.isdigit, words.split())):
                 atoms.clear()
                 atoms.add_text(words, False)
                 self.enter_key(atoms, number)
+
         for number in dotted:
             key = str.__str__(self.keys[number])
             atoms.clear()
@@ -202,23 +264,35 @@ cdef class Vocabulary:
         return tokens.names
 
     cdef int enter_key(self, Atoms atoms, int32_t number) except -1:
+        """Enter a key under these atoms, and mark each start of them as going on."""
         cdef uint64_t hash = atoms.items[0].hash
-        cdef bint plain = atoms.items[0].plain, apart
+        cdef bint plain = atoms.items[0].plain
         cdef Py_ssize_t at
         for at in range(1, atoms.size):
-            apart, plain = atoms.apart(at), plain and atoms.items[at].plain
-            enter(&self.table, hash).flags |= GOES_ON_APART if apart else GOES_ON
-            hash = atoms.extended(eco_hash_step(hash, u" ") if apart else hash, at)
+            plain = plain and atoms.items[at].plain
+            if atoms.apart(at):
+                enter(&self.table, hash).flags |= GOES_ON_APART
+                hash = eco_hash_step(hash, u" ")
+            else:
+                enter(&self.table, hash).flags |= GOES_ON
+            hash = atoms.extended(hash, at)
+
+        # Of keys that fold alike, the likeliest is the first in ASCII, or else the first.
         cdef eco_slot *slot = enter(&self.table, hash)
-        cdef bint likeliest = not slot.flags & KEY or (plain and not slot.flags & PLAIN)
+        cdef bint is_likeliest = not slot.flags & KEY or (plain and not slot.flags & PLAIN)
         if slot.flags & KEY:
             alike = self.alike.pop(slot.value, None) or {self.keys[slot.value]: slot.value}
             alike[self.keys[number]] = number
-            self.alike[number if likeliest else slot.value] = alike
-            slot.flags |= SHARED | (SHARED_PLAIN if plain and slot.flags & PLAIN else 0)
-        if likeliest:
-            slot.value, slot.other = number, self.rows[number]
-            slot.flags |= KEY | (PLAIN if plain else 0)
+            self.alike[number if is_likeliest else slot.value] = alike
+            slot.flags |= SHARED
+            if plain and slot.flags & PLAIN:
+                slot.flags |= SHARED_PLAIN
+        if is_likeliest:
+            slot.value = number
+            slot.other = self.rows[number]
+            slot.flags |= KEY
+            if plain:
+                slot.flags |= PLAIN
         return 0
 
     cdef int enter_dotless(self, Atoms atoms, int32_t number) except -1:
@@ -228,32 +302,42 @@ cdef class Vocabulary:
         if abbreviation(atoms, 0, &hash) == atoms.size:
             slot = enter(&self.table, hash)
             if not slot.flags & KEY:
-                slot.value, slot.other = number, self.rows[number]
+                slot.value = number
+                slot.other = self.rows[number]
                 slot.flags |= KEY
         return 0
 
     cdef int add_phrase(self, phrase, Tokens tokens) except -1:
+        """Cut a string or a list of tokens, and append the result to `tokens`."""
         cdef Atoms atoms = tokens.atoms
-        cdef Py_ssize_t at = 0
+        cdef Py_ssize_t at
         cdef Piece *piece
         atoms.clear()
         if isinstance(phrase, str):
-            phrase = phrase if type(phrase) is str else str.__str__(phrase)
+            if type(phrase) is not str:
+                phrase = str.__str__(phrase)
             self.add_word(phrase, atoms, False)
             if not self.spaces:
                 self.rules.check_unspaced(phrase)
         else:
             # A copy, since the atoms borrow from it while other threads may run.
-            phrase = (<list>phrase)[:] if type(phrase) is list else self.rules.token_list(phrase)
+            if type(phrase) is list:
+                phrase = (<list>phrase)[:]
+            else:
+                phrase = self.rules.token_list(phrase)
             for at in range(len(<list>phrase)):
                 word = (<list>phrase)[at]
                 if type(word) is not str:
-                    word = (<list>phrase)[at] = self.rules.plain_token(word)
+                    word = self.rules.plain_token(word)
+                    (<list>phrase)[at] = word
                 self.add_word(word, atoms, True)
+
+        # Asking for all the slots first lets their cache misses overlap.
         for at in range(atoms.size):
             eco_expect(&self.table, atoms.items[at].hash)
         reserve(<void **>&tokens.pieces, &tokens.piece_room, atoms.size + 1, sizeof(Piece))
         self.cut(atoms, tokens.pieces)
+
         at = 0
         while at < atoms.size:
             piece = &tokens.pieces[at]
@@ -280,40 +364,56 @@ cdef class Vocabulary:
     cdef int cut(self, Atoms atoms, Piece *best) except -1:
         """Find the best cut from each atom on, starting with the last."""
         cdef Py_ssize_t start, size
-        cdef int32_t key
+        cdef int32_t key, row
         cdef Atom *atom
         best[atoms.size] = Piece(0, 0, 0, atoms.size, DROPPED, 0)
         for start in range(atoms.size - 1, -1, -1):
-            atom, best[start].unknown = &atoms.items[start], INT64_MAX
+            atom = &atoms.items[start]
+            best[start].unknown = INT64_MAX  # any cut is better
             size = atom.last - atom.first
             if atom.kind == WHOLE:
                 key = self.whole.get(<object>atom.source, UNKNOWN)
-                offer(best, start, start + 1, key, self.rows[key] if key >= 0 else 0, 0, 0)
+                row = self.rows[key] if key >= 0 else 0
+                offer(best, start, start + 1, key, row, unknown=0, rank=0)
                 continue
+
             self.offer_keys(atoms, best, start)
             if not size or (atom.kind == MARK and not self.punctuation):
-                offer(best, start, start + 1, DROPPED, 0, 0, INT32_MAX)
+                offer(best, start, start + 1, DROPPED, row=0, unknown=0, rank=INT32_MAX)
             else:
-                offer(best, start, start + 1, UNKNOWN, 0, size, 0)
+                offer(best, start, start + 1, UNKNOWN, row=0, unknown=size, rank=0)
+            # A vocabulary that cuts "isn't" at the apostrophe leaves the n with the word.
             if start + 1 < atoms.size and atom[1].kind == NEGATION and atom.kind != MARK:
-                offer(best, start, start + 2, UNKNOWN, 0, size + 1, 0)
+                offer(best, start, start + 2, UNKNOWN, row=0, unknown=size + 1, rank=0)
         return 0
 
     cdef int offer_keys(self, Atoms atoms, Piece *best, Py_ssize_t start) except -1:
         """Offer every key that starts at this atom."""
         cdef uint64_t hash = atoms.items[start].hash
-        cdef Py_ssize_t stop = start + 1, longest = 0
+        cdef Py_ssize_t stop = start + 1
+        cdef Py_ssize_t longest_stop = 0
         cdef const eco_slot *slot
         cdef int32_t key, row
-        cdef int64_t early = 0
+        cdef int64_t rank
+        cdef bint is_one_atom
+        cdef bint spans_words = False
         while True:
             slot = eco_find(&self.table, hash)
-            if slot.flags & KEY and (stop == start + 1 or not takes_a_link(atoms, start, stop)):
+            is_one_atom = stop == start + 1
+            if slot.flags & KEY and (is_one_atom or not takes_a_link(atoms, start, stop)):
                 key = self.choose(atoms, slot, start, stop) if slot.flags & SHARED else slot.value
+                # The slot's own row spares a cache miss.
                 row = slot.other if key == slot.value else self.rows[key]
-                if stop == start + 1 or early or not self.is_stray(atoms, best, start, stop, key):
-                    offer(best, start, stop, key, row, 0, early or row + cuts_a_unit(atoms, stop))
-                    longest = stop
+                if is_one_atom or spans_words or not self.is_stray(atoms, best, start, stop, key):
+                    if spans_words:
+                        # gensim's Phrases joins from the left, so the earlier of two phrases wins.
+                        rank = (start - atoms.size) * <int64_t>(1 << 24)
+                    else:
+                        rank = row + cuts_a_unit(atoms, stop)
+                    offer(best, start, stop, key, row, unknown=0, rank=rank)
+                    longest_stop = stop
+
+            # Take one more atom, if a key may go on with it.
             if stop == atoms.size or atoms.items[stop].kind == WHOLE:
                 break
             if not (slot.flags & (GOES_ON | GOES_ON_APART) or atoms.items[stop].kind == NEGATION):
@@ -321,15 +421,18 @@ cdef class Vocabulary:
             if atoms.apart(stop):
                 if not slot.flags & GOES_ON_APART:
                     break
-                # gensim's Phrases joins from the left, so the earlier of two phrases wins.
-                hash, early = eco_hash_step(hash, u" "), (start - atoms.size) * <int64_t>(1 << 24)
-            hash, stop = atoms.extended(hash, stop), stop + 1
+                hash = eco_hash_step(hash, u" ")
+                spans_words = True
+            hash = atoms.extended(hash, stop)
+            stop += 1
+
+        # I.B.M. finds the key IBM, unless a key with the dots covers it.
         stop = abbreviation(atoms, start, &hash)
-        if stop > longest + 1:
+        if stop > longest_stop + 1:
             slot = eco_find(&self.table, hash)
             if slot.flags & KEY:
                 key = self.choose(atoms, slot, start, stop) if slot.flags & SHARED else slot.value
-                offer(best, start, stop, key, self.rows[key], 0, INT32_MAX)
+                offer(best, start, stop, key, self.rows[key], unknown=0, rank=INT32_MAX)
         return 0
 
     cdef int32_t choose(
@@ -342,6 +445,7 @@ cdef class Vocabulary:
             plain = plain and atoms.items[at].plain
         if plain and not slot.flags & SHARED_PLAIN:
             return slot.value
+
         cdef dict alike = self.alike[slot.value]
         text = atoms.text(start, stop)
         if text in alike:
@@ -357,21 +461,27 @@ cdef class Vocabulary:
 
         Such a key comes from a rare reading, or from a slip of the tokenizer.
         """
+        # The rival cut must be one word and one key after it, in a phrase that has more.
         cdef const Piece *word = &best[start]
         if word.unknown == INT64_MAX or best[word.stop].stop != stop or stop - start == atoms.size:
             return False
         cdef const Piece *ending = &best[word.stop]
         if ending.key < 0 or atoms.items[start].kind != LETTERS:
             return False
+
         # By Zipf's law, two words meet about as often as one word at the product of their ranks.
         cdef double rank = (word.row + 1.0) * (ending.row + 1.0)
-        if atoms.letter(word.stop) == u"." and word.stop + 1 == stop and not atoms.letter(start):
+        cdef bint ends_in_a_dot = atoms.letter(word.stop) == u"." and word.stop + 1 == stop
+        cdef bint is_one_letter = atoms.letter(start) != 0
+        if ends_in_a_dot and not is_one_letter:
             rank *= ABBREVIATING
         elif atoms.letter(stop - 2) != u"'":
             return False
         if self.rows[key] < NEVER_STRAY + rank:
             return False
+
         # A token that is given as it stands in the vocabulary is never cut.
+        cdef Py_ssize_t at
         for at in range(start + 1, stop):
             if atoms.items[at].spaced:
                 return True

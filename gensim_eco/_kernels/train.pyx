@@ -1,5 +1,14 @@
-"""The context loop. Every random choice is a hash of the seed and a token's place in the corpus,
-so a table comes out the same whichever thread or machine trains it."""
+"""The training loop: each word of a batch is predicted from the words around it.
+
+A `Trainer` goes through its batch a piece at a time. It down-samples the piece, draws the
+negatives, and then for each target gathers the input rows and hands them to the gradient step in
+`step.h`. Every random choice is a hash of the seed and a token's place in the corpus, so a table
+comes out the same whichever thread or machine trains it.
+
+Whether a word is kept is random, so a branch on it would often be mispredicted. The loops write
+an item in any case, and then move on by `one_if(it counts)`. They join tests with & for the same
+reason, since `and` is a branch.
+"""
 
 from libc.math cimport log
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
@@ -51,6 +60,11 @@ def simd_paths():
     return ["avx2", "portable"] if eco_has_avx2() else ["portable"]
 
 
+cdef inline int one_if(bint condition) noexcept nogil:
+    """1 or 0, without a branch."""
+    return condition != 0
+
+
 cdef inline uint64_t draw(uint64_t seed, uint64_t counter) noexcept nogil:
     """The counter-th number of the SplitMix64 sequence."""
     cdef uint64_t z = seed + counter * 0x9E3779B97F4A7C15ULL
@@ -60,29 +74,42 @@ cdef inline uint64_t draw(uint64_t seed, uint64_t counter) noexcept nogil:
 
 
 def alias_table(const double[::1] weights):
-    """Walker's table: column 0 is the chance in 2^32 to keep a row, column 1 its stand-in."""
-    cdef Py_ssize_t size = weights.shape[0], small = 0, large = size, i, low, high
+    """Walker's table, which draws a row in proportion to its weight in constant time.
+
+    A draw picks a row evenly. Column 0 is the chance in 2^32 to keep it, and column 1 its stand-in.
+    """
+    cdef Py_ssize_t size = weights.shape[0]
     cdef double[::1] mass = np.asarray(weights) * (size / np.sum(weights))
-    cdef int64_t[::1] queue = np.empty(size, np.int64)
     result = np.empty((size, 2), np.uint32)
     cdef uint32_t[:, ::1] table = result
-    for i in range(size):
-        table[i, 0], table[i, 1] = 0xFFFFFFFFU, i
-        if mass[i] < 1:
-            queue[small] = i
-            small += 1
+
+    # Two stacks in one array: rows below the mean mass from its start, and the others from its end.
+    cdef int64_t[::1] stacks = np.empty(size, np.int64)
+    cdef Py_ssize_t light_end = 0
+    cdef Py_ssize_t heavy_start = size
+    cdef Py_ssize_t row, light, heavy
+    for row in range(size):
+        table[row, 0] = 0xFFFFFFFFU
+        table[row, 1] = row
+        if mass[row] < 1:
+            stacks[light_end] = row
+            light_end += 1
         else:
-            large -= 1
-            queue[large] = i
-    while small > 0 and large < size:
-        small -= 1
-        low, high = queue[small], queue[large]
-        table[low, 0], table[low, 1] = <uint32_t>(mass[low] * 4294967295.0), high
-        mass[high] -= 1 - mass[low]
-        if mass[high] < 1:
-            queue[small] = high
-            small += 1
-            large += 1
+            heavy_start -= 1
+            stacks[heavy_start] = row
+
+    # A heavy row fills up a light one, and may become light by that.
+    while light_end > 0 and heavy_start < size:
+        light_end -= 1
+        light = stacks[light_end]
+        heavy = stacks[heavy_start]
+        table[light, 0] = <uint32_t>(mass[light] * 4294967295.0)
+        table[light, 1] = heavy
+        mass[heavy] -= 1 - mass[light]
+        if mass[heavy] < 1:
+            stacks[light_end] = heavy
+            light_end += 1
+            heavy_start += 1
     return result
 
 
@@ -93,9 +120,10 @@ cdef class Trainer:
     """
 
     cdef float[:, ::1] inputs, outputs, nodes
-    cdef const float[::1] lockf
-    cdef const uint32_t[::1] keep
+    cdef const float[::1] lockf  # scales each word's updates
+    cdef const uint32_t[::1] keep  # each word's chance in 2^32 to outlast down-sampling
     cdef const uint32_t[:, ::1] alias
+    # Each word's path through the tree of hierarchical softmax.
     cdef const int64_t[::1] path_starts
     cdef const uint32_t[::1] path_nodes
     cdef const int8_t[::1] path_signs
@@ -104,11 +132,12 @@ cdef class Trainer:
     cdef int negative, width, topic_window, reach
     cdef bint hs, shrink, locked
 
-    # Scratch for one piece. By place: the word if it is kept, and its sentence's number.
+    # Scratch for one piece. By place: the word, or -1 if it is not kept, and its sentence's number.
     cdef int32_t[::1] word_at, sentence_at
     # By kept word: its place, its word, how far its topic window reaches, and its negatives.
     cdef int32_t[::1] places, words, spans
     cdef int32_t[:, ::1] negatives
+    # By input of one target: what `step` points to.
     cdef size_t[::1] input_rows
     cdef int[::1] columns
     cdef float[::1] locks, gradients, unused_row
@@ -124,16 +153,23 @@ cdef class Trainer:
         self.inputs = block.arrays["inputs"]
         self.offsets = np.array(block.offsets, np.int32)
         self.width = block.padded_width
-        self.topic_window = 0 if block.offsets else sampling.topic_window
+        if block.offsets:
+            self.way = ECO_APART
+            self.topic_window = 0
+            self.keep = sampling.keep
+        else:
+            self.way = ECO_TOGETHER if block.grouped else ECO_IN_TURN
+            self.topic_window = sampling.topic_window
+            self.keep = sampling.keep_topic
         self.shrink = sampling.shrink_windows
         self.reach = sampling.reach
-        self.keep = sampling.keep if block.offsets else sampling.keep_topic
         self.locked = sampling.lockf is not None
         if self.locked:
             self.lockf = sampling.lockf
         self.negative = sampling.negative
         if self.negative:
-            self.outputs, self.alias = block.arrays["outputs"], sampling.alias
+            self.outputs = block.arrays["outputs"]
+            self.alias = sampling.alias
         self.hs = sampling.paths is not None
         if self.hs:
             self.nodes = block.arrays["nodes"]
@@ -159,7 +195,6 @@ cdef class Trainer:
         self.step.gradients = &self.gradients[0]
         self.step.chunks = self.width // ECO_LANES
         self.step.wants_loss = wants_loss
-        self.way = ECO_APART if block.offsets else ECO_TOGETHER if block.grouped else ECO_IN_TURN
         if simd == "avx2":
             self.stepper = avx2_stepper(self.step.chunks, self.way)
         else:
@@ -180,132 +215,157 @@ cdef class Trainer:
         `position` is the place of ids[start] in the corpus. Returns the number of words that
         sampling kept, the number of pairs, and their summed loss.
         """
-        cdef Py_ssize_t first = start, last, low, high, kept, j
-        cdef int64_t origin, trained = 0
-        cdef double slope = (end_alpha - start_alpha) / max(stop - start, 1)
         if not 0 <= start <= stop <= ids.shape[0] or (
             stop > start and np.max(ids) >= self.inputs.shape[0]
         ):
             raise IndexError("A batch of word ids does not fit the tables.")
-        self.pairs, self.step.likelihood, self.step.loss = 0, 1, 0
+        self.pairs = 0
+        self.step.likelihood = 1
+        self.step.loss = 0
+
+        cdef double slope = (end_alpha - start_alpha) / max(stop - start, 1)
+        cdef Py_ssize_t first = start
+        cdef Py_ssize_t last, low, high, kept, target, place
+        cdef int64_t origin
+        cdef int64_t trained = 0
         with nogil:
             while first < stop and not self.cancelled[0]:
+                # The piece's targets are ids[first:last], and with their context it is low to high.
                 last = min(first + PIECE, stop)
-                low, high = max(first - self.reach, 0), min(last + self.reach, ids.shape[0])
-                origin = position + low - start
+                low = max(first - self.reach, 0)
+                high = min(last + self.reach, ids.shape[0])
+                origin = position + low - start  # the place of ids[low] in the corpus
                 kept = self.sample(ids, low, high, origin, seed)
                 self.draw_negatives(kept, origin, draw(seed, 0))
-                for j in range(kept):
-                    if first <= low + self.places[j] < last and not self.cancelled[0]:
-                        trained += 1
-                        if j + AHEAD < kept:
-                            self.prefetch(j + AHEAD, kept)
-                        self.step.alpha = start_alpha + slope * (low + self.places[j] - start)
-                        if self.topic_window:
-                            self.gather_window(j, kept)
-                        else:
-                            self.gather_offsets(self.places[j], high - low)
-                        if self.step.count:
-                            self.predict(j)
+                for target in range(kept):
+                    place = low + self.places[target]
+                    if not first <= place < last or self.cancelled[0]:
+                        continue
+                    trained += 1
+                    if target + AHEAD < kept:
+                        self.prefetch(target + AHEAD, kept)
+                    self.step.alpha = start_alpha + slope * (place - start)
+                    if self.topic_window:
+                        self.gather_window(target, kept)
+                    else:
+                        self.gather_offsets(self.places[target], high - low)
+                    if self.step.count:
+                        self.predict(target)
                 first = last
         return trained, self.pairs, self.step.loss - log(self.step.likelihood)
 
     cdef Py_ssize_t sample(
         self, const int32_t[::1] ids, Py_ssize_t low, Py_ssize_t high, int64_t origin, uint64_t seed
     ) noexcept nogil:
-        """Down-sample frequent words. A dropped or unknown word keeps its place."""
-        cdef Py_ssize_t place, kept = 0
-        cdef int32_t word, sentence = 0
+        """Down-sample frequent words, and give how many are left. The others keep their places."""
+        cdef Py_ssize_t kept = 0
+        cdef int32_t sentence = 0
+        cdef Py_ssize_t place
+        cdef int32_t word
         cdef uint64_t random
-        cdef bint keeps
+        cdef bint is_kept
         for place in range(high - low):
             word = ids[low + place]
+            # The low half of the number decides on the word, and the high half on its window.
             random = draw(seed, origin + place + 1)
-            keeps = (word >= 0) & (<uint32_t>random <= self.keep[max(word, 0)])
-            sentence += word == SENTENCE_END
-            self.word_at[place] = word | (<int32_t>keeps - 1)
+            is_kept = (word >= 0) & (<uint32_t>random <= self.keep[max(word, 0)])
+            sentence += one_if(word == SENTENCE_END)
+            self.word_at[place] = word | (one_if(is_kept) - 1)  # the word, or all ones
             self.sentence_at[place] = sentence
-            self.places[kept], self.words[kept] = place, word
+            self.places[kept] = place
+            self.words[kept] = word
             self.spans[kept] = 1 + (((random >> 32) * self.topic_window) >> 32)
-            kept += keeps
+            kept += one_if(is_kept)
         return kept
 
     cdef void draw_negatives(self, Py_ssize_t kept, int64_t origin, uint64_t seed) noexcept nogil:
-        cdef Py_ssize_t j, n
-        cdef uint64_t random, row, counter, size = self.inputs.shape[0]
-        cdef uint32_t mask
-        for j in range(kept):
-            counter = (origin + self.places[j]) * self.negative
+        """Draw each kept word's negatives from the alias table."""
+        cdef uint64_t size = self.inputs.shape[0]
+        cdef Py_ssize_t target, n
+        cdef uint64_t random, row, counter
+        cdef uint32_t stays  # all ones if the row does, and zeros if its stand-in is taken
+        for target in range(kept):
+            counter = (origin + self.places[target]) * self.negative
             for n in range(self.negative):
                 random = draw(seed, counter + n)
                 row = ((random >> 32) * size) >> 32
-                mask = -<uint32_t>(<uint32_t>random <= self.alias[row, 0])
-                self.negatives[j, n] = (row & mask) | (self.alias[row, 1] & ~mask)
+                stays = -<uint32_t>one_if(<uint32_t>random <= self.alias[row, 0])
+                self.negatives[target, n] = (row & stays) | (self.alias[row, 1] & ~stays)
 
-    cdef inline void prefetch(self, Py_ssize_t j, Py_ssize_t kept) noexcept nogil:
+    cdef inline void prefetch(self, Py_ssize_t target, Py_ssize_t kept) noexcept nogil:
+        """Start to fetch the rows that a later target will need."""
         cdef size_t size = self.inputs.shape[1] * sizeof(float)
+        cdef Py_ssize_t next_input = min(target + self.topic_window + 2, kept - 1)
         cdef Py_ssize_t n
-        eco_prefetch(&self.inputs[self.words[min(j + self.topic_window + 2, kept - 1)], 0], size)
+        eco_prefetch(&self.inputs[self.words[next_input], 0], size)
         if self.negative:
-            eco_prefetch(&self.outputs[self.words[j], 0], size)
+            eco_prefetch(&self.outputs[self.words[target], 0], size)
             for n in range(self.negative):
-                eco_prefetch(&self.outputs[self.negatives[j, n], 0], size)
+                eco_prefetch(&self.outputs[self.negatives[target, n], 0], size)
 
     cdef inline void gather_offsets(self, Py_ssize_t place, Py_ssize_t size) noexcept nogil:
-        """Offset i's input is the word that has the target exactly i places from it."""
-        cdef Py_ssize_t table, source, count = 0
+        """Set the inputs: that of offset i is the word that has the target i places from it."""
+        cdef Py_ssize_t count = 0
+        cdef Py_ssize_t table, source
         cdef int32_t word
         for table in range(self.offsets.shape[0]):
             source = place - self.offsets[table]
             if 0 <= source < size:
-                # Written whether or not there is a pair: a branch here is unpredictable.
                 word = max(self.word_at[source], 0)
                 self.input_rows[count] = <size_t>&self.inputs[word, table * self.width]
                 self.columns[count] = table * self.width
                 if self.locked:
                     self.locks[count] = self.lockf[word]
-                count += (self.word_at[source] >= 0) & (
-                    self.sentence_at[source] == self.sentence_at[place]
+                count += one_if(
+                    (self.word_at[source] >= 0)
+                    & (self.sentence_at[source] == self.sentence_at[place])
                 )
         self.step.count = count
 
-    cdef inline void gather_window(self, Py_ssize_t j, Py_ssize_t kept) noexcept nogil:
-        """The topic table ignores position, so its window closes up over dropped words."""
-        cdef Py_ssize_t span = self.spans[j] if self.shrink else self.topic_window
-        cdef Py_ssize_t place = self.places[j], other, count = 0
-        for other in range(max(j - span, 0), min(j + span + 1, kept)):
+    cdef inline void gather_window(self, Py_ssize_t target, Py_ssize_t kept) noexcept nogil:
+        """Set the topic table's inputs. It ignores position, so its window skips dropped words."""
+        cdef Py_ssize_t span = self.spans[target] if self.shrink else self.topic_window
+        cdef Py_ssize_t place = self.places[target]
+        cdef Py_ssize_t count = 0
+        cdef Py_ssize_t other
+        for other in range(max(target - span, 0), min(target + span + 1, kept)):
             self.input_rows[count] = <size_t>&self.inputs[self.words[other], 0]
             if self.locked:
                 self.locks[count] = self.lockf[self.words[other]]
-            count += (
-                (other != j)
+            count += one_if(
+                (other != target)
                 & (self.sentence_at[self.places[other]] == self.sentence_at[place])
                 & (-self.reach <= self.places[other] - place)
                 & (self.places[other] - place <= self.reach)
             )
         self.step.count = count
 
-    cdef inline void predict(self, Py_ssize_t j) noexcept nogil:
-        cdef int32_t target = self.words[j], other
+    cdef inline void predict(self, Py_ssize_t target) noexcept nogil:
+        """Step the gathered inputs against the target's output rows, a few rows at a time."""
+        cdef int32_t word = self.words[target]
+        cdef int32_t negative
         cdef Py_ssize_t n
-        cdef int used = 0
+        cdef float *row
+        cdef int used = 0  # rows that wait for the next step
         self.pairs += self.step.count
         if self.hs:
-            for n in range(self.path_starts[target], self.path_starts[target + 1]):
+            for n in range(self.path_starts[word], self.path_starts[word + 1]):
                 used = self.add_row(used, &self.nodes[self.path_nodes[n], 0], self.path_signs[n])
             used = self.flush(used)
         if self.negative:
-            used = self.add_row(used, &self.outputs[target, 0], 1)
+            used = self.add_row(used, &self.outputs[word, 0], 1)
             for n in range(self.negative):
-                other = self.negatives[j, n]
-                if other != target:
-                    if self.way == ECO_TOGETHER and self.is_waiting(used, &self.outputs[other, 0]):
-                        used = self.flush(used)
-                    used = self.add_row(used, &self.outputs[other, 0], -1)
+                negative = self.negatives[target, n]
+                if negative == word:
+                    continue
+                row = &self.outputs[negative, 0]
+                # A group's step holds its rows in registers, so none may come twice.
+                if self.way == ECO_TOGETHER and self.is_waiting(used, row):
+                    used = self.flush(used)
+                used = self.add_row(used, row, -1)
             self.flush(used)
 
     cdef inline bint is_waiting(self, int used, float *row) noexcept nogil:
-        """A group's step holds its rows in registers, so none may come twice."""
         cdef bint found = False
         cdef int n
         for n in range(used):
@@ -313,13 +373,19 @@ cdef class Trainer:
         return found
 
     cdef inline int add_row(self, int used, float *row, float sign) noexcept nogil:
-        self.step.rows[used], self.step.signs[used] = row, sign
-        return used + 1 if used + 1 < ECO_ROWS else self.flush(ECO_ROWS)
+        """Queue an output row, and step if the queue is full. Returns how many wait then."""
+        self.step.rows[used] = row
+        self.step.signs[used] = sign
+        if used + 1 < ECO_ROWS:
+            return used + 1
+        return self.flush(ECO_ROWS)
 
     cdef inline int flush(self, int used) noexcept nogil:
+        """Step the rows that wait, padded with rows that change nothing. Returns 0, as none do."""
         cdef int n
         if used:
             for n in range(used, ECO_ROWS):
-                self.step.rows[n], self.step.signs[n] = &self.unused_row[0], 0
+                self.step.rows[n] = &self.unused_row[0]
+                self.step.signs[n] = 0
             self.stepper(&self.step)
         return 0

@@ -200,7 +200,8 @@ class Flips:
 
         def judge(cosines: np.ndarray) -> Statistic:
             order_is_right = metrics.first_is_nearer(cosines.reshape(-1, 2))
-            return metrics.average(order_is_right.reshape(-1, 2).all(axis=1))
+            compound_is_right, reverse_is_right = order_is_right.reshape(-1, 2).T
+            return metrics.average(compound_is_right & reverse_is_right)
 
         return [Task(name, FLIPS, len(self.rows), pairs, judge)]
 

@@ -9,13 +9,13 @@ from itertools import groupby
 import numpy as np
 
 from ..encoder import Adapter
+from ..folding import fold
 from ..text_rules import UNSPACED
 
 _STEM = 4  # letters
 _STEM_SHARE = 0.75  # of the shorter word: theory and theories, but not Austria and Australia
 _FUNCTION_SHARE = 0.003  # of all the words of a text
 _HAN = re.compile("[\u3400-\u9fff]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Echoes:
@@ -28,54 +28,68 @@ class Echoes:
         self._words: set[str] = set()
         self._runs: set[str] = set()  # of scripts without spaces
         for seed in seeds:
-            words = _words(seed)
-            runs = {word for word in words if UNSPACED.match(word)}
-            full = {word for word in words if len(word) > 2 and word not in function_words}
-            self._words |= (full | runs or set(words)) - runs
+            pieces = set(_pieces(seed))
+            runs = {piece for piece in pieces if UNSPACED.match(piece)}
+            words = pieces - runs
+            full_words = {word for word in words if len(word) > 2 and word not in function_words}
             self._runs |= runs
+            self._words |= full_words if full_words or runs else words
 
     def __contains__(self, text: str) -> bool:
-        return any(
-            any(_share_a_piece(word, run) for run in self._runs)
-            if UNSPACED.match(word)
-            else any(_share_a_stem(word, own) for own in self._words)
-            for word in _words(text)
-        )
+        return any(self._is_echo(piece) for piece in _pieces(text))
+
+    def _is_echo(self, piece: str) -> bool:
+        if UNSPACED.match(piece):
+            return any(_share_letters(piece, run) for run in self._runs)
+        return any(_share_a_stem(piece, word) for word in self._words)
 
 
 def function_words(encoder: Adapter) -> set[str]:
     """The encoder's words that are short and very frequent, if it has counts."""
-    keys = encoder.offers.index_to_key or ()
-    counts = np.asarray((encoder.offers.expandos or {}).get("count", ()))[: len(keys)]
-    frequent = np.flatnonzero(counts > _FUNCTION_SHARE * counts.sum()).tolist()
-    return {word for row in frequent for word in _words(str(keys[row])) if len(word) <= _STEM}
+    keys = encoder.offers.index_to_key
+    counts = encoder.word_counts()
+    if keys is None or counts is None:
+        return set()
+    counts = np.asarray(counts)[: len(keys)]
+    frequent_rows = np.flatnonzero(counts > _FUNCTION_SHARE * counts.sum()).tolist()
+    frequent = (word for row in frequent_rows for word in _pieces(str(keys[row])))
+    return {word for word in frequent if len(word) <= _STEM}
 
 
-def _words(text: str) -> list[str]:
-    """Runs of letters and digits, without case or accents."""
-    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("ı", "i")
-    return ["".join(letters) for script, letters in groupby(text, _script) if script]
+def _pieces(text: str) -> list[str]:
+    """The text's folded words. In a script without spaces, each is a whole run of letters."""
+    return ["".join(letters) for script, letters in groupby(fold(text), _script) if script]
 
 
 def _script(letter: str) -> str | None:
+    """The kind of writing that a letter or a digit belongs to. None for any other character."""
     if unicodedata.category(letter)[0] not in "LMN":
         return None
-    return "han" if _HAN.match(letter) else "unspaced" if UNSPACED.match(letter) else "spaced"
+    if _HAN.match(letter):
+        return "han"
+    if UNSPACED.match(letter):
+        return "unspaced"
+    return "spaced"
 
 
 def _share_a_stem(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
-    if len(short) < _STEM or short.isdigit():
-        is_stem = len(short) == _STEM - 1 and not short.isdigit() and len(long) <= len(short) + 2
-        return short == long or (is_stem and long.startswith(short))
+    if short == long:
+        return True
+    if short.isdigit() or len(short) < _STEM - 1:
+        return False
+    if len(short) < _STEM:  # "war" and "wars", but not "warden"
+        return long.startswith(short) and len(long) <= len(short) + 2
     stem = short[: max(_STEM, math.ceil(_STEM_SHARE * len(short)))]
     return short in long or long.startswith(stem)
 
 
-def _share_a_piece(first: str, second: str) -> bool:
-    """Nothing marks the words here, so any two Han characters or four letters in a row do."""
+def _share_letters(first: str, second: str) -> bool:
+    """Whether two runs share two Han characters, or four letters, in a row."""
     short, long = sorted((first, second), key=len)
-    size = 2 if _HAN.match(short) else _STEM
+    is_han = bool(_HAN.match(short))
+    size = 2 if is_han else _STEM
     if len(short) < size:
-        return short == long or (size == 2 and short in long)
-    return any(short[at : at + size] in long for at in range(len(short) - size + 1))
+        # One Han character is a word.
+        return short in long if is_han else short == long
+    return any(short[start : start + size] in long for start in range(len(short) - size + 1))

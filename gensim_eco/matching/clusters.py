@@ -1,4 +1,9 @@
-"""The names whose vectors are nearest to a query's. In a long list, only near clusters are read."""
+"""The names whose vectors are nearest to a query's.
+
+A short list is read whole. A long one is parted into clusters by seeded k-means, and a query reads
+only the clusters whose centres are nearest. Vectors and centres are whole numbers, which multiply
+exactly, so a query's answer never depends on the others in its batch.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -8,59 +13,87 @@ from ..lengths import unit_rows
 from ..tables import Table, row_ranges
 
 READ = 12_000  # about how many names a query is compared with
-_CLUSTER = 250  # names in one, unless that would make more than the most clusters
+_CLUSTER_SIZE = 250  # unless that would make more than the most clusters
 _MOST_CLUSTERS = 1500
 _SAMPLE_FOR_A_CLUSTER = 40
 _ROUNDS = 5
+_CENTRE_LENGTH = 500  # long enough to round well, and short enough for exact sums in float32
 _QUERIES_AT_ONCE = 1024
 
 
 class Clusters:
-    """Seeded k-means. Whole numbers multiply exactly, so a query's answer ignores its batch."""
+    """A table of int8 vectors, ready for search.
+
+    Attributes:
+        members: the rows of each cluster.
+        centres: a column for each cluster.
+        probes: how many clusters a query reads.
+    """
 
     def __init__(self, vectors: Table) -> None:
-        self.vectors, size = vectors, len(vectors.values)
-        count = 1 if size <= 2 * READ else min(size // _CLUSTER, _MOST_CLUSTERS)
-        self.probes = max(count * READ // max(size, 1), 1) if count > 1 else 1
+        self.vectors = vectors
+        size, width = vectors.values.shape
+        if size <= 2 * READ:
+            self.members = [np.arange(size, dtype=np.int32)]
+            self.centres = np.zeros((width, 1), np.float32)
+            self.probes = 1
+            return
+
+        count = min(size // _CLUSTER_SIZE, _MOST_CLUSTERS)
+        self.probes = max(count * READ // size, 1)
         self.centres = _centres(vectors, count)
-        own = np.concatenate(
-            [(vectors.values[rows] @ self.centres).argmax(axis=1) for rows in row_ranges(size or 1)]
-        )
-        self.members = [rows.astype(np.int32) for rows in _grouped(own, count)]
+        cluster_of_row = _nearest_centres(vectors.values, self.centres)
+        self.members = [rows.astype(np.int32) for rows in _places_of_labels(cluster_of_row, count)]
 
     def nearest(self, queries: Table, wanted: int) -> np.ndarray:
         """For each query its `wanted` nearest names, padded with -1."""
-        values, count = queries.values.astype(np.float32), len(self.members)
-        scores = np.zeros((len(values), wanted), np.float32)
-        found = np.full(scores.shape, -1, np.int32)
-        probed = np.argpartition(-(values @ self.centres), self.probes - 1)[:, : self.probes]
-        for members, asking in zip(self.members, _grouped(probed.ravel(), count), strict=True):
-            for rows in row_ranges(len(members) if len(asking) else 0):
+        query_values = queries.values.astype(np.float32)
+        best_scores = np.zeros((len(query_values), wanted), np.float32)
+        best_names = np.full(best_scores.shape, -1, np.int32)
+        assert self.vectors.scales is not None
+
+        # Going cluster by cluster lets many queries share one matrix product.
+        for members, askers in zip(self.members, self._askers(query_values), strict=True):
+            if not len(askers):
+                continue
+            for rows in row_ranges(len(members)):
                 names = members[rows]
-                block, scales = self.vectors.values[names].astype(np.float32), self.vectors.scales
-                for start in range(0, len(asking), _QUERIES_AT_ONCE):
-                    some = asking[start : start + _QUERIES_AT_ONCE] // self.probes
-                    keep_best(values[some] @ block.T, scales[names], names, some, scores, found)  # type: ignore[index]
-        return found
+                name_values = self.vectors.values[names].astype(np.float32)
+                scales = self.vectors.scales[names]
+                for start in range(0, len(askers), _QUERIES_AT_ONCE):
+                    batch = askers[start : start + _QUERIES_AT_ONCE]
+                    products = query_values[batch] @ name_values.T
+                    keep_best(products, scales, names, batch, best_scores, best_names)
+        return best_names
+
+    def _askers(self, query_values: np.ndarray) -> list[np.ndarray]:
+        """For each cluster, the queries that read it."""
+        likeness = query_values @ self.centres
+        probed = np.argpartition(-likeness, self.probes - 1)[:, : self.probes]
+        places = _places_of_labels(probed.ravel(), len(self.members))
+        return [flat_places // self.probes for flat_places in places]
 
 
 def _centres(vectors: Table, count: int) -> np.ndarray:
-    """Columns of whole numbers, all about equally long."""
-    size, width = vectors.values.shape
-    if count == 1:
-        return np.zeros((width, 1), np.float32)
-    sample = vectors.decode(
-        np.random.default_rng(0).permutation(size)[: count * _SAMPLE_FOR_A_CLUSTER]
-    )
+    """The centres of a sample's clusters: columns of whole numbers, all about equally long."""
+    shuffled = np.random.default_rng(0).permutation(len(vectors.values))
+    sample = vectors.decode(shuffled[: count * _SAMPLE_FOR_A_CLUSTER])
     centres = sample[:count]
     for _ in range(_ROUNDS):
-        own = np.concatenate([(sample[r] @ centres.T).argmax(1) for r in row_ranges(len(sample))])
-        entries = np.ones(len(own), np.float32), (own, np.arange(len(own)))
-        centres = unit_rows(sparse.csr_array(entries, (count, len(own))) @ sample)
-    return np.rint(500 * centres.T)
+        cluster_of_row = _nearest_centres(sample, centres.T)
+        places = (cluster_of_row, np.arange(len(sample)))
+        ones = np.ones(len(sample), np.float32)
+        membership = sparse.csr_array((ones, places), shape=(count, len(sample)))
+        centres = unit_rows(membership @ sample)
+    return np.rint(_CENTRE_LENGTH * centres.T)
 
 
-def _grouped(labels: np.ndarray, count: int) -> list[np.ndarray]:
-    """The places of each label."""
+def _nearest_centres(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    nearest = [(vectors[rows] @ centres).argmax(axis=1) for rows in row_ranges(len(vectors))]
+    return np.concatenate(nearest)
+
+
+def _places_of_labels(labels: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each label from 0 to `count`, the places where it occurs."""
     ends = np.bincount(labels, minlength=count).cumsum()
     return np.split(np.argsort(labels, kind="stable").astype(np.int64), ends[:-1])

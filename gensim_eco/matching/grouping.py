@@ -1,6 +1,7 @@
 """Groups of duplicates by average linkage, so that one likely pair can't chain two groups."""
 
 import heapq
+from collections import defaultdict
 
 import numpy as np
 from scipy import sparse
@@ -13,34 +14,61 @@ def average_linkage(chances: sparse.csr_array, threshold: float) -> list[int]:
 
     The matrix is symmetric, and a pair that it lacks counts as 0.
     """
-    upper = sparse.triu(chances, 1).tocoo()
-    sums: dict[int, dict[int, float]] = {}
+    groups = _Groups(chances.shape[0])
+    # The queue holds (-mean, first, second), so that the likeliest pair of groups comes first.
     queue = []
-    for a, b, chance in zip(
-        *(part.tolist() for part in (upper.row, upper.col, upper.data)), strict=True
-    ):
-        sums.setdefault(a, {})[b] = sums.setdefault(b, {})[a] = chance
+    pairs = sparse.triu(chances, 1).tocoo()
+    rows = zip(pairs.row.tolist(), pairs.col.tolist(), pairs.data.tolist(), strict=True)
+    for first, second, chance in rows:
+        groups.link(first, second, chance)
         if chance >= threshold:
-            queue.append((-chance, a, b))
+            queue.append((-chance, first, second))
     heapq.heapify(queue)
-    sizes, parents = [1] * chances.shape[0], np.arange(chances.shape[0])
+
     while queue:
-        mean, a, b = heapq.heappop(queue)
-        if b not in sums.get(a, ()) or sums[a][b] / _pairs(sizes[a], sizes[b]) != -mean:
-            continue  # one of the two has grown since
-        parents[b], sizes[a] = a, sizes[a] + sizes[b]
-        del sums[a][b], sums[b][a]
-        for other, total in sums.pop(b).items():
-            del sums[other][b]
-            sums[a][other] = sums[other][a] = sums[a].get(other, 0) + total
-        for other, total in sums[a].items():
-            if (mean := total / _pairs(sizes[a], sizes[other])) >= threshold:
-                heapq.heappush(queue, (-mean, min(a, other), max(a, other)))
-    while not np.array_equal(parents, parents[parents]):
-        parents = parents[parents]
-    return parents.tolist()
+        negated_mean, first, second = heapq.heappop(queue)
+        if groups.mean_chance(first, second) != -negated_mean:
+            continue  # one of the two has grown or gone since
+        groups.merge(first, second)
+        for other in groups.links[first]:
+            mean = groups.mean_chance(first, other)
+            if mean is not None and mean >= threshold:
+                heapq.heappush(queue, (-mean, min(first, other), max(first, other)))
+    return groups.labels()
 
 
-def _pairs(first: int, second: int) -> int:
-    """The pairs between groups of these sizes that can have been compared."""
-    return max(first, second) * min(first, second, _SEEN)
+class _Groups:
+    """Groups of rows, each known by its first row. `links` sums the chances between two groups."""
+
+    def __init__(self, rows: int) -> None:
+        self.links: dict[int, dict[int, float]] = defaultdict(dict)
+        self._sizes = [1] * rows
+        self._merged_into = np.arange(rows)
+
+    def link(self, first: int, second: int, total: float) -> None:
+        self.links[first][second] = total
+        self.links[second][first] = total
+
+    def mean_chance(self, first: int, second: int) -> float | None:
+        """The mean over the pairs that can have been compared, or None if the two have no link."""
+        if second not in self.links.get(first, ()):
+            return None
+        smaller, larger = sorted((self._sizes[first], self._sizes[second]))
+        return self.links[first][second] / (larger * min(smaller, _SEEN))
+
+    def merge(self, kept: int, gone: int) -> None:
+        """Give the second group's rows and links to the first."""
+        self._merged_into[gone] = kept
+        self._sizes[kept] += self._sizes[gone]
+        del self.links[kept][gone]
+        del self.links[gone][kept]
+        for other, total in self.links.pop(gone).items():
+            del self.links[other][gone]
+            self.link(kept, other, self.links[kept].get(other, 0) + total)
+
+    def labels(self) -> list[int]:
+        """The group that each row has ended up in."""
+        labels = self._merged_into
+        while not np.array_equal(labels, labels[labels]):
+            labels = labels[labels]
+        return labels.tolist()

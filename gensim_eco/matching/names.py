@@ -1,4 +1,7 @@
-"""Names as flat arrays: their words, and the letters, grams and vectors of those."""
+"""Names as flat arrays for the kernels: their words, and the letters, grams and vectors of those.
+
+A `Reader` asks an encoder for the vectors and the rarities that go into a `Names`.
+"""
 
 from array import array
 from collections.abc import Sequence
@@ -9,73 +12,110 @@ from .._kernels.names import word_grams
 from .._kernels.weighing import rarities
 from ..encoder import Adapter
 from ..tables import Table, row_ranges
-from .words import in_context, split, value_of
+from .words import BRACKETS, ValuedWord, in_context, split, value_of
 
 _UNRELATED = "river tax violin kidney purple hammer finland quickly bishop noodle orbit jacket"
 
 
 class Reader:
-    """What the matcher asks of an encoder."""
+    """What the matcher asks of an encoder.
+
+    Attributes:
+        keys: the row of each word that the encoder knows, if it lists them.
+        width: that of its vectors.
+        floor: its cosine of unrelated words. Some encoders give any two words a high one.
+    """
 
     def __init__(self, encoder: Adapter) -> None:
-        self.encoder, offers = encoder, encoder.offers
-        self.spaces = offers.text_rules is None or offers.text_rules.spaces
-        self.keys, counts = offers.key_to_index or {}, (offers.expandos or {}).get("count")
-        # The last is for a word that it never saw.
-        self.known = None if counts is None else rarities(np.append(counts, 0).astype(np.int64))
-        probes = encoder.unit_vectors(_UNRELATED.split())
-        self.width = probes.shape[1]
-        # Some encoders give any two words a high cosine.
-        self.floor = float(
-            np.clip((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean(), 0, 0.99)
-        )
+        self.encoder = encoder
+        self.keys = encoder.offers.key_to_index or {}
+        rules = encoder.offers.text_rules
+        self._takes_text = rules is None or rules.spaces
+
+        self._rarity_of_row = None
+        counts = encoder.word_counts()
+        if counts is not None:
+            # The last row is for a word that it never saw.
+            self._rarity_of_row = rarities(np.append(counts, 0).astype(np.int64))
+
+        unrelated = encoder.unit_vectors(_UNRELATED.split())
+        self.width = unrelated.shape[1]
+        cosines = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
+        self.floor = float(np.clip(cosines.mean(), 0, 0.99))
 
     def directions(self, texts: Sequence[str]) -> Table:
-        """Unit vectors as int8."""
-        values, scales = (
-            np.empty((len(texts), self.width), np.int8),
-            np.empty(len(texts), np.float32),
-        )
+        """The texts' unit vectors, as int8."""
+        values = np.empty((len(texts), self.width), np.int8)
+        scales = np.empty(len(texts), np.float32)
         for rows in row_ranges(len(texts)):
-            phrases = [text if self.spaces else split(text) for text in texts[rows]]
+            # The model of a language without spaces can't split a string.
+            phrases = [text if self._takes_text else split(text) for text in texts[rows]]
             table = Table(self.encoder.unit_vectors(phrases)).astype("int8")
-            values[rows], scales[rows] = table.values, table.scales
+            values[rows] = table.values
+            scales[rows] = table.scales
         return Table(values, scales)
 
     def rarities(self, words: list[str]) -> np.ndarray:
         """How rare each word was in training, up to 1. Without counts, long means rare."""
-        if self.known is None:
+        if self._rarity_of_row is None:
             return np.array([min(0.3 + 0.06 * len(word), 0.85) for word in words], np.float32)
-        return self.known[[self.keys.get(word, -1) for word in words]]
+        return self._rarity_of_row[[self.keys.get(word, -1) for word in words]]
 
 
 class Names:
-    """Texts, each a run of `words` from its place in `starts`. `vocabulary` numbers the words."""
+    """Some texts, as `NameView` reads them. Item i of a flat array runs from its start i to i + 1.
+
+    Attributes:
+        vocabulary: a number for each different word.
+        words, starts: the numbers of each text's words.
+        asides: for each of `words`, whether it stands in brackets.
+        letters, letter_starts: the code points of each word of the vocabulary.
+        grams, gram_starts: the buckets of each one's 3-grams, and that of the whole word.
+        hashes, rarities, word_vectors: a row for each word of the vocabulary.
+        numbers: each one's value, as `words.value_of` gives it.
+        vectors: a row for each text.
+    """
 
     def __init__(self, texts: Sequence[str], reader: Reader, buckets: int) -> None:
-        self.vocabulary: dict[str, int] = {}
-        starts, words, asides = array("q", [0]), array("i"), bytearray()
-        for text in texts:
-            aside = False
-            for word in in_context(split(text)):
-                if word in "()":
-                    aside = word == "("
-                else:
-                    words.append(self.vocabulary.setdefault(word, len(self.vocabulary)))
-                    asides.append(aside)
-            starts.append(len(words))
-        self.starts, self.words = np.array(starts, np.int64), np.array(words, np.int32)
-        self.asides = np.array(asides, np.uint8)
-        spelt = [word.lower() for word in self.vocabulary]
-        self.letters, self.letter_starts = letters_of(spelt)
+        self.vocabulary: dict[str | ValuedWord, int] = {}
+        self._number_words(texts)
+
+        spellings = []
+        values = []
+        for word in self.vocabulary:
+            spelling, value = word if isinstance(word, ValuedWord) else (word, value_of(word))
+            spellings.append(spelling.lower())  # folding leaves symbols such as Ⓐ their case
+            values.append(value)
+        self.numbers = np.array(values, np.uint64)
+        self.letters, self.letter_starts = letters_of(spellings)
         self.hashes, self.grams = word_grams(self.letters, self.letter_starts, buckets)
-        self.gram_starts = self.letter_starts + np.arange(len(spelt) + 1)
-        self.numbers = np.fromiter(map(value_of, self.vocabulary), np.uint64, len(spelt))
-        self.rarities = reader.rarities(spelt)
-        self.vectors, self.word_vectors = reader.directions(texts), reader.directions(spelt)
+        # A word has one gram more than it has letters.
+        self.gram_starts = self.letter_starts + np.arange(len(spellings) + 1)
+        self.rarities = reader.rarities(spellings)
+        self.vectors = reader.directions(texts)
+        self.word_vectors = reader.directions(spellings)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def _number_words(self, texts: Sequence[str]) -> None:
+        """Fill `vocabulary`, `words`, `starts` and `asides`."""
+        # For a million names, lists would take several times the memory.
+        starts = array("q", [0])
+        words = array("i")
+        asides = bytearray()
+        for text in texts:
+            is_aside = False
+            for word in in_context(split(text)):
+                if word in BRACKETS:
+                    is_aside = word == "("
+                else:
+                    words.append(self.vocabulary.setdefault(word, len(self.vocabulary)))
+                    asides.append(is_aside)
+            starts.append(len(words))
+        self.starts = np.array(starts, np.int64)
+        self.words = np.array(words, np.int32)
+        self.asides = np.array(asides, np.uint8)
 
 
 def letters_of(words: list[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -217,3 +217,9 @@ def test_signs_points_and_units_tell_names_apart(wrong, right, query):
 @pytest.mark.parametrize("pair", [["type 1 diabetes", "type 2 diabetes"], ["fever", "no fever"]])
 def test_a_short_list_does_not_group_what_would_not_match(pair, others):
     assert EcoMatcher([*pair, *others]).groups() == list(range(2 + len(others)))
+
+
+def test_the_matchers_old_module_still_imports():
+    import gensim_eco.matcher
+
+    assert gensim_eco.matcher.EcoMatcher is EcoMatcher
