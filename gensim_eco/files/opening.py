@@ -52,7 +52,7 @@ def rows_in(
         from . import parquet
 
         with seekable(data, path) as file:
-            yield parquet.read_rows(parquet.Parquet.of_file(file, source), options)
+            yield parquet.read_rows(parquet.ParquetFile(file, source), options)
     elif format == "xlsx":
         from . import xlsx
 
@@ -81,10 +81,10 @@ def open_table(path: PathLike, options: RowOptions) -> Iterator[Table]:
         data = stack.enter_context(open_bytes(path))
         if formats.binary_table_format(path, data.peek()) == "parquet":
             formats.check_installed("parquet")
-            from .parquet import Parquet, ParquetTable
+            from .parquet import ParquetFile, ParquetTable
 
             file = stack.enter_context(seekable(data, path))
-            yield ParquetTable(Parquet.of_file(file, name_of(path)), options)
+            yield ParquetTable(ParquetFile(file, name_of(path)), options)
         else:
             with rows_in(data, path, options, formats.expected_rows(path), exact=True) as rows:
                 table = stack.enter_context(closing(RowTable(rows, options)))
@@ -118,6 +118,6 @@ def _table_of_folder(folder: Path, options: RowOptions) -> Table:
             f"{folder} is a folder without Parquet files. Give a table, or a list of names."
         )
     formats.check_installed("parquet")
-    from .parquet import Parquet, ParquetTable
+    from .parquet import ParquetFolder, ParquetTable
 
-    return ParquetTable(Parquet.of_folder(folder, parts), options)
+    return ParquetTable(ParquetFolder(folder, parts), options)

@@ -9,8 +9,9 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from gensim_eco.files import formats
 from gensim_eco.files.folders import readable_files
@@ -110,12 +111,12 @@ def read_passages(path: Path, options: TextOptions) -> Iterator[Passage]:
             yield from _passages_of([read_page(data, path, options.encoding)], options)
         elif format == "wiki":
             with decoded(data, path, options.encoding) as stream:
-                yield from map(_without_wiki_marks, read_pieces(stream))
+                yield from map(_without_wiki_marks, _pieces_of(stream))
         elif format == "text":
             if not is_regular_file(path):  # a file was looked at before any work
                 check_has_no_field(path, options)
             with decoded(data, path, options.encoding) as stream:
-                pieces = read_pieces(stream)
+                pieces = _pieces_of(stream)
                 yield from pieces if options.tokenized else unwrapped(pieces)
         else:
             yield from _table_passages(data, path, format, options)
@@ -184,6 +185,11 @@ def _table_passages(
         if format == "wiki jsonl":
             texts = map(_without_wiki_marks, texts)
         yield from _passages_of(texts, options)
+
+
+def _pieces_of(stream: TextIO) -> Iterator[str]:
+    """The lines from the first that is not blank, a long one in pieces."""
+    return dropwhile(str.isspace, read_pieces(stream))
 
 
 def _passages_of(texts: Iterable[str], options: TextOptions) -> Iterator[str]:

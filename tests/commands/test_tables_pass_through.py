@@ -162,6 +162,11 @@ def test_a_required_column_of_the_right_table_may_have_gaps_in_the_result(run):
     assert pq.read_table("out.parquet")["match"].to_pylist() == [NAMES[0], None, None]
 
 
+def test_parquet_columns_may_share_a_name(run):
+    pq.write_table(pa.table([[1], ["Old Mill"]], names=["x", "x"]), "in.parquet")
+    assert run("dedupe", "in.parquet", "--on", "2nd").out.splitlines()[1] == "1,Old Mill,0,1"
+
+
 def test_a_folder_of_parquet_files_is_one_table(run, refused, dedupe):
     parquet("data/year=2024/zip=0501/part.10.parquet", name=["third"], late=[1])
     parquet("data/year=2024/zip=0501/part.9.parquet", name=["second"])
@@ -222,6 +227,23 @@ def test_a_workbook_whose_dates_count_from_1904(dedupe):
 def test_every_escape_stands_for_one_character(dedupe):
     cells = {"R_x0026_D": "R&D", "_xd83d__xde00_": "😀", "a_x005F_x0020_b": "a_x0020_b"}
     assert printed(dedupe(workbook([["name"], *zip(cells)])), "name") == list(cells.values())
+
+
+def test_shared_strings_keep_their_escapes_and_lose_their_styles(dedupe):
+    # Excel keeps text in a table of its own, which openpyxl does not write.
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    replace = {
+        r't="inlineStr"><is><t>(\d)</t></is>': r't="s"><v>\1</v>',
+        "(<Types[^>]*>)": rf'\1<Override PartName="/xl/texts.xml" ContentType="{kind}"/>',
+    }
+    with zipfile.ZipFile(workbook([["name"], ["0"], ["1"]], replace=replace), "a") as archive:
+        archive.writestr(
+            "xl/texts.xml",
+            '<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
+            "<si><t>a_x005F_x0020_b</t></si>"
+            "<si><r><rPr><b/></rPr><t>Old</t></r><r><t>_x0020_Mill</t></r></si></sst>",
+        )
+    assert printed(dedupe("in.xlsx"), "name") == ["a_x0020_b", "Old Mill"]
 
 
 def test_errors_and_bare_formulas_are_no_names(dedupe):
