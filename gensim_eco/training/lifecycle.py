@@ -12,14 +12,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from gensim.models import Word2Vec
 
+from ..composition import composition_named
 from ..keyed.state import Stage
 from ..subwords import Subwords
 from ..vectors import EcoKeyedVectors
 from . import weights
 from .alignment import align
 from .finishing import Finish, fit_finish
+from .function_words import find_function_words
 from .interrupts import uninterrupted
 from .threads import Schedule, Tally
+from .word_order import untaught_grammar
 
 
 @dataclass
@@ -47,6 +50,8 @@ class Lifecycle:
         """Forget all training, and start the tables afresh."""
         self.finish = self.run = model.wv.subwords = None
         model.wv.vectors, model.wv.stage = np.zeros((0, model.vector_size), np.float32), "ready"
+        model.wv.terms = None
+        model.wv.grammar = None
         model.train_count, model.loss_history = 0, []
         model.wv.meta.pop("loss_history", None)
         for name in ("syn1", "syn1neg"):
@@ -59,6 +64,8 @@ class Lifecycle:
             weights.grow(model)
             if self.finish is not None:
                 self.finish.apply(model.wv, first)
+        if model.wv.grammar is not None:
+            self._fit_grammar(model)  # the counts have changed
 
     def input_rows(self, wv: EcoKeyedVectors, rows: np.ndarray) -> np.ndarray:
         """These words' rows as the kernel trained them."""
@@ -68,6 +75,7 @@ class Lifecycle:
         """Start a run, or go on with it."""
         with uninterrupted():
             self.run = run
+            model.wv.terms = None  # their rows correct word vectors that are about to move
             if self.finish is not None:
                 if (locks := weights.row_locks(model.wv)) is not None:
                     rows = np.flatnonzero(locks == 0)
@@ -101,6 +109,7 @@ class Lifecycle:
         # Locked rows stay where they are, so the others must stay in the same space.
         if not (locked and self.run and self.run.earlier):
             self._fit_finish(model, keep_rows=locked)
+        self._fit_grammar(model)
         model.train_count += 1
 
     def end_run(self, wv: EcoKeyedVectors, diverged: bool = False) -> None:
@@ -121,6 +130,7 @@ class Lifecycle:
         """Align and finish the tables now, whatever state they are in."""
         weights.trainable_tables(model)
         self.end_run(model.wv)
+        model.wv.terms = None
         earlier = self.finish and (self.finish, model.wv.subwords)
         try:
             self._undo_finish(model.wv)
@@ -129,6 +139,18 @@ class Lifecycle:
         finally:
             if earlier and self.finish is None:
                 self._apply_finish(model.wv, *earlier)
+        self._fit_grammar(model)
+
+    def _fit_grammar(self, model: Word2Vec) -> None:
+        """Fit the grammar, unless the model is from before grammars, or of the paper's preset."""
+        wv = model.wv
+        if wv.grammar is None and not composition_named(wv.composition).headed:
+            return
+        wv.grammar = None
+        # Its weights are made for parts of fixed lengths, which come with a spelling part.
+        if model.negative and wv.layout.spelling_size:
+            function_words = find_function_words(model, lambda rows: self.input_rows(wv, rows))
+            wv.grammar = untaught_grammar(wv, function_words)
 
     def _fit_finish(self, model: Word2Vec, keep_rows: bool) -> None:
         if _finishes(model):

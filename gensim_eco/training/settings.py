@@ -40,7 +40,7 @@ class Preset:
 
 
 _PRESETS = {
-    None: Preset(alpha=0.05, align=True, topic_size=None, subwords=True, composition="weighted"),
+    None: Preset(alpha=0.05, align=True, topic_size=None, subwords=True, composition="headed"),
     "paper": Preset(alpha=0.025, align=False, topic_size=0, subwords=False, composition="edges"),
 }
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 from spacy.attrs import IS_PUNCT, IS_STOP
 
+from gensim_eco.counting import hash_runs
+
 from ..pipeline.chunks import HYPHENS, find_ngrams, token_role
 from ..workers import batched
 from .occurrences import Occurrences
@@ -17,7 +19,6 @@ from .tokenizing import TokenizedCorpus, blank_pipeline
 _BATCH_CHARACTERS = 1 << 21
 _MAX_CODES = 1 << 19
 _ROLE_BITS = 0b11
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _TokenCodes(dict[str, int]):
@@ -60,15 +61,6 @@ def _ngrams(codes: np.ndarray, line_ends: np.ndarray, first_line: int) -> Occurr
     for length, starts in find_ngrams(codes, line_of_token):
         lines = line_of_token[starts]
         offsets = starts - line_starts[lines]
-        hashes.append(_hashes(codes, starts, length))
+        hashes.append(hash_runs(codes, starts, length))
         places.append(pack_places(lines + first_line, offsets, length, line_lengths[lines]))
     return Occurrences(np.concatenate(hashes), np.concatenate(places), len(codes))
-
-
-def _hashes(codes: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
-    """A hash of each n-gram. Mixing after every token makes it depend on their order."""
-    hashes = np.zeros(len(starts), np.uint64)
-    for step in range(length):
-        hashes += codes.view(np.uint64)[starts + step]
-        hashes = (hashes ^ (hashes >> np.uint64(29))) * _MIXER
-    return hashes

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gensim_eco.counting import DiskCounter
 from gensim_eco.index import Phrase
 
-from .counting import DiskCounter
 from .ngrams import ngram_occurrences
 from .parsing import parsed_occurrences, single_spaced
 from .places import unpack_place

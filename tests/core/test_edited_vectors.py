@@ -86,4 +86,4 @@ def test_a_bad_setting_is_not_saved_over_a_good_file(model, tmp_path):
     wv.composition = "slot"
     with pytest.raises(ValueError, match="slots"):
         wv.save(tmp_path / "wv")
-    assert type(wv).load(tmp_path / "wv").composition == "weighted"
+    assert type(wv).load(tmp_path / "wv").composition == "headed"

@@ -65,7 +65,7 @@ def test_a_trained_model_matches_it_on_real_text(small_wv, lee_sentences):
     phrases = [small_wv.tokenize(sentence) for sentence in lee_sentences[:10]]
     assert sum(len(small_wv.unknown_words(phrase)) for phrase in phrases) > 5
     expected = [reference.weighted(small_wv, phrase) for phrase in phrases]
-    np.testing.assert_allclose(small_wv.encode(phrases), expected, atol=1e-5)
+    np.testing.assert_allclose(small_wv.encode(phrases, "weighted"), expected, atol=1e-5)
 
 
 def test_the_bundled_model_matches_it_with_its_stored_weights():
@@ -101,6 +101,6 @@ def test_a_trained_word_has_its_spelling_and_parts_of_fixed_length(small_wv):
         ({"subwords": False}, Layout(300, 2, 48, 108)),
     ],
 )
-def test_a_new_model_is_weighted_and_by_default_spelt(options, expected):
+def test_a_new_model_is_headed_and_by_default_spelt(options, expected):
     wv = EcoWord2Vec(vector_size=300, **options).wv
-    assert (wv.composition, wv.layout) == ("weighted", expected)
+    assert (wv.composition, wv.layout) == ("headed", expected)

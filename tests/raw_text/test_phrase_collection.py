@@ -7,7 +7,8 @@ import spacy
 from gensim.test.utils import datapath
 from spacy.tokens import Doc
 
-from spacy_eco.corpus import counting, ngrams
+from gensim_eco import counting
+from spacy_eco.corpus import ngrams
 from spacy_eco.corpus.phrases import collect_phrases
 from spacy_eco.corpus.readers import TextOptions
 from spacy_eco.corpus.tokenizing import tokenize_corpus

@@ -10,6 +10,16 @@ RECORD = np.dtype([("key", "u8"), ("count", "i8"), ("place", "u8")])
 _BUCKETS = 1 << 10
 _BUCKET_STARTS = np.arange(_BUCKETS, dtype=np.uint64) << np.uint64(54)
 _RECORDS_IN_MEMORY = 1 << 20
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def hash_runs(codes: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
+    """A 64-bit hash of the `length` integers from each start on, which depends on their order."""
+    hashes = np.full(len(starts), _MIXER)
+    for step in range(length):
+        hashes += codes[starts + step].astype(np.uint64)
+        hashes = (hashes ^ (hashes >> np.uint64(29))) * _MIXER
+    return hashes
 
 
 class DiskCounter:
