@@ -68,7 +68,7 @@ def _cells(array: pa.Array, field: pa.Field) -> list[Any]:
     if pa.types.is_duration(kind):
         return [_duration(count, kind.unit) for count in array.cast(pa.int64()).to_pylist()]
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind) or pa.types.is_time(kind):
-        return [text and _iso_time(text) for text in array.cast(pa.string()).to_pylist()]
+        return [text and _iso_time(text) for text in _printed_times(array)]
     if pa.types.is_float32(kind):
         # By way of its text, 0.1 stays 0.1 and does not become 0.10000000149.
         return array.cast(pa.string()).cast(pa.float64()).to_pylist()
@@ -120,6 +120,19 @@ def _lists(array: pa.Array) -> list[list[Any] | None]:
             lists.append(items[start : start + length])
             start += length
     return lists
+
+
+def _printed_times(array: pa.Array) -> list[str | None]:
+    """Arrow's text. Past the year 32767, that is "<value out of range: ...>" with the number."""
+    printed = array.cast(pa.string()).to_pylist()
+    if not getattr(array.type, "tz", None):
+        return printed
+    # With a zone, Arrow does not notice, and prints a wrong date.
+    without_zone = array.cast(pa.timestamp(array.type.unit)).cast(pa.string()).to_pylist()
+    for row, text in enumerate(without_zone):
+        if text and text.startswith("<"):
+            printed[row] = text
+    return printed
 
 
 def _iso_time(printed: str) -> IsoTime:

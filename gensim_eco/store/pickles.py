@@ -44,7 +44,7 @@ class SafeSaveLoad(utils.SaveLoad):
             **kwargs: the same, by name.
 
         >>> from gensim_eco import EcoWord2Vec
-        >>> model = EcoWord2Vec([["red", "tape"]] * 9, vector_size=12)
+        >>> model = EcoWord2Vec([["red", "tape"]] * 9, vector_size=12, sample=0)
         >>> model.save("saved.model")
         """
         self.check_storable()
@@ -65,7 +65,7 @@ class SafeSaveLoad(utils.SaveLoad):
             The model or the vectors, as an object of this class.
 
         >>> from gensim_eco import EcoWord2Vec
-        >>> EcoWord2Vec([["red", "tape"]] * 9, vector_size=12).save("loaded.model")
+        >>> EcoWord2Vec([["red", "tape"]] * 9, vector_size=12, sample=0).save("loaded.model")
         >>> "tape" in EcoWord2Vec.load("loaded.model").wv
         True
         """

@@ -117,6 +117,12 @@ def test_parquet_is_printed_with_every_digit(dedupe):
     }
 
 
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_a_time_beyond_any_calendar_is_printed_with_its_number(dedupe, zone):
+    never = pa.array([2**61] * 3, pa.timestamp("ms", zone))
+    assert str(2**61) in printed(dedupe(parquet(never=never)), "never")[0]
+
+
 def test_a_workbook_gets_the_dates_that_it_can_hold_and_text_for_others(dedupe):
     dedupe(parquet(far=HARD_COLUMNS["far"], day=[datetime.date(1850, 1, 2)] * 3), "-o", "b.xlsx")
     rows = list(openpyxl.load_workbook("b.xlsx").active.values)
