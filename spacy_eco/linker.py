@@ -1,4 +1,8 @@
-"""The `eco_linker` pipeline component."""
+"""The `eco_linker` pipeline component.
+
+It holds the terms in an `EcoMatcher`. `linking.finder` finds them in Docs, and this module writes
+the links onto the Docs, and loads and saves the terms.
+"""
 
 import os
 import warnings
@@ -12,6 +16,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
+from .pipeline.languages import languages_differ
+
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
     from gensim_eco import EcoMatcher, Encoder
@@ -20,8 +26,10 @@ if TYPE_CHECKING:
     from .siamese import SiameseEncoder
 
 FACTORY = "eco_linker"
-SPANS_KEY, LABEL, THRESHOLD = "eco_terms", "TERM", 0.5
-_MODEL_FOLDER = "model"
+SPANS_KEY = "eco_terms"
+LABEL = "TERM"
+THRESHOLD = 0.5
+_MODEL_FOLDER = "model"  # of a Siamese encoder, which a matcher's export can't hold
 
 PathLike = str | os.PathLike[str]
 
@@ -39,6 +47,7 @@ PathLike = str | os.PathLike[str]
 def make_linker(
     nlp: Language, name: str, threshold: float, spans_key: str, label: str, annotate_ents: bool
 ) -> "EcoLinker":
+    """The factory that `nlp.add_pipe` calls."""
     return EcoLinker(
         nlp,
         name,
@@ -85,17 +94,36 @@ class EcoLinker:
             raise ValueError(f"`threshold` is {threshold!r}. Give a number from 0 to 1.")
         if not label:
             raise ValueError(f"`label` is empty. Give one such as {LABEL!r}.")
-        self.name, self.lang, self.threshold = name, nlp.lang, threshold
-        self.spans_key, self.label, self.annotate_ents = spans_key, label, annotate_ents
+        self.name = name
+        self.lang = nlp.lang
+        self.threshold = threshold
+        self.spans_key = spans_key
+        self.label = label
+        self.annotate_ents = annotate_ents
         self._stop_words = sorted(nlp.Defaults.stop_words)
         self._finder: Finder | None = None
         _set_extension()
 
     def __call__(self, doc: Doc) -> Doc:
+        """Link the terms in one Doc, and return the same Doc."""
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        """Link `docs`, `batch_size` at a time, which is faster than one by one."""
+        """Link the terms in many Docs, which is faster than one by one.
+
+        Args:
+            docs: the Docs.
+            batch_size: how many to work on at a time.
+
+        Returns:
+            The same Docs, in order, as they are done.
+
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> linker = EcoLinker(nlp).load(["aspirin"])
+        >>> [len(doc.spans["eco_terms"]) for doc in linker.pipe([nlp("Aspirin"), nlp("Tea")])]
+        [1, 0]
+        """
         finder = self._require_finder()
         for batch in minibatch(docs, batch_size):
             for doc, links in zip(batch, finder.find(batch, self.threshold), strict=True):
@@ -117,34 +145,26 @@ class EcoLinker:
         Args:
             terms: a list or a column, where an id is a place; a mapping from each id to one name
                 or several; an `EcoMatcher`; or the folder of an exported one.
-            model: vectors, a `SiameseEncoder`, the folder of either, or any `Encoder`. By default
-                the matcher's own, or else "en".
+            model: vectors, a `SiameseEncoder`, the folder or name of either, or any `Encoder`. By
+                default the matcher's own, or else "en".
+
+        Returns:
+            The component.
+
+        >>> import spacy
+        >>> linker = EcoLinker(spacy.blank("en")).load({"D1": ["heart attack", "MI"]})
+        >>> linker.matcher.ids
+        ['D1', 'D1']
         """
-        from gensim_eco import EcoMatcher
         from gensim_eco.encoder import Abilities
-        from gensim_eco.paths import as_path
 
-        from .loading import load_model
-
-        encoder = load_model(model) if isinstance(model, str | os.PathLike) else model
-        if isinstance(terms, EcoMatcher):
-            if model is not None:
-                raise ValueError("A matcher has its model already. Leave `model` out.")
-            matcher = terms
-        elif isinstance(terms, str | os.PathLike):
-            if not as_path(terms).is_dir():
-                raise FileNotFoundError(
-                    f"`terms` is {str(terms)!r}, which is no folder. Give one written by "
-                    "`EcoMatcher.export`, or the names themselves in a list or a mapping."
-                )
-            matcher = EcoMatcher.load(terms, encoder)
-        else:
-            matcher = EcoMatcher(terms, "en" if encoder is None else encoder)
-        lang = (Abilities(matcher.model).meta or {}).get("lang")
-        if lang != self.lang and not {lang, self.lang} & {None, "xx"}:
+        matcher = _as_matcher(terms, model)
+        model_meta = Abilities(matcher.model).meta or {}
+        model_lang = model_meta.get("lang")
+        if languages_differ(model_lang, self.lang):
             warnings.warn(
-                f"The model of {self.name} is for the language {lang!r}, but the pipeline is for "
-                f"{self.lang!r}, so it can go by little but spelling. Train one with "
+                f"The model of {self.name} is for the language {model_lang!r}, but the pipeline is "
+                f"for {self.lang!r}, so it can go by little but spelling. Train one with "
                 f"`lang={self.lang!r}`, and give it as `model`.",
                 stacklevel=2,
             )
@@ -159,55 +179,124 @@ class EcoLinker:
         terms: Any = None,
         model: str | Path | None = None,
     ) -> None:
-        """Load the matcher at `path`, or `terms`, as `load` does. With neither, keep the terms."""
+        """Load what `[initialize.components.<name>]` names. With nothing, keep the terms.
+
+        Args:
+            get_examples, nlp: spaCy passes them, and they are not used.
+            path: the folder of an exported matcher.
+            terms: in place of `path`, the terms as `load` takes them.
+            model: the folder or name of a model for them.
+
+        >>> import spacy
+        >>> linker = EcoLinker(spacy.blank("en"))
+        >>> linker.initialize(terms=["aspirin"])
+        >>> linker.matcher.names
+        ['aspirin']
+        """
         if path is not None and terms is not None:
             raise ValueError(f"Give {self.name} `path` or `terms`, but not both.")
-        if path is not None or terms is not None:
-            self.load(terms if path is None else path, model)
+        if path is not None:
+            self.load(path, model)
+        elif terms is not None:
+            self.load(terms, model)
         elif model is not None:
             raise ValueError(f"{self.name} has a `model` but no terms. Give `terms` or `path` too.")
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
-        """Save the terms and the whole model. `exclude` has no effect."""
-        if (siamese := self._siamese()) is not None:
+        """Save the terms and the whole model.
+
+        Args:
+            path: the folder to write.
+            exclude: has no effect.
+
+        >>> import spacy
+        >>> EcoLinker(spacy.blank("en")).load(["aspirin"], "en-v1").to_disk("saved")
+        >>> Path("saved/manifest.json").exists()
+        True
+        """
+        siamese = self._siamese()
+        if siamese is not None:
             siamese.export(Path(path, _MODEL_FOLDER))
         self.matcher.export(path)
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoLinker":
-        """Open what `to_disk` wrote."""
+        """Open a saved component.
+
+        Args:
+            path: the folder that `to_disk` wrote.
+            exclude: has no effect.
+
+        Returns:
+            The component.
+
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> EcoLinker(nlp).load(["aspirin"], "en-v1").to_disk("saved")
+        >>> EcoLinker(nlp).from_disk("saved").matcher.names
+        ['aspirin']
+        """
         from gensim_eco import EcoMatcher
         from gensim_eco.store.storage import read_manifest
 
         from .loading import load_model
 
-        is_whole = read_manifest(path, "matcher")["meta"]["model"] is not None
-        model = None if is_whole else load_model(Path(path, _MODEL_FOLDER))
+        holds_its_model = read_manifest(path, "matcher")["meta"]["model"] is not None
+        model = None if holds_its_model else load_model(Path(path, _MODEL_FOLDER))
         return self._adopt(EcoMatcher.load(path, model))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """The terms and the model as one blob. `exclude` has no effect."""
-        model = None if (siamese := self._siamese()) is None else siamese.to_bytes()
-        return srsly.msgpack_dumps({"matcher": self.matcher.to_bytes(), "siamese": model})
+        """Serialize the terms and the whole model.
+
+        Args:
+            exclude: has no effect.
+
+        Returns:
+            One blob, for `from_bytes`.
+
+        >>> import spacy
+        >>> type(EcoLinker(spacy.blank("en")).load(["aspirin"], "en-v1").to_bytes())
+        <class 'bytes'>
+        """
+        siamese = self._siamese()
+        siamese_bytes = None if siamese is None else siamese.to_bytes()
+        return srsly.msgpack_dumps({"matcher": self.matcher.to_bytes(), "siamese": siamese_bytes})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoLinker":
-        """Read what `to_bytes` wrote."""
+        """Read a serialized component.
+
+        Args:
+            data: what `to_bytes` returned.
+            exclude: has no effect.
+
+        Returns:
+            The component.
+
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> data = EcoLinker(nlp).load(["aspirin"], "en-v1").to_bytes()
+        >>> EcoLinker(nlp).from_bytes(data).matcher.names
+        ['aspirin']
+        """
         from gensim_eco import EcoMatcher
 
         from .loading import SiameseEncoder
 
         try:
             parts = srsly.msgpack_loads(data)
-            matcher, siamese = parts["matcher"], parts["siamese"]
+            matcher_bytes = parts["matcher"]
+            siamese_bytes = parts["siamese"]
         except (ValueError, KeyError, TypeError):
             raise ValueError(
                 f"These bytes are not a whole {FACTORY} component. Give what its `to_bytes` "
                 "returned."
             ) from None
-        model = None if siamese is None else SiameseEncoder.from_bytes(siamese)
-        return self._adopt(EcoMatcher.from_bytes(matcher, model))
+        model = None if siamese_bytes is None else SiameseEncoder.from_bytes(siamese_bytes)
+        return self._adopt(EcoMatcher.from_bytes(matcher_bytes, model))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_finder": None, "matcher": self._finder and self.matcher}
+        # The finder's tables and caches all follow from the matcher.
+        matcher = None if self._finder is None else self.matcher
+        return {**vars(self), "_finder": None, "matcher": matcher}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         matcher = state.pop("matcher")
@@ -234,7 +323,8 @@ class EcoLinker:
         """The model, if it must be saved beside the matcher, which holds only ECO vectors."""
         from .loading import Model, SiameseEncoder
 
-        if not isinstance(model := self.matcher.model, Model):
+        model = self.matcher.model
+        if not isinstance(model, Model):
             raise TypeError(
                 f"{self.name} can't save a {type(model).__name__}. Pickle the pipeline, or load "
                 "the terms with ECO vectors or a SiameseEncoder as `model`."
@@ -242,27 +332,58 @@ class EcoLinker:
         return model if isinstance(model, SiameseEncoder) else None
 
     def _annotate(self, doc: Doc, links: "list[Link]") -> None:
-        spans = [
-            Span(doc, link.start, link.end, self.label, kb_id=str(link.ids[0])) for link in links
-        ]
+        """Write the links onto the Doc as spans, with their scores in its user data."""
         user_data: dict[Any, Any] = doc.user_data
-        for span, link in zip(spans, links, strict=True):
-            user_data[_key(span)] = {**user_data.get(_key(span), {}), span.kb_id_: link.score}
+        spans = []
+        for link in links:
+            span = Span(doc, link.start, link.end, self.label, kb_id=str(link.ids[0]))
+            # Another linker may have scored the same tokens, and a copied Doc may share its dict.
+            earlier_scores = user_data.get(_scores_key(span), {})
+            user_data[_scores_key(span)] = {**earlier_scores, span.kb_id_: link.score}
+            spans.append(span)
         doc.spans[self.spans_key] = spans
+
         if self.annotate_ents:
-            taken = {at for link in links for at in range(link.start, link.end)}
-            kept = [ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end))]
+            linked = {place for link in links for place in range(link.start, link.end)}
+            kept = [ent for ent in doc.ents if linked.isdisjoint(range(ent.start, ent.end))]
             doc.ents = [*kept, *spans]
 
 
+def _as_matcher(terms: Any, model: "Encoder | PathLike | None") -> "EcoMatcher":
+    """The matcher for the arguments of `EcoLinker.load`."""
+    from gensim_eco import EcoMatcher
+    from gensim_eco.paths import as_path
+
+    from .loading import load_model
+
+    if isinstance(terms, EcoMatcher):
+        if model is not None:
+            raise ValueError("A matcher has its model already. Leave `model` out.")
+        return terms
+
+    encoder = load_model(model) if isinstance(model, str | os.PathLike) else model
+    if not isinstance(terms, str | os.PathLike):
+        return EcoMatcher(terms, "en" if encoder is None else encoder)
+    if not as_path(terms).is_dir():
+        raise FileNotFoundError(
+            f"`terms` is {str(terms)!r}, which is no folder. Give one written by "
+            "`EcoMatcher.export`, or the names themselves in a list or a mapping."
+        )
+    return EcoMatcher.load(terms, encoder)
+
+
 def score(span: Span) -> float | None:
-    """The getter of `._.eco_score`. Two linkers may give the same tokens different ids."""
+    """`span._.eco_score`: the score of the span's link to its `kb_id_`, or None if it has none."""
     user_data: dict[Any, Any] = span.doc.user_data
-    return user_data.get(_key(span), {}).get(span.kb_id_)
+    score_by_id = user_data.get(_scores_key(span), {})
+    return score_by_id.get(span.kb_id_)
 
 
-def _key(span: Span) -> tuple[str, str, int, int]:
-    """Shaped like a Span extension's value, which `Doc.from_docs` and `Span.as_doc` move."""
+def _scores_key(span: Span) -> tuple[str, str, int, int]:
+    """Where in the user data these tokens' scores are.
+
+    It is shaped like a Span extension's key, which `Doc.from_docs` and `Span.as_doc` move along.
+    """
     return "._.", "eco_scores", span.start_char, span.end_char
 
 

@@ -18,17 +18,20 @@ Result = TypeVar("Result")
 # Fewer batches than this are done before new processes would have imported spaCy.
 _BATCHES_WORTH_PROCESSES = 32
 _MOST_ON_WINDOWS = 61  # its pools refuse more
+_BATCHES_AHEAD = 3  # for each worker, so that none waits for the reader
 
 
 def batched(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
     """Lists of consecutive items, each closed once their sizes add up to `limit`."""
-    batch, total = [], 0
+    batch = []
+    total = 0
     for item in items:
         batch.append(item)
-        total += max(size(item), 1)
+        total += max(size(item), 1)  # or empty items could fill the memory
         if total >= limit:
             yield batch
-            batch, total = [], 0
+            batch = []
+            total = 0
     if batch:
         yield batch
 
@@ -37,19 +40,22 @@ def map_in_order(
     function: Callable[[Item], Result], batches: Iterator[Item], workers: int
 ) -> Iterator[Result]:
     """`map`, on `workers` processes. Unlike `Executor.map` it reads only a few batches ahead."""
-    first = list(itertools.islice(batches, _BATCHES_WORTH_PROCESSES))
-    if workers == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
-        yield from map(function, itertools.chain(first, batches))
+    first_batches = list(itertools.islice(batches, _BATCHES_WORTH_PROCESSES))
+    all_batches = itertools.chain(first_batches, batches)
+    if workers == 1 or len(first_batches) < _BATCHES_WORTH_PROCESSES:
+        yield from map(function, all_batches)
         return
+
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     # Forking is unsafe beside threads, and a progress bar or a Dask client has some.
     spawn = multiprocessing.get_context("spawn")
-    workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
     pool = ProcessPoolExecutor(workers, spawn, _start_worker)
     pending: deque[Future[Result]] = deque()
     try:
-        for batch in itertools.chain(first, batches):
+        for batch in all_batches:
             pending.append(pool.submit(function, batch))
-            if len(pending) > 3 * workers:
+            if len(pending) > _BATCHES_AHEAD * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -66,7 +72,8 @@ def _start_worker() -> None:
     """Leave Ctrl-C to the parent, and end when it does, however it is killed."""
 
     def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
+        parent = multiprocessing.parent_process()
+        if parent is not None:
             parent.join()
             os._exit(1)
 

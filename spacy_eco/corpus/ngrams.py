@@ -58,7 +58,7 @@ def _ngrams(codes: np.ndarray, line_ends: np.ndarray, first_line: int) -> Occurr
     line_of_token = np.repeat(np.arange(len(line_ends)), line_lengths)
     hashes = []
     places = []
-    for length, starts in find_ngrams(codes, line_of_token):
+    for length, starts in find_ngrams(codes & _ROLE_BITS, line_of_token):
         lines = line_of_token[starts]
         offsets = starts - line_starts[lines]
         hashes.append(hash_runs(codes, starts, length))

@@ -1,10 +1,20 @@
-"""From a matcher and some Docs to the spans that name its entries."""
+"""From a matcher and some Docs to the spans that name its entries.
+
+The matcher's scores assume that a query is a name, so it is asked only about likely spans. For each
+batch of Docs the steps are these:
+
+1. Spans that are names of the list become links at once.
+2. Spans that only resemble names become guesses, and the matcher scores those together.
+3. Of links that overlap, the longest is kept.
+4. Short forms that a Doc defines get the link of their long form.
+"""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -13,10 +23,10 @@ from gensim_eco import EcoMatcher, NameMatch
 from gensim_eco.matching.entries import EXACT, LONGEST, SAME_FORM
 
 from ..pipeline.span_words import doc_words
-from .abbreviations import brackets, contradicts, has_initials
+from .abbreviations import Bracket, brackets, contradicts, has_initials
 from .cache import Cache
-from .candidates import Candidates, Partners
-from .near_words import NearWords
+from .candidates import Candidates
+from .near_words import NearWords, Partners
 from .wording import Piece, Wording, piece_of, words_of
 
 
@@ -31,168 +41,233 @@ class Link(NamedTuple):
 
 @dataclass
 class _Reading:
-    """The work on one Doc. `guesses` has the spans to ask about, with the ids they may have."""
+    """The work on one Doc."""
 
     doc: Doc
-    pieces: list[Piece]
+    pieces: list[Piece]  # one for each token
     links: list[Link] = field(default_factory=list)
+    # The start and end of each span to ask the matcher about, with the ids that it may have.
     guesses: dict[tuple[int, int], set[Hashable]] = field(default_factory=lambda: defaultdict(set))
 
     def text(self, start: int, end: int) -> str:
+        """A span's text, with single spaces."""
         return " ".join(self.doc[start:end].text.split())
 
 
 class Finder:
-    """The matcher's scores assume that a query is a name, so it only hears of likely spans."""
+    """Finds a matcher's names in Docs. It remembers what it has learned of words and spans."""
 
     def __init__(self, matcher: EcoMatcher, stop_words: Iterable[str]) -> None:
-        self.matcher, names = matcher, matcher.names
-        self._ids: dict[str, list[Hashable]] = {}
-        self._names: dict[Hashable, list[str]] = {}
-        for key, name in zip(matcher.ids, names, strict=True):
-            self._names.setdefault(key, []).append(name)
-            self._ids.setdefault(name, []).append(key)
+        self.matcher = matcher
+        names = matcher.names
+        self._ids_by_name: dict[str, list[Hashable]] = {}
+        self._names_by_id: dict[Hashable, list[str]] = {}
+        for entry_id, name in zip(matcher.ids, names, strict=True):
+            self._names_by_id.setdefault(entry_id, []).append(name)
+            self._ids_by_name.setdefault(name, []).append(entry_id)
+
         self._wording = Wording(names, stop_words)
         self._candidates = Candidates(names, self._wording)
-        self._near_words = NearWords(
-            self._candidates.holders, matcher.model, self._wording.stop_words
-        )
-        self._pieces: Cache[Piece] = Cache()
-        self._partners: Cache[Partners] = Cache()
-        self._matches: Cache[list[NameMatch]] = Cache()
+        list_words = self._candidates.names_with.keys()
+        self._near_words = NearWords(list_words, matcher.model, self._wording.stop_words)
+
+        self._piece_cache: Cache[Piece] = Cache()
+        self._partner_cache: Cache[Partners] = Cache()
+        self._match_cache: Cache[list[NameMatch]] = Cache()
 
     def find(self, docs: list[Doc], threshold: float) -> Iterator[list[Link]]:
         """For each Doc, its links in order. None overlap, and each has one id."""
-        tokens = [doc_words(doc) for doc in docs]
-        pieces = self._pieces.get(
-            (t for own in tokens for t in own), lambda new: map(piece_of, new)
-        )
-        readings = [
-            _Reading(doc, _with_dashes(doc, [pieces[token] for token in own]))
-            for doc, own in zip(docs, tokens, strict=True)
-        ]
-        words = (word for piece in pieces.values() for word in piece.words)
-        partners = self._partners.get(words, self._near_words.of) if threshold < SAME_FORM else {}
-        for reading in readings:
+        tokens_by_doc = [doc_words(doc) for doc in docs]
+        piece_by_token = self._piece_cache.get(chain.from_iterable(tokens_by_doc), _pieces_of)
+
+        # No rewording scores as high as a name's own form.
+        partners: dict[str, Partners] = {}
+        if threshold < SAME_FORM:
+            words = (word for piece in piece_by_token.values() for word in piece.words)
+            partners = self._partner_cache.get(words, self._near_words.partners_of)
+
+        readings = []
+        for doc, tokens in zip(docs, tokens_by_doc, strict=True):
+            reading = _Reading(doc, [piece_by_token[token] for token in tokens])
+            _mark_dashes(reading)
             self._find_names(reading)
             if partners:
                 self._find_rewordings(reading, partners)
-        queries = (reading.text(*span) for reading in readings for span in reading.guesses)
-        matches = self._matches.get(
-            (query for query in queries if len(query) <= LONGEST),
-            lambda new: self.matcher.match(new, threshold=0),
-        )
+            readings.append(reading)
+
+        matches = self._ask_matcher(readings)
         for reading in readings:
-            for span, ids in reading.guesses.items():
-                for match in matches.get(text := reading.text(*span), ()):
-                    if match.id in ids and self._wording.is_cased(text, match.name):
-                        reading.links.append(Link(*span, (match.id,), match.score))
-            sure = [link for link in reading.links if link.score >= threshold]
-            links = self._longest(sure, reading.pieces)
-            yield _one_id_each(self._with_abbreviations(reading, links))
+            self._link_guesses(reading, matches)
+            links = [link for link in reading.links if link.score >= threshold]
+            links = self._without_overlaps(links, reading.pieces)
+            links = self._with_abbreviations(reading, links)
+            yield _one_id_each(links)
 
     def _find_names(self, reading: _Reading) -> None:
         """Link the names themselves, and guess at those that are broken into other words."""
         pieces = reading.pieces
         for start, end, names in self._candidates.same_letters(pieces):
             marks = [piece.mark for piece in pieces[start:end] if piece.mark]
-            if marks.count("(") > marks.count(")") and end < len(pieces):
-                end += pieces[end].mark == ")"
+            bracket_is_open = marks.count("(") > marks.count(")")
+            if bracket_is_open and end < len(pieces) and pieces[end].mark == ")":
+                end += 1
+
             text = reading.text(start, end)
             names = [
                 name
                 for name in names
-                if all(mark in unicodedata.normalize("NFKC", name) for mark in marks)
-                and self._wording.is_cased(text, name)
+                if _has_marks(name, marks) and self._wording.has_needed_capitals(text, name)
             ]
-            if same := [name for name in names if words_of(name) == words_of(text)]:
-                exact = [name for name in same if name.strip() == text]
-                score = EXACT if exact else SAME_FORM
-                reading.links.append(Link(start, end, self._ids_of(exact or same), score))
+            same_words = [name for name in names if words_of(name) == words_of(text)]
+            exact = [name for name in same_words if name.strip() == text]
+
+            if exact:
+                reading.links.append(Link(start, end, self._ids_of(exact), EXACT))
+            elif same_words:
+                reading.links.append(Link(start, end, self._ids_of(same_words), SAME_FORM))
             elif names and self._wording.stop_words.isdisjoint(text.lower().split()):
                 # With a stop word, "a trophy" would be atrophy.
                 reading.guesses[start, end].update(self._ids_of(names))
 
     def _find_rewordings(self, reading: _Reading, partners: dict[str, Partners]) -> None:
         """Guess at spans with a name's words or their like, unless they lie in or cut a name."""
-        links = sorted(reading.links, key=lambda link: link.end)
-        reach = {at: link.end for link in links for at in range(link.start, link.end)}
-        inner = {at for link in links for at in range(link.start + 1, link.end)}
+        farthest_end: dict[int, int] = {}  # for each token, of the names that hold it
+        inner_bounds: set[int] = set()  # the places between two tokens of a name
+        for link in sorted(reading.links, key=lambda link: link.end):
+            farthest_end.update(dict.fromkeys(range(link.start, link.end), link.end))
+            inner_bounds.update(range(link.start + 1, link.end))
+
         for start, end, names in self._candidates.reworded(reading.pieces, partners):
-            if end <= reach.get(start, 0) or start in inner or end in inner:
+            lies_in_a_name = end <= farthest_end.get(start, 0)
+            cuts_a_name = start in inner_bounds or end in inner_bounds
+            if lies_in_a_name or cuts_a_name:
                 continue
             if not self._wording.is_plain(reading.text(start, end)):
                 reading.guesses[start, end].update(self._ids_of(names))
 
+    def _ask_matcher(self, readings: list[_Reading]) -> dict[str, list[NameMatch]]:
+        """The best match for the text of each guess."""
+        queries = []
+        for reading in readings:
+            texts = [reading.text(start, end) for start, end in reading.guesses]
+            queries += [text for text in texts if len(text) <= LONGEST]
+        return self._match_cache.get(queries, lambda new: self.matcher.match(new, threshold=0))
+
+    def _link_guesses(self, reading: _Reading, matches: dict[str, list[NameMatch]]) -> None:
+        """Link each guess whose best match is one of the entries that it was taken for."""
+        for (start, end), ids in reading.guesses.items():
+            text = reading.text(start, end)
+            for match in matches.get(text, ()):
+                if match.id in ids and self._wording.has_needed_capitals(text, match.name):
+                    reading.links.append(Link(start, end, (match.id,), match.score))
+
     def _with_abbreviations(self, reading: _Reading, links: list[Link]) -> list[Link]:
-        """A short form that the Doc defines means what its long form does, if that is linked.
+        """The links, with each short form that the Doc defines linked as it is defined."""
+        meanings = self._short_form_meanings(reading, links)
+        if not meanings:
+            return links
 
-        If not, it keeps its own entry, unless the list spells that out as something else.
+        doc = reading.doc
+        text = doc.text
+        meaning_by_bounds = {}
+        for short_form, meaning in meanings.items():
+            for found in re.finditer(re.escape(short_form), text):
+                span = doc.char_span(found.start(), found.end())
+                if span is not None:  # or it is only a part of a token
+                    meaning_by_bounds[span.start, span.end] = meaning
+
+        links = [link for link in links if (link.start, link.end) not in meaning_by_bounds]
+        for (start, end), meaning in meaning_by_bounds.items():
+            if meaning is not None:
+                links.append(meaning._replace(start=start, end=end))
+        return self._without_overlaps(links, reading.pieces)
+
+    def _short_form_meanings(self, reading: _Reading, links: list[Link]) -> dict[str, Link | None]:
+        """For each short form that the Doc defines, the link of its long form.
+
+        If the long form has no link, the short form keeps its own entry and is left out here. But
+        if the list spells that entry out as something else, it gets None, and so loses its link.
         """
-        doc, pieces = reading.doc, reading.pieces
-        by_end = {link.end: link for link in links}
+        link_by_end = {link.end: link for link in links}
         meanings: dict[str, Link | None] = {}
-        for start, end, letters, first in brackets(doc, pieces):
-            long, own = by_end.get(start - 1), by_end.get(end)
-            if long and (
-                (first is not None and long.start <= first)
-                or has_initials(letters, pieces[long.start : long.end])
-            ):
-                meanings.setdefault(reading.text(start, end), long)
-            elif own and first is not None:
-                names = [name for key in own.ids for name in self._names[key]]
-                if contradicts(letters, pieces[first : start - 1], names):
-                    meanings.setdefault(reading.text(start, end), None)
-        text = doc.text if meanings else ""
-        places = {
-            (span.start, span.end): link
-            for short, link in meanings.items()
-            for found in re.finditer(re.escape(short), text)
-            if (span := doc.char_span(*found.span())) is not None
-        }
-        defined = [link._replace(start=s, end=e) for (s, e), link in places.items() if link]
-        return self._longest([link for link in links if link[:2] not in places] + defined, pieces)
+        for bracket in brackets(reading.doc, reading.pieces):
+            short_form = reading.text(bracket.start, bracket.end)
+            link_before = link_by_end.get(bracket.start - 1)
+            link_inside = link_by_end.get(bracket.end)
+            if link_before and _is_long_form(link_before, bracket, reading.pieces):
+                meanings.setdefault(short_form, link_before)
+            elif link_inside and self._means_another_thing(link_inside, bracket, reading.pieces):
+                meanings.setdefault(short_form, None)
+        return meanings
 
-    def _longest(self, links: list[Link], pieces: list[Piece]) -> list[Link]:
+    def _means_another_thing(self, link: Link, bracket: Bracket, pieces: list[Piece]) -> bool:
+        """Whether the list spells out a linked short form otherwise than the text does."""
+        if bracket.long_start is None:
+            return False
+        names = [name for entry_id in link.ids for name in self._names_by_id[entry_id]]
+        long_form = pieces[bracket.long_start : bracket.start - 1]
+        return contradicts(bracket.letters, long_form, names)
+
+    def _without_overlaps(self, links: list[Link], pieces: list[Piece]) -> list[Link]:
         """Of links that overlap, that with most main words, then least punctuation, then surest.
 
         So "ovarian cancer, breast cancer" holds no "Cancer, Breast".
         """
+        small_words = self._wording.small_words
 
         def rank(link: Link) -> tuple[float, ...]:
-            own = pieces[link.start : link.end]
-            length = sum(not self._wording.small.issuperset(piece.words) for piece in own)
-            return (
-                -length,
-                sum(bool(piece.mark) for piece in own),
-                -link.score,
-                -len(own),
-                link.start,
-            )
+            link_pieces = pieces[link.start : link.end]
+            main = [piece for piece in link_pieces if not small_words.issuperset(piece.words)]
+            marks = [piece for piece in link_pieces if piece.mark]
+            return -len(main), len(marks), -link.score, -len(link_pieces), link.start
 
-        kept, taken = [], set[int]()
+        kept = []
+        taken: set[int] = set()
         for link in sorted(links, key=rank):
-            if taken.isdisjoint(tokens := range(link.start, link.end)):
+            tokens = range(link.start, link.end)
+            if taken.isdisjoint(tokens):
                 kept.append(link)
                 taken.update(tokens)
         return sorted(kept, key=lambda link: link.start)
 
     def _ids_of(self, names: Iterable[str]) -> tuple[Hashable, ...]:
-        return tuple(dict.fromkeys(key for name in names for key in self._ids[name]))
+        """The different ids that have any of these names."""
+        ids = chain.from_iterable(self._ids_by_name[name] for name in names)
+        return tuple(dict.fromkeys(ids))
 
 
-def _with_dashes(doc: Doc, pieces: list[Piece]) -> list[Piece]:
-    """A hyphen or a slash with a space on both sides joins nothing, and so is a mark."""
-    for at, piece in enumerate(pieces[1:], 1):
-        if not (piece.words or piece.mark) and doc[at].whitespace_ and doc[at - 1].whitespace_:
-            pieces[at] = piece._replace(mark=doc[at].text)
-    return pieces
+def _pieces_of(tokens: list[str]) -> list[Piece]:
+    return [piece_of(token) for token in tokens]
+
+
+def _mark_dashes(reading: _Reading) -> None:
+    """A hyphen or a slash with a space on both sides joins nothing, so make it a mark."""
+    doc = reading.doc
+    for place, piece in enumerate(reading.pieces[1:], 1):
+        if piece.words or piece.mark:
+            continue
+        if doc[place - 1].whitespace_ and doc[place].whitespace_:
+            reading.pieces[place] = piece._replace(mark=doc[place].text)
+
+
+def _has_marks(name: str, marks: list[str]) -> bool:
+    """Whether the name has all this punctuation. A span may run across only what its name does."""
+    return all(mark in unicodedata.normalize("NFKC", name) for mark in marks)
+
+
+def _is_long_form(link: Link, bracket: Bracket, pieces: list[Piece]) -> bool:
+    """Whether the link just before a bracket is what the bracket abbreviates."""
+    if bracket.long_start is not None and link.start <= bracket.long_start:
+        return True
+    return has_initials(bracket.letters, pieces[link.start : link.end])
 
 
 def _one_id_each(links: list[Link]) -> list[Link]:
     """Of a name's several ids, the first that the Doc also names without doubt, or the first."""
-    sure = {link.ids[0] for link in links if len(link.ids) == 1}
-    return [
-        link._replace(ids=(next(filter(sure.__contains__, link.ids), link.ids[0]),))
-        for link in links
-    ]
+    sure_ids = {link.ids[0] for link in links if len(link.ids) == 1}
+    result = []
+    for link in links:
+        confirmed = [entry_id for entry_id in link.ids if entry_id in sure_ids]
+        chosen = confirmed[0] if confirmed else link.ids[0]
+        result.append(link._replace(ids=(chosen,)))
+    return result

@@ -1,4 +1,8 @@
-"""The words of a list that a word of a text might stand for."""
+"""The words of a list that a word of a text might stand for. We call them its partners.
+
+A partner is the same word, one of the same value ("2" and "II"), one that is a slip of the pen
+away, or one with a near vector. Most are only good enough beside other words that fit a name too.
+"""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -9,75 +13,111 @@ from gensim_eco.matching.clusters import Clusters
 from gensim_eco.matching.names import Reader
 from gensim_eco.matching.words import value_of
 
-_BY_MEANING = 6  # words for one, at most
+# One word's partners, each with whether the two are alike enough with no other word to help.
+Partners = dict[str, bool]
+
+_MOST_BY_MEANING = 6  # partners for one word
 _LEAST_COSINE = 0.5  # on a scale where unrelated words have 0
 _LEAST_COSINE_ALONE = 0.65
-_SHORTEST, _SHORTEST_ALONE, _LONGEST = 4, 6, 40  # letters in a word that may be misspelt
-_ALPHABET = 40  # the list's commonest letters, which a slip may have lost
+
+# These count letters.
+_SHORTEST_WORD = 3
+_LONGEST_WORD = 40
+_SHORTEST_WITH_A_SLIP = 4
+_SHORTEST_ALONE = 6
+_ALPHABET_SIZE = 40  # the list's commonest letters, which a slip may have lost
 
 
 class NearWords:
-    """Finds words by their value ("2" and "II"), by one slip of the pen, and by their vectors."""
+    """Finds partners among the `words` of a list."""
 
     def __init__(self, words: Iterable[str], model: Encoder, stop_words: set[str]) -> None:
-        self._words, self._stop_words = set(words), stop_words
-        self._by_value = defaultdict(list)
+        self._words = set(words)
+        self._stop_words = stop_words
+
+        self._words_by_value = defaultdict(list)
         for word in self._words:
-            if value := value_of(word):
-                self._by_value[value].append(word)
-        self._spelt = sorted(filter(self._is_spelt, self._words))
-        letters = Counter("".join(self._spelt)).most_common(_ALPHABET)
-        self._alphabet = [letter for letter, _ in letters]
+            value = value_of(word)
+            if value:
+                self._words_by_value[value].append(word)
+
+        self._ordinary_words = sorted(word for word in self._words if self._is_ordinary(word))
+        letter_counts = Counter("".join(self._ordinary_words))
+        self._alphabet = [letter for letter, _ in letter_counts.most_common(_ALPHABET_SIZE)]
+
         self._reader = Reader(Adapter(model))
-        self._vectors = self._reader.directions(self._spelt)
+        self._vectors = self._reader.directions(self._ordinary_words)
         self._clusters = Clusters(self._vectors)
 
-    def of(self, words: list[str]) -> list[dict[str, bool]]:
-        """Each word's partners, and whether the two are alike enough with no other word to help."""
-        spelt = list(filter(self._is_spelt, words))
-        near = dict(zip(spelt, map(self._partners, spelt, self._nearest(spelt)), strict=True))
-        return [
-            dict.fromkeys(self._by_value.get(value_of(word), ()), False)
-            | near.get(word, {})
-            | ({word: True} if word in self._words else {})
-            for word in words
-        ]
+    def partners_of(self, words: list[str]) -> list[Partners]:
+        """The partners of each of these words of a text."""
+        ordinary_words = [word for word in words if self._is_ordinary(word)]
+        cosines_of = dict(zip(ordinary_words, self._nearest(ordinary_words), strict=True))
 
-    def _partners(self, word: str, cosines: dict[str, float]) -> dict[str, bool]:
-        """Alone, a word that the model knows is no slip: "aspiring" is not aspirin."""
-        is_known, is_long = word in self._reader.keys, len(word) >= _SHORTEST_ALONE
-        partners = {
-            other: cosine >= _LEAST_COSINE_ALONE and (is_known or is_long)
-            for other, cosine in cosines.items()
-            if not (word.endswith(other) or other.endswith(word))  # "stable" and "unstable"
-        }
+        result = []
+        for word in words:
+            partners = dict.fromkeys(self._words_by_value.get(value_of(word), ()), False)
+            if word in cosines_of:
+                partners |= self._by_meaning_and_spelling(word, cosines_of[word])
+            if word in self._words:
+                partners[word] = True
+            result.append(partners)
+        return result
+
+    def _by_meaning_and_spelling(self, word: str, cosines: dict[str, float]) -> Partners:
+        is_known = word in self._reader.keys
+        is_long = len(word) >= _SHORTEST_ALONE
+        partners = {}
+
+        for other, cosine in cosines.items():
+            differs_by_prefix = word.endswith(other) or other.endswith(word)  # stable, unstable
+            if not differs_by_prefix:
+                # A short unknown word's vector is a guess from a few letters.
+                partners[other] = cosine >= _LEAST_COSINE_ALONE and (is_known or is_long)
+
         for other in self._words.intersection(self._slips(word)):
-            if max(len(word), len(other)) >= _SHORTEST:
-                is_slip = not is_known and (is_long or word == f"{other}s")
-                partners[other] = partners.get(other, False) or is_slip
+            if max(len(word), len(other)) >= _SHORTEST_WITH_A_SLIP:
+                # Alone, a word that the model knows is no slip: "aspiring" is not aspirin.
+                is_sure_slip = not is_known and (is_long or word == f"{other}s")
+                partners[other] = partners.get(other, False) or is_sure_slip
         return partners
 
     def _nearest(self, words: list[str]) -> Iterator[dict[str, float]]:
-        own, floor = self._reader.directions(words), self._reader.floor
-        nearest = self._clusters.nearest(own, _BY_MEANING)
-        for row, found in zip(own.decode(), nearest, strict=True):
-            found = found[found >= 0]
-            cosines = (self._vectors.decode(found) @ row - floor) / (1 - floor)
-            pairs = zip(found.tolist(), cosines.tolist(), strict=True)
-            yield {self._spelt[at]: cosine for at, cosine in pairs if cosine >= _LEAST_COSINE}
+        """For each word, the list's words that have near vectors, with their cosines."""
+        vectors = self._reader.directions(words)
+        floor = self._reader.floor  # the cosine of unrelated words
+        nearest_rows = self._clusters.nearest(vectors, _MOST_BY_MEANING)
+        for vector, rows in zip(vectors.decode(), nearest_rows, strict=True):
+            rows = rows[rows >= 0]  # it pads with -1
+            cosines = (self._vectors.decode(rows) @ vector - floor) / (1 - floor)
+            yield {
+                self._ordinary_words[row]: cosine
+                for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True)
+                if cosine >= _LEAST_COSINE
+            }
 
     def _slips(self, word: str) -> list[str]:
         """The word with a letter dropped, exchanged with the next, added or changed."""
         slips = []
-        for at in range(len(word) + 1):
-            before, rest, after = word[:at], word[at:], word[at + 1 :]
-            place = bisect_left(self._spelt, before)
-            if place == len(self._spelt) or not self._spelt[place].startswith(before):
-                break
-            slips += [before + after, before + after[:1] + rest[:1] + after[1:]]
-            slips += [f"{before}{new}{end}" for end in (rest, after) for new in self._alphabet]
+        for place in range(len(word) + 1):
+            before = word[:place]
+            if not self._starts_a_word(before):
+                break  # no slip from here on can give a word of the list
+            letter = word[place : place + 1]
+            after = word[place + 1 :]
+            slips.append(before + after)
+            slips.append(before + after[:1] + letter + after[1:])
+            slips += [f"{before}{added}{letter}{after}" for added in self._alphabet]
+            slips += [f"{before}{changed}{after}" for changed in self._alphabet]
         return slips
 
-    def _is_spelt(self, word: str) -> bool:
-        """Whether it has near words at all, other than those of its value."""
-        return 2 < len(word) <= _LONGEST and not word[0].isdigit() and word not in self._stop_words
+    def _starts_a_word(self, prefix: str) -> bool:
+        words = self._ordinary_words
+        place = bisect_left(words, prefix)
+        return place < len(words) and words[place].startswith(prefix)
+
+    def _is_ordinary(self, word: str) -> bool:
+        """Whether it may have partners by meaning and spelling, unlike a number or a stop word."""
+        if not _SHORTEST_WORD <= len(word) <= _LONGEST_WORD:
+            return False
+        return not word[0].isdigit() and word not in self._stop_words

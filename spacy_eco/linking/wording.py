@@ -1,4 +1,7 @@
-"""A token's words and punctuation, and what a text must keep of a name's words and capitals."""
+"""A token's words and punctuation, and what a text must keep of a name's words and capitals.
+
+Words are split and folded as the matcher does it, so one token may hold several, or none.
+"""
 
 import re
 import unicodedata
@@ -7,20 +10,23 @@ from typing import NamedTuple
 
 from gensim_eco.matching.words import split, value_of
 
-_INITIAL = re.compile(r"(?<!\S)[^\W\d_]\.(?!\S)")
-_JOINTS = frozenset("-\u2010\u2011\u2013/_'’®™")
+_INITIAL = re.compile(r"(?<!\S)[^\W\d_]\.(?!\S)")  # a letter and a dot, on their own
+_JOINTS = frozenset("-\u2010\u2011\u2013/_'’®™")  # punctuation that a phrase goes on across
 _CONSONANTS = frozenset("BCDFGHJKLMNPQRSTVWXZ")
-_SMALL = 3  # letters; longer stop words, such as "back" and "without", tell names apart
-_SHORT = 4  # letters in an acronym that may also be a word
+
+# These count letters.
+_LONGEST_SMALL_WORD = 3  # longer stop words, such as "back" and "without", tell names apart
+_LONGEST_TINY_NAME = 2
+_LONGEST_SHORT_ACRONYM = 4  # one so short may well be a word too
 
 
 class Piece(NamedTuple):
-    """What a token holds. `mark` is punctuation that ends a phrase, or else empty."""
+    """What one token holds."""
 
     words: tuple[str, ...]
-    letters: str
-    is_initial: bool
-    mark: str
+    letters: str  # those words run together
+    is_initial: bool  # as "J." is
+    mark: str  # punctuation that ends a phrase, or else empty
 
 
 def words_of(text: str) -> list[str]:
@@ -28,45 +34,78 @@ def words_of(text: str) -> list[str]:
     return [word for word in split(text) if word not in "()"]
 
 
+def letters_of(text: str) -> str:
+    """Those words run together, which is the same wherever a text breaks them."""
+    return "".join(words_of(text))
+
+
 def piece_of(text: str) -> Piece:
-    """A line break is no mark, since prose is often wrapped, but a blank line or a tab is."""
+    """Read one token's text."""
     words = words_of(text)
     if text.isspace():
-        mark = "\t" if text.count("\n") > 1 or "\t" in text else ""
+        # A line break is no mark, since prose is often wrapped, but a blank line or a tab is.
+        is_gap = text.count("\n") > 1 or "\t" in text
+        mark = "\t" if is_gap else ""
+    elif words or text in _JOINTS:
+        mark = ""
     else:
-        mark = "" if words or text in _JOINTS else unicodedata.normalize("NFKC", text)
-    return Piece(tuple(words), "".join(words), text.isupper() and bool(_INITIAL.match(text)), mark)
+        mark = unicodedata.normalize("NFKC", text)
+    is_initial = text.isupper() and _INITIAL.match(text) is not None
+    return Piece(tuple(words), "".join(words), is_initial, mark)
 
 
 class Wording:
-    """The rules that depend on the language's stop words and on how the list is written."""
+    """The rules that depend on the language's stop words and on how the list is written.
+
+    Attributes:
+        stop_words: the language's, folded.
+        small_words: the short ones that are no numbers, which a rewording may add or drop.
+    """
 
     def __init__(self, names: list[str], stop_words: Iterable[str]) -> None:
-        self.stop_words = {"".join(words_of(word)) for word in stop_words} - {""}
-        self.small = {w for w in self.stop_words if len(w) <= _SMALL and not value_of(w)}
-        long = [name for name in names if len(name) > _SHORT]
-        self._in_capitals = 2 * sum(map(str.isupper, long)) > len(long)
+        self.stop_words = {letters_of(word) for word in stop_words} - {""}
+        self.small_words = {
+            word
+            for word in self.stop_words
+            if len(word) <= _LONGEST_SMALL_WORD and not value_of(word)
+        }
+
+        # If most long names are in capitals, those are the list's style and no sign of an acronym.
+        long_names = [name for name in names if len(name) > _LONGEST_SHORT_ACRONYM]
+        in_capitals = [name for name in long_names if name.isupper()]
+        self._list_is_in_capitals = len(in_capitals) > len(long_names) / 2
 
     def main_words(self, name: str) -> tuple[str, ...]:
         """All but initials, and the small words inside a name, as "of" in "Bank of England"."""
-        words = words_of(_INITIAL.sub("", name[:-1]) + name[-1:])
-        inner = (word for word in words[1:-1] if word not in self.small)
-        return tuple(dict.fromkeys([*words[:1], *inner, *words[-1:]]))
+        # Without its last character, a name's last letter is no initial: "vitamin C."
+        without_initials = _INITIAL.sub("", name[:-1]) + name[-1:]
+        words = words_of(without_initials)
+        inner = [word for word in words[1:-1] if word not in self.small_words]
+        return tuple(dict.fromkeys(words[:1] + inner + words[-1:]))
 
     def is_plain(self, text: str) -> bool:
         """Whether it has nothing but stop words and numbers."""
         return all(word in self.stop_words or word.isdigit() for word in words_of(text))
 
-    def is_cased(self, text: str, name: str) -> bool:
+    def has_needed_capitals(self, text: str, name: str) -> bool:
         """Whether the text has the capitals that tell the name from an ordinary word."""
-        own, wanted = ([letter for letter in t if letter.isalnum()] for t in (text, name))
-        if len(wanted) <= 2 or self.is_plain(name):
-            count = len(wanted)
-        elif not name.isupper() or not name.replace(".", "").isalpha():
-            count = 0
-        elif len(wanted) <= _SHORT:
-            count = 0 if _CONSONANTS.issuperset(wanted) else len(wanted)
-        else:
-            count = 0 if self._in_capitals else 1
-        pairs = zip(own, wanted[:count], strict=False)
-        return not any(letter.islower() and other.isupper() for letter, other in pairs)
+        text_letters = [letter for letter in text if letter.isalnum()]
+        name_letters = [letter for letter in name if letter.isalnum()]
+        count = self._letters_that_keep_case(name, name_letters)
+        for text_letter, name_letter in zip(text_letters, name_letters[:count], strict=False):
+            if text_letter.islower() and name_letter.isupper():
+                return False
+        return True
+
+    def _letters_that_keep_case(self, name: str, letters: list[str]) -> int:
+        """How many of a name's first letters must be capitals in a text, if they are in it."""
+        if len(letters) <= _LONGEST_TINY_NAME or self.is_plain(name):
+            return len(letters)  # "He", "The Who"
+        is_acronym = name.isupper() and name.replace(".", "").isalpha()
+        if not is_acronym:
+            return 0
+        if len(letters) <= _LONGEST_SHORT_ACRONYM:
+            # "AIDS" could be a word, but "BBC" could not.
+            return 0 if _CONSONANTS.issuperset(letters) else len(letters)
+        # "UNICEF" may be written "Unicef".
+        return 0 if self._list_is_in_capitals else 1

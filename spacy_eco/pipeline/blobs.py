@@ -1,4 +1,4 @@
-"""The size that a component's bytes may have."""
+"""Serializing a component, with a clear message where it is too large for spaCy's format."""
 
 import logging
 
@@ -11,7 +11,7 @@ _CURE = "Use `to_disk`, which has no limit, or a model exported as float16 or in
 
 
 def pack(parts: dict[str, bytes | None]) -> bytes:
-    """A component's parts as one blob."""
+    """A component's parts as one blob. A part that is over the limit is refused."""
     for name, part in parts.items():
         if part is not None and len(part) > LIMIT:
             raise ValueError(
@@ -22,7 +22,10 @@ def pack(parts: dict[str, bytes | None]) -> bytes:
 
 
 def warn_if_large(blob: bytes) -> bytes:
-    """The blob will do by itself, but `nlp.to_bytes` packs it again and gives no reason."""
+    """Return the blob, with a warning if it is over the limit.
+
+    It will do by itself, but `nlp.to_bytes` packs it again, and then fails without a reason.
+    """
     if len(blob) > LIMIT:
         logger.warning(
             "The component takes %.1f GiB, and `nlp.to_bytes` holds under 4 GiB for each. %s",

@@ -1,7 +1,6 @@
 """The phrases of a Doc: its noun chunks, or n-grams where it can have none."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_PUNCT, IS_SPACE, IS_STOP, ORTH, SENT_START
@@ -10,7 +9,12 @@ from spacy.tokens import Doc, Span
 
 MAX_NGRAM_LENGTH = 4
 HYPHENS = ("-", "\u2010", "\u2011")
-EDGE, BREAK = 1, 2  # a token that an n-gram may start or end on, and one that none may hold
+
+# The roles that a token can have in an n-gram.
+INNER = 0  # only between two other tokens, as a stop word or a hyphen
+EDGE = 1  # anywhere, so also first or last
+BREAK = 2  # nowhere
+
 _HYPHEN_IDS = np.array([get_string_id(hyphen) for hyphen in HYPHENS], dtype=np.uint64)
 
 
@@ -25,9 +29,15 @@ def why_no_noun_chunks(doc: Doc) -> str | None:
     return None
 
 
-def token_role(is_stop: Any, is_punct: Any, is_hyphen: Any) -> Any:
-    """EDGE, BREAK or 0, for one token's flags or for arrays of them."""
-    return EDGE * (1 - (is_stop | is_punct)) + BREAK * is_punct * (1 - is_hyphen)
+def token_role(is_stop: bool, is_punct: bool, is_hyphen: bool) -> int:
+    """INNER, EDGE or BREAK."""
+    if is_punct:
+        return INNER if is_hyphen else BREAK
+    return INNER if is_stop else EDGE
+
+
+# The same rule for many tokens at once, indexed by their three flags.
+_ROLES = np.fromfunction(np.vectorize(token_role), (2, 2, 2))
 
 
 def find_ngrams(roles: np.ndarray, sentence: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -36,17 +46,25 @@ def find_ngrams(roles: np.ndarray, sentence: np.ndarray) -> Iterator[tuple[int, 
     None starts or ends on a stop word or punctuation, crosses from one `sentence` number to the
     next, or holds any punctuation but a hyphen.
     """
-    edge, stretch = (roles & EDGE) > 0, np.cumsum(roles & BREAK) + sentence
-    for last in range(1, MAX_NGRAM_LENGTH):
-        fits = edge[:-last] & edge[last:] & (stretch[:-last] == stretch[last:])
-        yield last + 1, np.flatnonzero(fits)
+    is_edge = roles == EDGE
+    # Two tokens have the same number here if no break and no start of a sentence is between them.
+    stretch = np.cumsum(roles == BREAK) + sentence
+    for length in range(2, MAX_NGRAM_LENGTH + 1):
+        firsts = slice(None, -(length - 1))
+        lasts = slice(length - 1, None)
+        fits = is_edge[firsts] & is_edge[lasts] & (stretch[firsts] == stretch[lasts])
+        yield length, np.flatnonzero(fits)
 
 
 def ngram_spans(doc: Doc) -> list[Span]:
     """A Doc's n-grams, by start and then length. A whitespace token breaks one too."""
-    orth, sent_start, *flags = doc.to_array([ORTH, SENT_START, IS_STOP, IS_PUNCT, IS_SPACE]).T
-    stop, punct, space = (flag.astype(int) for flag in flags)
-    roles = token_role(stop, punct | space, np.isin(orth, _HYPHEN_IDS))
-    found = find_ngrams(roles, np.cumsum(sent_start == 1))
-    bounds = sorted((start, start + n) for n, starts in found for start in starts.tolist())
-    return [Span(doc, start, end) for start, end in bounds]
+    columns = doc.to_array([ORTH, SENT_START, IS_STOP, IS_PUNCT, IS_SPACE]).T
+    orth, sent_start, is_stop, is_punct, is_space = columns
+    is_hyphen = np.isin(orth, _HYPHEN_IDS).astype(orth.dtype)
+    roles = _ROLES[is_stop, is_punct | is_space, is_hyphen]
+    sentence = np.cumsum(sent_start == 1)
+
+    bounds = []
+    for length, starts in find_ngrams(roles, sentence):
+        bounds += [(start, start + length) for start in starts.tolist()]
+    return [Span(doc, start, end) for start, end in sorted(bounds)]

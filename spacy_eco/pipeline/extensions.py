@@ -1,4 +1,8 @@
-"""The `._.eco_*` attributes. Each is computed when it is read, by the model of its own Doc."""
+"""The `._.eco_*` attributes. Each is computed when it is read, by the model of its own Doc.
+
+spaCy passes each function the Doc, Span or Token as its first argument. Pickles name these
+functions, so they keep their names.
+"""
 
 from collections.abc import Iterable
 
@@ -32,28 +36,44 @@ MODELS.set_extensions = set_extensions
 
 def words(phrase: Container | Lexeme) -> list[str]:
     """The text of each token."""
-    if isinstance(phrase, (Span, Doc)):
+    if isinstance(phrase, Span | Doc):
         return [token.text for token in phrase]
     return [phrase.text]
 
 
 def vector(phrase: Container) -> np.ndarray:
-    """The phrase's vector; zeros if it is empty or wholly unknown."""
+    """`._.eco_vector`: the phrase's vector, or zeros if it is empty or wholly unknown."""
     return MODELS.model_of(phrase.doc).wv.phrase_vector(words(phrase))
 
 
 def coverage(phrase: Container) -> float:
-    """The share of the phrase's words that the model knows."""
+    """`._.eco_coverage`: the share of the phrase's words that the model knows."""
     return MODELS.model_of(phrase.doc).wv.coverage(words(phrase))
 
 
 def similarity(phrase: Container, other: Container | Lexeme | str) -> float:
-    """The cosine with a Doc, Span, Token or string; 0.0 if either has no vector."""
+    """`._.eco_similarity`: how alike this phrase and another are.
+
+    Args:
+        other: a string, or a Doc, Span or Token that has the same model.
+
+    Returns:
+        The cosine of their vectors, or 0 if either has none.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> eco = nlp.add_pipe("eco_phrase_vectors").load("en")
+    >>> doc = nlp("a big shark")
+    >>> doc._.eco_similarity("whale") > doc._.eco_similarity("tax law")
+    True
+    """
     model = MODELS.model_of(phrase.doc)
     if isinstance(other, str):
         return model.wv.phrase_similarity(words(phrase), other)
-    if not isinstance(other, (Doc, Span, Token, Lexeme)):
+    if not isinstance(other, Doc | Span | Token | Lexeme):
         raise TypeError(f"Can't compare with a {type(other).__name__}. Give a Span or a string.")
+
+    # A Lexeme belongs to no Doc, and so has no model of its own.
     other_model = model if isinstance(other, Lexeme) else MODELS.model_of(other.doc)
     if other_model.wv_fingerprint != model.wv_fingerprint:
         raise ValueError(
@@ -66,7 +86,21 @@ def similarity(phrase: Container, other: Container | Lexeme | str) -> float:
 def most_similar(
     phrase: Container, topn: int = 10, include: str = "both"
 ) -> list[tuple[str, float]]:
-    """The nearest "words", "phrases" or "both" with their cosines. Phrases need an index."""
+    """`._.eco_most_similar`: search the model's index, or without one its vocabulary.
+
+    Args:
+        topn: the most answers to give.
+        include: "words", "phrases" or "both". Phrases alone need an index.
+
+    Returns:
+        A list of (text, cosine), nearest first.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> eco = nlp.add_pipe("eco_phrase_vectors").load("en")
+    >>> len(nlp("a big shark")._.eco_most_similar(topn=3))
+    3
+    """
     model = MODELS.model_of(phrase.doc)
     if include == "phrases" and model.index is None:
         raise ValueError(
@@ -77,7 +111,21 @@ def most_similar(
 
 
 def span_vectors(doc: Doc, spans: Iterable[Span]) -> np.ndarray:
-    """One row for each of these spans of the Doc, such as `doc.ents` or a span group."""
+    """`doc._.eco_span_vectors`: the vectors of many spans, faster than one by one.
+
+    Args:
+        spans: spans of this Doc, such as `doc.ents` or a span group.
+
+    Returns:
+        A float32 matrix with one row a span.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> eco = nlp.add_pipe("eco_phrase_vectors").load("en")
+    >>> doc = nlp("A killer shark met a whale.")
+    >>> doc._.eco_span_vectors([doc[1:3], doc[5:6]]).shape == (2, eco.wv.vector_size)
+    True
+    """
     wv = MODELS.model_of(doc).wv
     spans = list(spans)
     for span in spans:
@@ -95,9 +143,9 @@ def span_vectors(doc: Doc, spans: Iterable[Span]) -> np.ndarray:
 
 
 def chunks(doc: Doc) -> list[Span]:
-    """The noun chunks, or n-grams if the Doc can have none."""
+    """`doc._.eco_chunks`: the noun chunks, or n-grams if the Doc can have none."""
     model = MODELS.model_of(doc)
-    if not len(doc):
+    if len(doc) == 0:
         return []
     reason = why_no_noun_chunks(doc)
     if reason is None:
@@ -107,15 +155,25 @@ def chunks(doc: Doc) -> list[Span]:
 
 
 def chunk_vectors(doc: Doc) -> np.ndarray:
-    """One row for each of `doc._.eco_chunks`."""
+    """`doc._.eco_chunk_vectors`: one row for each of `doc._.eco_chunks`."""
     return span_vectors(doc, chunks(doc))
 
 
 def keyphrases(doc: Doc, topn: int = 10, diversity: float = 0.0) -> list[tuple[Span, float]]:
-    """The phrases that best say what the Doc is about, each with a score from 0 to 1.
+    """`doc._.eco_keyphrases`: the phrases that best say what the Doc is about.
 
     Args:
-        topn: the most phrases to give. Each is at its first mention, and the best comes first.
+        topn: the most phrases to give.
         diversity: from 0 to 1, how much a phrase loses by being like one before it.
+
+    Returns:
+        A list of (span, score from 0 to 1), best first. Each span is a phrase's first mention.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> eco = nlp.add_pipe("eco_phrase_vectors").load("en")
+    >>> doc = nlp("Solar panels are cheap, and so we have solar panels.")
+    >>> [span.text for span, score in doc._.eco_keyphrases(topn=1)]
+    ['Solar panels']
     """
     return best_phrases(doc, MODELS.model_of(doc), topn, diversity)

@@ -1,4 +1,10 @@
-"""Ranking a Doc's phrases by how well they say what it is about."""
+"""Ranking a Doc's phrases by how well they say what it is about.
+
+The candidates are the Doc's noun runs. A small logistic model scores each from five features, and
+the best are then taken one by one, leaving out those that repeat an earlier one.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -8,16 +14,28 @@ from .noun_runs import noun_runs
 from .phrase_model import PhraseModel
 from .span_words import span_words
 
-# Log odds. Counts and places enter as logarithms, so they weigh more in a longer document.
+# What each feature adds to a phrase's log odds.
 _BY_LENGTH = np.array([-6.0, -4.0, -3.6, -4.0, -4.4])  # for 1 to 5 words
-_BY_COUNT, _BY_PLACE, _BY_COSINE, _BY_RARITY = 0.9, -0.55, 3.5, 3.0
+_BY_COUNT = 0.9  # counts and places enter as logarithms, so they weigh more in a longer document
+_BY_PLACE = -0.55
+_BY_COSINE = 3.5  # with the mean of all mentions, which stands for the Doc's topic
+_BY_RARITY = 3.0
 _OPENING = 10  # tokens, within which a place hardly matters
+
+
+@dataclass
+class _Candidate:
+    """A phrase at its first mention, and how often it is mentioned."""
+
+    span: Span
+    word_count: int
+    mentions: int = 0
 
 
 def best_phrases(
     doc: Doc, model: PhraseModel, topn: int, diversity: float
 ) -> list[tuple[Span, float]]:
-    """What `doc._.eco_keyphrases` gives."""
+    """The best phrases with their scores, as `doc._.eco_keyphrases` gives them."""
     # Not at the top: spaCy imports this module for every pipeline, and gensim is slow to import.
     from gensim_eco.lengths import unit_rows
 
@@ -25,42 +43,62 @@ def best_phrases(
         raise ValueError(f"`topn` is {topn!r}. Give a whole number of phrases, such as 10.")
     if not 0 <= diversity <= 1:
         raise ValueError(f"`diversity` is {diversity!r}. Give a number from 0 to 1, such as 0.5.")
-    mentions: dict[str, list[tuple[Span, int]]] = {}
-    for span, length in noun_runs(doc):
-        mentions.setdefault("".join(_stems(span)), []).append((span, length))
-    if not mentions:
+    candidates = _candidates(doc)
+    if not candidates:
         return []
-    spans = [own[0][0] for own in mentions.values()]
-    counts = np.array([len(own) for own in mentions.values()])
-    words = span_words(doc, spans)
-    vectors = unit_rows(model.wv.encode(words))
+
+    spans = [candidate.span for candidate in candidates]
+    word_counts = np.array([candidate.word_count for candidate in candidates])
+    mentions = np.array([candidate.mentions for candidate in candidates])
+    places = np.array([span.start for span in spans])
+    phrases = span_words(doc, spans)
+    rarities = np.array([_rarity(words, model) for words in phrases])
+    vectors = unit_rows(model.wv.encode(phrases))
+    topic = unit_rows(mentions @ vectors)
+
     log_odds = (
-        _BY_LENGTH[[own[0][1] - 1 for own in mentions.values()]]
-        + _BY_COUNT * np.log(counts)
-        + _BY_PLACE * np.log1p([span.start / _OPENING for span in spans])
-        + _BY_COSINE * vectors @ unit_rows(counts @ vectors)
-        + _BY_RARITY * np.array([_rarity(own, model) for own in words])
+        _BY_LENGTH[word_counts - 1]
+        + _BY_COUNT * np.log(mentions)
+        + _BY_PLACE * np.log1p(places / _OPENING)
+        + _BY_COSINE * vectors @ topic
+        + _BY_RARITY * rarities
     )
     scores = 1 / (1 + np.exp(-log_odds))
     chosen = _choose(spans, vectors, scores / scores.max(), topn, diversity)
-    return [(spans[at], float(scores[at])) for at in chosen]
+    return [(spans[row], float(scores[row])) for row in chosen]
+
+
+def _candidates(doc: Doc) -> list[_Candidate]:
+    """The different noun runs. Those with the same stems are mentions of one phrase."""
+    by_stems: dict[str, _Candidate] = {}
+    for span, word_count in noun_runs(doc):
+        # Joined without spaces, so that "data base" is "database".
+        candidate = by_stems.setdefault("".join(_stems(span)), _Candidate(span, word_count))
+        candidate.mentions += 1
+    return list(by_stems.values())
 
 
 def _choose(
     spans: list[Span], vectors: np.ndarray, worth: np.ndarray, topn: int, diversity: float
 ) -> list[int]:
     """Maximal marginal relevance, without a phrase that overlaps a chosen one or adds no word."""
-    chosen: list[int] = []
     stems = [set(_stems(span)) for span in spans]
-    starts, ends = np.array([(span.start, span.end) for span in spans]).T
-    is_open, likeness = np.ones(len(spans), bool), np.zeros(len(spans))
+    starts = np.array([span.start for span in spans])
+    ends = np.array([span.end for span in spans])
+
+    chosen: list[int] = []
+    is_open = np.ones(len(spans), bool)
+    likeness = np.zeros(len(spans))  # to the nearest phrase that is chosen
     while len(chosen) < topn and is_open.any():
         gains = (1 - diversity) * worth - diversity * likeness
+        # The last key sorts first: open phrases, by their gain, and then by their worth.
         best = int(np.lexsort((-worth, -gains, ~is_open))[0])
         chosen.append(best)
+
         likeness = np.maximum(likeness, vectors @ vectors[best])
-        is_open &= (ends <= starts[best]) | (starts >= ends[best])
-        is_open &= [not own <= stems[best] for own in stems]
+        overlaps = (starts < ends[best]) & (ends > starts[best])
+        adds_no_word = np.array([phrase_stems <= stems[best] for phrase_stems in stems])
+        is_open &= ~(overlaps | adds_no_word)
     return chosen
 
 
@@ -68,10 +106,15 @@ def _rarity(words: list[str], model: PhraseModel) -> float:
     """That of the commonest word, so that "new method" counts for less than "spectral method"."""
     reader = model.reader
     words = [word for word in words if word.strip() and word not in HYPHENS]
-    return reader.rarities([word if word in reader.keys else word.lower() for word in words]).min()
+    keys = [word if word in reader.keys else word.lower() for word in words]
+    return reader.rarities(keys).min()
 
 
 def _stems(span: Span) -> list[str]:
     """Enough to tell that two mentions are one phrase, also where there are no lemmas."""
-    words = (token for token in span if not (token.is_punct or token.is_space))
-    return [(token.lemma_ or token.text).casefold().removesuffix("s") for token in words]
+    stems = []
+    for token in span:
+        if not (token.is_punct or token.is_space):
+            word = token.lemma_ or token.text
+            stems.append(word.casefold().removesuffix("s"))
+    return stems

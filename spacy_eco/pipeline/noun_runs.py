@@ -1,86 +1,137 @@
-"""What could be a Doc's keyphrases: its runs of adjectives and nouns, or of what may be those."""
+"""What could be a Doc's keyphrases: its runs of adjectives and nouns, or of what may be those.
+
+Each word gets a role, from its tag if the Doc has tags. A run is a stretch of nouns and modifiers
+within one sentence, cut back so that it ends on a noun. Tokens that hyphens join are one word.
+"""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
 from .chunks import HYPHENS
 
 _MOST_WORDS = 5  # a longer run is hardly one phrase, so it offers its pairs of words
-_WRAPPED = 30  # characters in a line, at least
-_OTHER, _MODIFIER, _NOUN = range(3)
+_SHORTEST_WRAPPED_LINE = 30  # characters
+_NOUN_TAGS = ("NOUN", "PROPN")
+
+
+class _Role(Enum):
+    NOUN = auto()  # may end a run
+    MODIFIER = auto()  # may be in a run, but not at its end
+    OTHER = auto()  # parts two runs
+
+
+class _Word(NamedTuple):
+    span: Span
+    role: _Role
 
 
 def noun_runs(doc: Doc) -> Iterator[tuple[Span, int]]:
     """Each run in order, with its number of words. Without tags, any but stop words are nouns."""
-    is_tagged, sentence, words = doc.has_annotation("POS"), 0, []
-    for word in _words(doc):
-        sentence += bool(word[0].is_sent_start)
-        words.append((word, _role(word, is_tagged), sentence))
-    for _, group in groupby(words, lambda word: (word[1] == _OTHER, word[2])):
-        run = [(word, role) for word, role, _ in group]
-        while run and run[-1][1] != _NOUN:
+    for run in _stretches(doc):
+        while run and run[-1].role is not _Role.NOUN:
             run.pop()
-        for part in [run] if len(run) <= _MOST_WORDS else map(list, pairwise(run)):
-            if part and part[-1][1] == _NOUN:
-                yield doc[part[0][0].start : part[-1][0].end], len(part)
+        if len(run) > _MOST_WORDS:
+            for first, second in pairwise(run):
+                if second.role is _Role.NOUN:
+                    yield doc[first.span.start : second.span.end], 2
+        elif run:
+            yield doc[run[0].span.start : run[-1].span.end], len(run)
 
 
-def _words(doc: Doc) -> Iterator[Span]:
-    """The tokens, with those that hyphens join as one. A line that is wrapped goes on."""
+def _stretches(doc: Doc) -> Iterator[list[_Word]]:
+    """The nouns and modifiers that follow one another in a sentence. A stretch may be empty."""
+    is_tagged = doc.has_annotation("POS")
+    stretch: list[_Word] = []
+    for span in _word_spans(doc):
+        role = _role(span, is_tagged)
+        if role is _Role.OTHER or span[0].is_sent_start:
+            yield stretch
+            stretch = []
+        if role is not _Role.OTHER:
+            stretch.append(_Word(span, role))
+    yield stretch
+
+
+def _word_spans(doc: Doc) -> Iterator[Span]:
+    """The tokens, with those that hyphens join as one, and without the breaks of wrapped lines."""
     start = 0
     while start < len(doc):
         end = start + 1
-        while (
-            end + 1 < len(doc) and doc[end].text in HYPHENS and _is_joined(doc[end - 1 : end + 2])
-        ):
+        while _is_joining_hyphen(doc, end):
             end += 2
-        if not _is_wrap(doc, start):
+        if not _is_mere_spacing(doc, start):
             yield doc[start:end]
         start = end
 
 
-def _is_joined(three: Span) -> bool:
-    return len(three.text.split()) == 1 and not any(
-        t.is_punct or t.is_space for t in (three[0], three[2])
-    )
-
-
-def _is_wrap(doc: Doc, at: int) -> bool:
-    """Extra spaces, or one break between a long line and a small letter, unlike in a list."""
-    if not doc[at].is_space or "\t" in doc[at].text:
+def _is_joining_hyphen(doc: Doc, place: int) -> bool:
+    """Whether this token is a hyphen between two words, with no space on either side."""
+    if place + 1 >= len(doc) or doc[place].text not in HYPHENS:
         return False
-    breaks = doc[at].text.count("\n")
-    if breaks != 1:
-        return not breaks
-    line = doc[max(at - _WRAPPED, 0) : at].text.rpartition("\n")[2]
-    return len(line) >= _WRAPPED and doc[at + 1 : at + 2].text[:1].islower()
+    for neighbour in (doc[place - 1], doc[place + 1]):
+        if neighbour.is_punct or neighbour.is_space:
+            return False
+    return len(doc[place - 1 : place + 2].text.split()) == 1
 
 
-def _role(word: Span, is_tagged: bool) -> int:
-    last, is_plain = word[-1], len(word) == 1
-    if is_plain and is_tagged and _is_label(last):
-        return _MODIFIER
-    if last.like_url or last.like_email or not any(map(str.isalpha, word.text)):
-        return _OTHER
-    is_stop = last.is_stop and not (last.pos_ == "NOUN" and last.dep_ == "compound")  # "back pain"
-    if is_plain and (is_stop or last.like_num or last.dep_ == "npadvmod"):  # "on sale Monday"
-        return _OTHER
-    if not is_tagged or last.pos_ in ("NOUN", "PROPN"):
-        return _NOUN
+def _is_mere_spacing(doc: Doc, place: int) -> bool:
+    """Whether this token is white space that a phrase goes on across."""
+    token = doc[place]
+    if not token.is_space or "\t" in token.text:
+        return False
+    line_breaks = token.text.count("\n")
+    if line_breaks == 0:
+        return True
+    if line_breaks > 1:
+        return False
+
+    # Prose is wrapped after a long line, and goes on with a small letter. A list is not.
+    text_before = doc[max(place - _SHORTEST_WRAPPED_LINE, 0) : place].text
+    _, _, line = text_before.rpartition("\n")
+    next_letter = doc[place + 1 : place + 2].text[:1]
+    return len(line) >= _SHORTEST_WRAPPED_LINE and next_letter.islower()
+
+
+def _role(word: Span, is_tagged: bool) -> _Role:
+    """A word's role. Of a word with hyphens, the last token decides."""
+    last = word[-1]
+    has_hyphens = len(word) > 1
+    if is_tagged and not has_hyphens and _is_label(last):
+        return _Role.MODIFIER
+
+    has_letters = any(character.isalpha() for character in word.text)
+    if last.like_url or last.like_email or not has_letters:
+        return _Role.OTHER
+    if not has_hyphens and _is_never_in_a_phrase(last):
+        return _Role.OTHER
+
+    if not is_tagged or last.pos_ in _NOUN_TAGS:
+        return _Role.NOUN
     if last.pos_ == "ADJ" and last.dep_ == "amod" and last.head.i < word.start:
-        return _NOUN  # as it may end a phrase: "énergie solaire"
+        return _Role.NOUN  # an adjective after its noun may end a phrase: "énergie solaire"
+
     is_participle = last.pos_ == "VERB" and last.dep_ in ("amod", "compound")
-    return _MODIFIER if last.pos_ == "ADJ" or is_participle or not is_plain else _OTHER
+    if last.pos_ == "ADJ" or is_participle or has_hyphens:
+        return _Role.MODIFIER
+    return _Role.OTHER
+
+
+def _is_never_in_a_phrase(token: Token) -> bool:
+    """Whether it is a stop word, a number, or a noun as an adverb, as in "on sale Monday"."""
+    is_in_compound = token.pos_ == "NOUN" and token.dep_ == "compound"  # "back" in "back pain"
+    if token.is_stop and not is_in_compound:
+        return True
+    return token.like_num or token.dep_ == "npadvmod"
 
 
 def _is_label(token: Token) -> bool:
     """Whether it is a digit or a capital between nouns, as in "type 2 diabetes"."""
-    if (
-        len(token) > 1
-        or not (token.is_digit or token.is_upper)
-        or not 0 < token.i < len(token.doc) - 1
-    ):
+    if len(token) > 1 or not (token.is_digit or token.is_upper):
         return False
-    return {token.nbor(-1).pos_, token.nbor().pos_} <= {"NOUN", "PROPN"}
+    if token.i == 0 or token.i == len(token.doc) - 1:
+        return False
+    return token.nbor(-1).pos_ in _NOUN_TAGS and token.nbor(1).pos_ in _NOUN_TAGS

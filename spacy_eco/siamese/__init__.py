@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from .pairs import read_pairs
 
 __all__ = ["SiameseEncoder", "read_pairs"]
-_MODULES = {"SiameseEncoder": ".encoder", "read_pairs": ".pairs"}
+_MODULE_OF = {"SiameseEncoder": ".encoder", "read_pairs": ".pairs"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name], __name__), name)
+    module = import_module(_MODULE_OF[name], __name__)
+    return getattr(module, name)

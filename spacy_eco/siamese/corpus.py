@@ -1,6 +1,6 @@
-"""Pairs as spaCy Examples: one Doc a pair, with a span for each side."""
+"""Pairs as spaCy Examples, for `spacy train`: one Doc a pair, with a span for each side."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -9,12 +9,28 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 SPANS_KEY = "eco_pair"
-SIMILAR, DISSIMILAR = "SIMILAR", "DISSIMILAR"
+SIMILAR = "SIMILAR"
+DISSIMILAR = "DISSIMILAR"
 
 
 def pair_example(nlp: Language, a: str, b: str, similar: bool = True) -> Example:
-    """An Example for `nlp.update` or `nlp.evaluate`. The two spans carry the label."""
-    first, second = ([token.text for token in nlp.make_doc(side)] for side in (a, b))
+    """Make a pair into an Example for `nlp.update` or `nlp.evaluate`.
+
+    Args:
+        nlp: the pipeline, whose tokenizer splits the phrases.
+        a, b: the two phrases.
+        similar: whether they mean the same.
+
+    Returns:
+        An Example whose reference has the two sides in `spans["eco_pair"]`, each with the label.
+
+    >>> import spacy
+    >>> example = pair_example(spacy.blank("en"), "remorse", "deep regret")
+    >>> [(side.text, side.label_) for side in example.reference.spans["eco_pair"]]
+    [('remorse', 'SIMILAR'), ('deep regret', 'SIMILAR')]
+    """
+    first = [token.text for token in nlp.make_doc(a)]
+    second = [token.text for token in nlp.make_doc(b)]
     reference = Doc(nlp.vocab, words=first + second)
     sides = [reference[: len(first)], reference[len(first) :]]
     for side in sides:
@@ -23,18 +39,21 @@ def pair_example(nlp: Language, a: str, b: str, similar: bool = True) -> Example
     return Example(Doc(nlp.vocab, words=first + second), reference)
 
 
-def example_pair(example: Example) -> tuple[list[str], list[str], bool] | None:
-    """The pair in an Example, or None if it is another component's."""
-    sides = example.reference.spans.get(SPANS_KEY)
-    if sides is None:
-        return None
-    if len(sides) != 2 or {side.label_ for side in sides} not in ({SIMILAR}, {DISSIMILAR}):
-        raise ValueError(
-            f"doc.spans[{SPANS_KEY!r}] must be two spans, both labelled {SIMILAR} or both "
-            f"{DISSIMILAR}. It is not, in {example.reference.text[:60]!r}."
-        )
-    a, b = ([token.text for token in side] for side in sides)
-    return a, b, sides[0].label_ == SIMILAR
+def pairs_in(examples: Iterable[Example]) -> Iterator[tuple[list[str], list[str], bool]]:
+    """The words and the label of each Example's pair. Other components' Examples are skipped."""
+    for example in examples:
+        sides = example.reference.spans.get(SPANS_KEY)
+        if sides is None:
+            continue
+        labels = [side.label_ for side in sides]
+        if labels not in ([SIMILAR, SIMILAR], [DISSIMILAR, DISSIMILAR]):
+            raise ValueError(
+                f"doc.spans[{SPANS_KEY!r}] must be two spans, both labelled {SIMILAR} or both "
+                f"{DISSIMILAR}. It is not, in {example.reference.text[:60]!r}."
+            )
+        first = [token.text for token in sides[0]]
+        second = [token.text for token in sides[1]]
+        yield first, second, labels[0] == SIMILAR
 
 
 def pair_corpus(
@@ -52,15 +71,43 @@ def pair_corpus(
     delimiter: str | None = None,
     sheet: str | None = None,
 ) -> Callable[[Language], Iterator[Example]]:
-    """The registered reader. It takes the options of `read_pairs`, and `limit` (0 for all)."""
-    options = {name: value for name, value in locals().items() if name not in ("path", "limit")}
+    """The corpus reader that configs name "spacy_eco.PairCorpus.v1".
+
+    Args:
+        path: a file or folder of pairs.
+        limit: the most pairs to read, or 0 for all.
+        min_score, max_cost, entailment, word_phrase, format, header, columns, zero_is_similar,
+            encoding, delimiter, sheet: as for `read_pairs`.
+
+    Returns:
+        A function from a pipeline to its Examples.
+
+    >>> import spacy
+    >>> _ = Path("pairs.csv").write_text("remorse,deep regret\\n")
+    >>> [example.text for example in pair_corpus(Path("pairs.csv"))(spacy.blank("en"))]
+    ['remorse deep regret ']
+    """
 
     def read(nlp: Language) -> Iterator[Example]:
         from .pairs import read_pairs
 
         if path is None:
             raise ValueError("A file of pairs is missing. Set paths.train and paths.dev.")
-        for pair in islice(read_pairs(path, **options), limit or None):
-            yield pair_example(nlp, *pair)
+        pairs = read_pairs(
+            path,
+            min_score=min_score,
+            max_cost=max_cost,
+            entailment=entailment,
+            word_phrase=word_phrase,
+            format=format,
+            header=header,
+            columns=columns,
+            zero_is_similar=zero_is_similar,
+            encoding=encoding,
+            delimiter=delimiter,
+            sheet=sheet,
+        )
+        for pair in islice(pairs, limit or None):
+            yield pair_example(nlp, pair.a, pair.b, pair.similar)
 
     return read

@@ -1,11 +1,14 @@
-"""Pairs as training needs them: tokenized, split, and with negatives that are no paraphrases."""
+"""Pairs as training needs them: tokenized, split, and with negatives that are no paraphrases.
+
+A `TokenPair` is two phrases as tuples of the base's tokens, and whether they mean the same.
+"""
 
 from __future__ import annotations
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,43 +24,68 @@ TokenPair = tuple["Tokens", "Tokens", bool]
 
 MAX_PAIRS = 5_000_000
 MIN_PAIRS_TO_SPLIT = 10
-DEV_SHARE, MAX_DEV_PAIRS = 0.05, 2000
-_DRAWS = 20
+DEV_SHARE = 0.05
+MAX_DEV_PAIRS = 2000
+_LEAST_SIMILAR_DEV_PAIRS = 4
+_RANDOM_DRAWS = 20  # for a negative, before all pairs are searched in order
 _WORDS_AT_ONCE = 8192
+
+
+class PhraseRows:
+    """Gives each different phrase or word a row, so that it is encoded only once."""
+
+    def __init__(self) -> None:
+        self._row_of: dict[Any, int] = {}
+
+    def add(self, items: Iterable[Hashable]) -> np.ndarray:
+        """The row of each item. New ones get the next rows."""
+        row_of = self._row_of
+        return np.array([row_of.setdefault(item, len(row_of)) for item in items], np.int32)
+
+    def __iter__(self) -> Iterator[Any]:
+        """The different items, in the order of their rows."""
+        return iter(self._row_of)
+
+    def __len__(self) -> int:
+        return len(self._row_of)
 
 
 class Paraphrases:
     """Which phrases are known to mean the same, in either order."""
 
     def __init__(self, pairs: Iterable[TokenPair] = ()) -> None:
-        self._of: defaultdict[Tokens, set[Tokens]] = defaultdict(set)
+        self._partners: defaultdict[Tokens, set[Tokens]] = defaultdict(set)
         self.add(pairs)
 
     def add(self, pairs: Iterable[TokenPair]) -> None:
+        """Remember the similar ones of these pairs."""
         for a, b, similar in pairs:
             if similar:
-                self._of[a].add(b)
-                self._of[b].add(a)
+                self._partners[a].add(b)
+                self._partners[b].add(a)
 
     def link(self, a: Tokens, b: Tokens) -> bool:
-        return a == b or b in self._of.get(a, ())
+        """Whether two phrases are the same, or were given as a similar pair."""
+        return a == b or b in self._partners.get(a, ())
 
     def among(self, rows: Sequence[Tokens], columns: Sequence[Tokens]) -> np.ndarray:
-        """`link` for every row and column."""
-        places = defaultdict(list)
-        for place, phrase in enumerate(columns):
-            places[phrase].append(place)
-        present = set(places)
+        """A boolean matrix with `link` for every row and column."""
+        columns_of = defaultdict(list)
+        for column, phrase in enumerate(columns):
+            columns_of[phrase].append(column)
+        column_phrases = set(columns_of)
+
         linked = np.zeros((len(rows), len(columns)), bool)
-        for row, phrase in zip(linked, rows, strict=True):
-            for other in (phrase, *present.intersection(self._of.get(phrase, ()))):
-                for place in places.get(other, ()):
-                    row[place] = True
+        for row, phrase in enumerate(rows):
+            partners = column_phrases.intersection(self._partners.get(phrase, ()))
+            for other in (phrase, *partners):
+                for column in columns_of.get(other, ()):
+                    linked[row, column] = True
         return linked
 
 
 def checked(pairs: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, Any, bool]]:
-    """Each `(a, b)` or `(a, b, similar)` as the latter."""
+    """Each `(a, b)` or `(a, b, similar)` as the latter. Anything else is refused."""
     if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
         raise TypeError("Give pairs such as [(a, b), ...]. For a file, pass `read_pairs(path)`.")
     for number, pair in enumerate(pairs, 1):
@@ -74,56 +102,76 @@ def checked(pairs: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, Any, bool]]:
 
 def tokenized(base: Base, pairs: Iterable[Sequence[Any]]) -> Iterator[TokenPair]:
     """Each pair, checked, in the base's own tokens."""
-    return ((base.tokenize(a), base.tokenize(b), similar) for a, b, similar in checked(pairs))
+    for a, b, similar in checked(pairs):
+        yield base.tokenize(a), base.tokenize(b), similar
 
 
 def encodable(base: Base, pairs: Sequence[TokenPair]) -> list[TokenPair]:
     """The pairs in which each side has a word with a vector."""
-    tokens = iter({token for a, b, _ in pairs for token in a + b})
-    known: set[Any] = set()
-    while batch := list(islice(tokens, _WORDS_AT_ONCE)):
+    tokens = list({token for a, b, _ in pairs for token in a + b})
+    with_vector: set[Any] = set()
+    for start in range(0, len(tokens), _WORDS_AT_ONCE):
+        batch = tokens[start : start + _WORDS_AT_ONCE]
         vectors = base.wv.encode([[token] for token in batch])
-        known.update(batch[row] for row in np.flatnonzero(vectors.any(axis=1)))
-    return [pair for pair in pairs if not any(map(known.isdisjoint, pair[:2]))]
+        with_vector.update(batch[row] for row in np.flatnonzero(vectors.any(axis=1)))
+
+    def has_vector(phrase: Tokens) -> bool:
+        return not with_vector.isdisjoint(phrase)
+
+    return [(a, b, similar) for a, b, similar in pairs if has_vector(a) and has_vector(b)]
 
 
 def usable(base: Base, pairs: Iterable[Sequence[Any]]) -> list[TokenPair]:
-    """The different pairs whose sides both have a vector."""
-    found: dict[tuple[Tokens, Tokens], bool] = {}
+    """The different pairs whose sides both have a vector. A warning counts the others."""
+    label_of: dict[tuple[Tokens, Tokens], bool] = {}
     contradictions = 0
     for a, b, similar in tokenized(base, pairs):
-        key = (b, a) if (b, a) in found else (a, b)
-        contradictions += found.setdefault(key, similar) != similar
-        found[key] |= similar
-        if len(found) > MAX_PAIRS:
+        sides = (b, a) if (b, a) in label_of else (a, b)
+        if label_of.setdefault(sides, similar) != similar:
+            contradictions += 1
+            label_of[sides] = True
+        if len(label_of) > MAX_PAIRS:
             raise ValueError(
                 f"Training holds its pairs in memory, and takes at most {MAX_PAIRS:,}. Filter "
                 "them, as with `min_score` or `word_phrase`."
             )
-    kept = encodable(base, [(a, b, similar) for (a, b), similar in found.items()])
     if contradictions:
         logger.warning("%d pairs have both labels. They count as similar.", contradictions)
-    if len(kept) < len(found):
-        message = "Left out %d of %d pairs, in which one side has no word with a vector."
-        logger.warning(message, len(found) - len(kept), len(found))
+
+    kept = encodable(base, [(a, b, similar) for (a, b), similar in label_of.items()])
+    if len(kept) < len(label_of):
+        logger.warning(
+            "Left out %d of %d pairs, in which one side has no word with a vector.",
+            len(label_of) - len(kept),
+            len(label_of),
+        )
     return kept
+
+
+def split_by_label(pairs: Sequence[TokenPair]) -> tuple[list[TokenPair], list[TokenPair]]:
+    """The similar pairs, and the dissimilar ones."""
+    similar = [pair for pair in pairs if pair[2]]
+    dissimilar = [pair for pair in pairs if not pair[2]]
+    return similar, dissimilar
 
 
 def hold_out(pairs: list[TokenPair], rng: np.random.Generator) -> list[TokenPair]:
     """A random dev set, with the same share of each label."""
-    by_label = [[pair for pair in pairs if pair[2] == label] for label in (True, False)]
-    if len(by_label[0]) < MIN_PAIRS_TO_SPLIT:
+    similar, dissimilar = split_by_label(pairs)
+    if len(similar) < MIN_PAIRS_TO_SPLIT:
         raise ValueError(
-            f"Only {len(by_label[0])} similar pairs have vectors on both sides, and setting a dev "
+            f"Only {len(similar)} similar pairs have vectors on both sides, and setting a dev "
             f"set aside takes {MIN_PAIRS_TO_SPLIT}. Give more pairs or dev pairs of your own, or "
             "turn `early_stopping` off."
         )
-    share = max(min(DEV_SHARE, MAX_DEV_PAIRS / len(pairs)), 4 / len(by_label[0]))
-    return [
-        group[at]
-        for group in by_label
-        for at in rng.permutation(len(group))[: round(share * len(group))]
-    ]
+    share = min(DEV_SHARE, MAX_DEV_PAIRS / len(pairs))
+    share = max(share, _LEAST_SIMILAR_DEV_PAIRS / len(similar))
+
+    dev = []
+    for group in (similar, dissimilar):
+        chosen = rng.permutation(len(group))[: round(share * len(group))]
+        dev += [group[place] for place in chosen]
+    return dev
 
 
 def without(pairs: list[TokenPair], others: list[TokenPair]) -> list[TokenPair]:
@@ -139,15 +187,18 @@ def with_negatives(
 
     A negative is the pair's first side with the second side of another pair.
     """
-    positives = [pair for pair in pairs if pair[2]]
-    shortfall = max(0, 2 * len(positives) - len(pairs))
+    similar, dissimilar = split_by_label(pairs)
+    shortfall = max(0, len(similar) - len(dissimilar))
+
     negatives = []
-    for a, _, _ in islice(positives, shortfall):
-        drawn = (pairs[at][1] for at in rng.integers(len(pairs), size=_DRAWS))
-        candidates = chain(drawn, (pair[1] for pair in pairs))
-        if (b := next((b for b in candidates if not known.link(a, b)), None)) is not None:
-            negatives.append((a, b, False))
-    if {pair[2] for pair in pairs + negatives} != {True, False}:
+    for first, _, _ in similar[:shortfall]:
+        drawn = [pairs[place] for place in rng.integers(len(pairs), size=_RANDOM_DRAWS)]
+        for _, second, _ in chain(drawn, pairs):
+            if not known.link(first, second):
+                negatives.append((first, second, False))
+                break
+
+    if not similar or not (dissimilar or negatives):
         raise ValueError(
             "Test pairs and dev pairs must be of both kinds, similar and dissimilar, and these "
             "give one or none. Give at least two similar pairs that are unrelated to each other."

@@ -2,6 +2,9 @@
 
 The network's weights are shared by all words, so bending them to hundreds of arbitrary
 abbreviations moves every other word too. A table of terms moves nothing else.
+
+The base's tokens are usually in lower case, so they can't tell "WHO" from "who". For a term that is
+also a word, the glossary therefore keeps its spelling, and looks for that in the original text.
 """
 
 from __future__ import annotations
@@ -25,13 +28,13 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 COMMON_WORDS = 10_000  # everyday words such as cat and sad are among them
-_MOST_NAMED = 10
+_MOST_NAMED = 10  # terms in a warning
 _TABLE = "glossary"
-_WORD = re.compile(r"\w+(?:\.\w\b)*")
+_WORD = re.compile(r"\w+(?:\.\w\b)*")  # W.H.O is one word
 
 
 class Entry(NamedTuple):
-    """`spelling` is set if the term is also a word, as WHO is, to tell the two apart."""
+    """A term with one meaning. `spelling` is set if the term is also a word, as WHO is."""
 
     term: Tokens
     meaning: Tokens
@@ -39,123 +42,206 @@ class Entry(NamedTuple):
 
 
 class Glossary:
-    """It never changes. A term with several meanings is read as all of them in a row."""
+    """An unchanging table of terms. One with several meanings is read as all of them in a row."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries = list(dict.fromkeys(entries))
         self.meanings: dict[Tokens, list[Tokens]] = {}
         self._spellings: dict[Tokens, set[str]] = {}
-        for term, meaning, spelling in self.entries:
-            if term not in self._reached(meaning):  # such a pair is linked the other way round
-                if meaning not in self.meanings.setdefault(term, []):
-                    self.meanings[term].append(meaning)
-                if spelling is not None:
-                    self._spellings.setdefault(term, set()).add(spelling)
-        self.words = list(chain.from_iterable(self.meanings))
-        # A meaning is read as itself, so that the IKEA in "IKEA Foundation" stays as it is.
-        self._readings = {
-            form: [t for end in self._reached(form) if end not in self.meanings for t in end]
-            for form in chain(self.meanings, *self.meanings.values())
-        }
+        for entry in self.entries:
+            self._add(entry)
+        self.words = list(chain.from_iterable(self.meanings))  # those of its terms
+
+        # Meanings get a reading too, as themselves, so that the IKEA in "IKEA Foundation" stays.
+        terms_and_meanings = chain(self.meanings, *self.meanings.values())
+        self._readings = {form: self._final_words(form) for form in terms_and_meanings}
+
+        # For each token, the length of the longest form that starts with it.
         self._longest = {form[0]: len(form) for form in sorted(self._readings, key=len)}
 
     def __len__(self) -> int:
+        """The number of terms."""
         return len(self.meanings)
 
     def extended(
         self, wv: EcoKeyedVectors | PlainVectors, pairs: Sequence[Sequence[TextOrTokens]]
     ) -> Glossary:
         """With these terms and meanings too. A term that it has already loses its old meanings."""
-        common, new, rare = set(wv.index_to_key[:COMMON_WORDS]), [], list[Entry]()
         words = set(wv.index_to_key)
-        for written, meant in pairs:
-            term, meaning = tuple(wv.tokenize(written)), tuple(wv.tokenize(meant))
-            if term and wv.encode([meant]).any():
-                spelt, is_word = _spelling(written), len(term) == 1 and term[0] in words
-                if is_word and term[0] in common:
-                    new.append(Entry(term, meaning, spelt))
-                elif is_word and spelt != spelt.lower():  # the AIDS of "hearing aids" is not meant
-                    rare += [Entry(term, meaning, own) for own in (spelt, spelt.lower())]
-                else:
-                    new.append(Entry(term, meaning, None))
-        if not (kept := len(new) + len(rare) // 2):
-            raise ValueError(
-                "The glossary has no term whose meaning has a vector. Give pairs of a term and "
-                "what it stands for, labelled 1 or not at all."
-            )
-        if kept < len(pairs):
-            message = "Left out %d of %d pairs, whose term is empty or whose meaning has no vector."
-            logger.warning(message, len(pairs) - kept, len(pairs))
-        if sum(len(_spelling(term)) - 2 * len(_spelling(meant)) for term, meant in pairs) > 0:
-            logger.warning(
-                "The terms are far longer than their meanings. A glossary's first side is read as "
-                "its second, so put abbreviations first, as with `columns`."
-            )
-        if guarded := list(dict.fromkeys(entry.spelling for entry in new if entry.spelling)):
-            logger.warning(
-                "These terms are also common words, and count only as they are spelt here; one in "
-                "lower case, only on its own: %s.",
-                ", ".join(guarded[:_MOST_NAMED]) + ", ..." * (len(guarded) > _MOST_NAMED),
-            )
-        new += rare
-        terms = {entry.term for entry in new}
-        return Glossary([entry for entry in self.entries if entry.term not in terms] + new)
+        common_words = set(wv.index_to_key[:COMMON_WORDS])
+        entries: list[Entry] = []
+        rare_word_entries: list[Entry] = []
+        left_out = 0
+
+        for written_term, written_meaning in pairs:
+            term = tuple(wv.tokenize(written_term))
+            meaning = tuple(wv.tokenize(written_meaning))
+            if not term or not wv.encode([written_meaning]).any():
+                left_out += 1
+                continue
+
+            spelling = _spelling(written_term)
+            is_word = len(term) == 1 and term[0] in words
+            if is_word and term[0] in common_words:
+                entries.append(Entry(term, meaning, spelling))
+            elif is_word and spelling != spelling.lower():
+                # "AIDS" is meant anywhere, and "aids" on its own, but not in "hearing aids".
+                rare_word_entries.append(Entry(term, meaning, spelling))
+                rare_word_entries.append(Entry(term, meaning, spelling.lower()))
+            else:
+                entries.append(Entry(term, meaning, None))
+
+        _report_left_out(left_out, len(pairs))
+        _warn_if_reversed(pairs)
+        _warn_of_common_words(entries)
+
+        entries += rare_word_entries
+        new_terms = {entry.term for entry in entries}
+        kept = [entry for entry in self.entries if entry.term not in new_terms]
+        return Glossary(kept + entries)
 
     def read(self, phrase: str | Sequence[Any], tokens: list[Any]) -> list[Any]:
-        """The phrase's tokens, with meanings in place of terms. The longest match wins."""
-        read: list[Any] = []
+        """The phrase's `tokens`, with meanings in place of terms. The longest match wins."""
+        result: list[Any] = []
         start = 0
         while start < len(tokens):
-            for stop in range(start + self._longest.get(tokens[start], 0), start, -1):
-                form = tuple(tokens[start:stop])
-                if form in self._readings and self._is_meant(form, phrase, tokens, start):
-                    read += self._readings[form]
-                    start = stop
-                    break
-            else:
-                read.append(tokens[start])
+            form = self._form_at(start, phrase, tokens)
+            if form is None:
+                result.append(tokens[start])
                 start += 1
-        return read
+            else:
+                result += self._readings[form]
+                start += len(form)
+        return result
 
     def stored(self) -> dict[str, np.ndarray]:
-        return {_TABLE: storage.pack_json(self.entries)} if self.entries else {}
+        """Its table for a store. An empty glossary has none, and so changes no fingerprint."""
+        if not self.entries:
+            return {}
+        return {_TABLE: storage.pack_json(self.entries)}
 
     @classmethod
     def from_store(cls, store: storage.Store) -> Glossary:
-        rows = storage.unpack_json(store, _TABLE) if _TABLE in store.tables else []
+        """The reverse of `stored`."""
+        if _TABLE not in store.tables:
+            return cls()
+        rows = storage.unpack_json(store, _TABLE)
         try:
-            return cls(Entry(tuple(term), tuple(meaning), spelt) for term, meaning, spelt in rows)
+            return cls(
+                Entry(tuple(term), tuple(meaning), spelling) for term, meaning, spelling in rows
+            )
         except (TypeError, ValueError, IndexError):
             raise store.damaged("its glossary makes no sense") from None
 
+    def _add(self, entry: Entry) -> None:
+        if entry.term in self._reached(entry.meaning):
+            return  # the two are linked the other way round, and this would close a circle
+        meanings = self.meanings.setdefault(entry.term, [])
+        if entry.meaning not in meanings:
+            meanings.append(entry.meaning)
+        if entry.spelling is not None:
+            self._spellings.setdefault(entry.term, set()).add(entry.spelling)
+
     def _reached(self, form: Tokens) -> Iterator[Tokens]:
         """The form, its meanings, and theirs, each once."""
-        found, seen = [form], {form}
-        for reached in found:
+        queue = [form]
+        seen = {form}
+        for reached in queue:  # the queue grows meanwhile
             yield reached
             for meaning in self.meanings.get(reached, ()):
                 if meaning not in seen:
                     seen.add(meaning)
-                    found.append(meaning)
+                    queue.append(meaning)
+
+    def _final_words(self, form: Tokens) -> list[Any]:
+        """The words of all that the form leads to, and that is not a term itself."""
+        words: list[Any] = []
+        for reached in self._reached(form):
+            if reached not in self.meanings:
+                words += reached
+        return words
+
+    def _form_at(self, start: int, phrase: str | Sequence[Any], tokens: list[Any]) -> Tokens | None:
+        """The longest term or meaning that starts at this token."""
+        longest = self._longest.get(tokens[start], 0)
+        for length in range(longest, 0, -1):
+            form = tuple(tokens[start : start + length])
+            if form in self._readings and self._is_meant(form, phrase, tokens, start):
+                return form
+        return None
 
     def _is_meant(
-        self, form: Tokens, phrase: str | Sequence[Any], tokens: list[Any], at: int
+        self, form: Tokens, phrase: str | Sequence[Any], tokens: list[Any], start: int
     ) -> bool:
-        """A common word is a term only as the glossary spells it: with capitals, or alone."""
-        if (spellings := self._spellings.get(form)) is None:
+        """Whether a form is the term here. A word is so only if spelt as in the glossary."""
+        spellings = self._spellings.get(form)
+        if spellings is None:
             return True
         if len(tokens) == 1:
             return _spelling(phrase) in spellings
-        *earlier, word = (_spelling([token]).casefold() for token in tokens[: at + 1])
-        alike = [s for s in map(_spelling, _WORD.findall(_text(phrase))) if s.casefold() == word]
-        nth = earlier.count(word)
-        return nth < len(alike) and alike[nth] in spellings and not alike[nth].islower()
+
+        # Among other words it must also have a capital.
+        written = _as_written(phrase, tokens, start)
+        return written is not None and written in spellings and not written.islower()
+
+
+def _as_written(phrase: str | Sequence[Any], tokens: list[Any], place: int) -> str | None:
+    """How the text spells one of its tokens. The nth such token is taken for its nth such word."""
+    folded_tokens = [_spelling([token]).casefold() for token in tokens[: place + 1]]
+    wanted = folded_tokens.pop()
+    earlier_count = folded_tokens.count(wanted)
+
+    words = [_spelling(word) for word in _WORD.findall(_text(phrase))]
+    occurrences = [word for word in words if word.casefold() == wanted]
+    if earlier_count >= len(occurrences):
+        return None
+    return occurrences[earlier_count]
+
+
+def _report_left_out(left_out: int, total: int) -> None:
+    if left_out == total:
+        raise ValueError(
+            "The glossary has no term whose meaning has a vector. Give pairs of a term and "
+            "what it stands for, labelled 1 or not at all."
+        )
+    if left_out:
+        logger.warning(
+            "Left out %d of %d pairs, whose term is empty or whose meaning has no vector.",
+            left_out,
+            total,
+        )
+
+
+def _warn_if_reversed(pairs: Sequence[Sequence[TextOrTokens]]) -> None:
+    term_letters = sum(len(_spelling(term)) for term, _ in pairs)
+    meaning_letters = sum(len(_spelling(meaning)) for _, meaning in pairs)
+    if term_letters > 2 * meaning_letters:
+        logger.warning(
+            "The terms are far longer than their meanings. A glossary's first side is read as "
+            "its second, so put abbreviations first, as with `columns`."
+        )
+
+
+def _warn_of_common_words(entries: list[Entry]) -> None:
+    spellings = list(dict.fromkeys(entry.spelling for entry in entries if entry.spelling))
+    if not spellings:
+        return
+    named = spellings[:_MOST_NAMED]
+    if len(spellings) > _MOST_NAMED:
+        named.append("...")
+    logger.warning(
+        "These terms are also common words, and count only as they are spelt here; one in "
+        "lower case, only on its own: %s.",
+        ", ".join(named),
+    )
 
 
 def _text(phrase: TextOrTokens) -> str:
-    return phrase if isinstance(phrase, str) else " ".join(map(str, phrase))
+    if isinstance(phrase, str):
+        return phrase
+    return " ".join(str(token) for token in phrase)
 
 
 def _spelling(phrase: TextOrTokens) -> str:
-    """Without spaces and dots, so that W.H.O. is WHO."""
+    """The phrase's text without spaces and dots, so that W.H.O. is WHO."""
     return "".join(_text(phrase).replace(".", " ").split())

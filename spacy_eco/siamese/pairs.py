@@ -1,4 +1,9 @@
-"""Reading paraphrase pairs from the files that people have."""
+"""`read_pairs`: paraphrase pairs from the files that people have.
+
+A file is either PPDB, whose lines `ppdb` understands, or a table, whose columns
+`gensim_eco.files.pairs` finds. This module turns the rows of both into labelled pairs, and filters
+them. An error about a row is half a sentence, which gets the file's name and the line's number.
+"""
 
 import logging
 import math
@@ -86,20 +91,22 @@ class PairReader:
             )
         if math.isnan(self.min_score or 0) or math.isnan(self.max_cost or 0):
             raise ValueError("`min_score` and `max_cost` must be numbers, not NaN.")
+
         self.relations = None if self.entailment is None else ppdb.relations(self.entailment)
-        self.files, self.counts = readable_files(self.path, is_binary_table), Counter[str]()
+        self.files = readable_files(self.path, is_binary_table)
+        self.counts: Counter[str] = Counter()
 
     def __iter__(self) -> Iterator[Pair]:
         self.counts = Counter()
-        options = RowOptions(sheet=self.sheet, delimiter=self.delimiter, encoding=self.encoding)
-        format = "bars" if self.format == "ppdb" else self.format
-        for path in self.files:
-            with among(len(self.files)), open_rows(path, options, format) as reader:
-                for pair in self._pairs(reader):
-                    kept = _word_first(pair) if pair and self.word_phrase else pair
-                    self.counts["pairs" if kept else "filtered"] += 1
-                    if kept:
-                        yield kept
+        for pair in self._pairs_of_all_files():
+            if pair is not None and self.word_phrase:
+                pair = _word_first(pair)
+            if pair is None:
+                self.counts["filtered"] += 1
+            else:
+                self.counts["pairs"] += 1
+                yield pair
+
         if self.counts["nonterminal"]:
             logger.info("Skipped %d rules with nonterminals.", self.counts["nonterminal"])
         if self.counts["weighted"]:
@@ -109,24 +116,54 @@ class PairReader:
                 self.counts["weighted"],
             )
 
-    def _pairs(self, reader: Rows) -> Iterator[Pair | None]:
+    def _pairs_of_all_files(self) -> Iterator[Pair | None]:
         """Each row's pair, or None where a filter drops it."""
-        is_ppdb = self.format == "ppdb" or (not self.format and ppdb.RULE.match(reader.first_line))
-        if is_ppdb and (self.columns or self.header or self.zero_is_similar):
+        options = RowOptions(sheet=self.sheet, delimiter=self.delimiter, encoding=self.encoding)
+        row_format = "bars" if self.format == "ppdb" else self.format
+        for path in self.files:
+            with among(len(self.files)), open_rows(path, options, row_format) as reader:
+                if self._is_ppdb(reader):
+                    yield from self._ppdb_pairs(reader)
+                else:
+                    yield from self._table_pairs(reader)
+
+    def _is_ppdb(self, reader: Rows) -> bool:
+        if self.format is not None:
+            return self.format == "ppdb"
+        return ppdb.RULE.match(reader.first_line) is not None
+
+    def _ppdb_pairs(self, reader: Rows) -> Iterator[Pair | None]:
+        if self.columns or self.header or self.zero_is_similar:
             raise reader.error(1, "PPDB has no header, columns or labels. Leave those options out")
-        for row in reader if is_ppdb else self._cells(reader):
+        for row in reader:
             try:
-                if not is_ppdb:
-                    yield self._row(row, reader.separator == "|||")
-                elif ppdb.has_nonterminals(row.cells):
+                if ppdb.has_nonterminals(row.cells):
                     self.counts["nonterminal"] += 1
                 else:
-                    a, b = (_text(ppdb.unescape(phrase)) for phrase in row.cells[1:3])
-                    yield Pair(a, b) if self._wanted(row.cells) else None
+                    yield self._pair_of_rule(row.cells)
             except ValueError as error:
                 raise reader.error(row.line, error) from None
 
-    def _cells(self, reader: Rows) -> Iterable[Row]:
+    def _pair_of_rule(self, fields: list[str]) -> Pair | None:
+        a, b = fields[ppdb.PHRASES]
+        pair = Pair(_phrase(ppdb.unescape(a)), _phrase(ppdb.unescape(b)))
+        features = fields[ppdb.FEATURES]
+        if self.relations is not None and ppdb.relation(fields) not in self.relations:
+            return None
+        if self.min_score is not None and ppdb.score(features) < self.min_score:
+            return None
+        if self.max_cost is not None and ppdb.cost(features) > self.max_cost:
+            return None
+        return pair
+
+    def _table_pairs(self, reader: Rows) -> Iterator[Pair | None]:
+        for row in self._chosen_cells(reader):
+            try:
+                yield self._pair_of_row(row, has_bars=reader.separator == "|||")
+            except ValueError as error:
+                raise reader.error(row.line, error) from None
+
+    def _chosen_cells(self, reader: Rows) -> Iterable[Row]:
         """Each row's phrases, label and score. None stands for a column that the file lacks."""
         file = PairFile(reader, self.columns, first_column=0, header=self.header)
         file.take_header()
@@ -139,60 +176,76 @@ class PairReader:
         # A row with neither phrase is blank but for a number or a label.
         return (row for row in file.select(choice) if any(row.cells[:2]))
 
-    def _wanted(self, fields: list[str]) -> bool:
-        return (
-            (self.relations is None or ppdb.relation(fields) in self.relations)
-            and (self.min_score is None or ppdb.score(fields[3]) >= self.min_score)
-            and (self.max_cost is None or ppdb.cost(fields[3]) <= self.max_cost)
-        )
-
-    def _row(self, row: Row, bars: bool) -> Pair | None:
+    def _pair_of_row(self, row: Row, has_bars: bool) -> Pair | None:
         if self.relations is not None or self.max_cost is not None:
             raise ValueError("only PPDB can be filtered by entailment or cost. Leave that out")
-        (a, b), (label, score) = map(_text, row.cells[:2]), row.cells[2:]
-        if self.min_score is not None:
+        first_cell, second_cell, label, score = row.cells
+        a = _phrase(first_cell)
+        b = _phrase(second_cell)
+
+        # A file with only one of the two columns has it read as whichever is needed.
+        if self.min_score is None:
+            if label is None:
+                label = score
+        else:
             if score is None:
-                label, score = None, label
-            if score is None:
-                raise ValueError("the row has no score. Leave `min_score` out")
-            if label is None and self.zero_is_similar:
-                raise ValueError(
-                    "`min_score` reads the last column as a score, and `zero_is_similar` as a "
-                    "label. Leave one of them out"
-                )
-            if not math.isfinite(value_of(score)):
-                raise ValueError(f"the score {score!r} is not a number. Correct or delete the row")
-            if value_of(score) < self.min_score:
+                score = label
+                label = None
+            if self._score(score, has_label=label is not None) < self.min_score:
                 return None
-        elif label is None:
-            label = score
+
         if label is None:
             return Pair(a, b)
-        if bars and 0 < value_of(label) < 1 and not self.zero_is_similar:
+        if has_bars and 0 < value_of(label) < 1 and not self.zero_is_similar:
             self.counts["weighted"] += 1  # as in a phrase table, which lists paraphrases only
             return Pair(a, b)
-        return Pair(a, b, _label(label, self.zero_is_similar))
+        return Pair(a, b, _is_similar(label, self.zero_is_similar))
+
+    def _score(self, cell: str | None, has_label: bool) -> float:
+        """The number that `min_score` is compared with."""
+        if cell is None:
+            raise ValueError("the row has no score. Leave `min_score` out")
+        if self.zero_is_similar and not has_label:
+            raise ValueError(
+                "`min_score` reads the last column as a score, and `zero_is_similar` as a "
+                "label. Leave one of them out"
+            )
+        score = value_of(cell)
+        if not math.isfinite(score):
+            raise ValueError(f"the score {cell!r} is not a number. Correct or delete the row")
+        return score
 
 
 read_pairs = PairReader
 
 
 def _are_columns(columns: Columns) -> bool:
-    if isinstance(columns, str) or len(columns) not in (2, 3) or len(set(columns)) < len(columns):
+    """Whether these are two or three different names, places or numbers."""
+    if isinstance(columns, str) or len(columns) not in (2, 3):
         return False
-    return all(isinstance(at, str) or (isinstance(at, int) and at >= 0) for at in columns)
+    if len(set(columns)) < len(columns):
+        return False
+    numbers = [column for column in columns if not isinstance(column, str)]
+    return all(isinstance(number, int) and number >= 0 for number in numbers)
 
 
-def _text(cell: str) -> str:
-    if not (text := " ".join(cell.split())):
+def _phrase(cell: str) -> str:
+    """A cell's text with single spaces, and with its accents in one form."""
+    text = " ".join(cell.split())
+    if not text:
         raise ValueError("a phrase is empty. Fill it in or delete the row")
     return unicodedata.normalize("NFC", text)
 
 
-def _label(cell: str, zero_is_similar: bool) -> bool:
-    word, number = cell.lower(), value_of(cell)
+def _is_similar(cell: str, zero_is_similar: bool) -> bool:
+    """What a label says."""
+    word = cell.lower()
+    number = value_of(cell)
     if number in (1, 0, -1):
-        return (number == 1) != (zero_is_similar and not word.endswith("similar"))
+        # "similar" and "dissimilar" mean what they say, whichever way round the numbers are.
+        if zero_is_similar and not word.endswith("similar"):
+            return number != 1
+        return number == 1
     if math.isfinite(number):
         raise ValueError(
             f"the label {word} is neither 1 nor 0. If it is a score, set `min_score` to the "
@@ -205,6 +258,11 @@ def _label(cell: str, zero_is_similar: bool) -> bool:
 
 
 def _word_first(pair: Pair) -> Pair | None:
-    if (" " in pair.a) == (" " in pair.b):
-        return None
-    return Pair(pair.b, pair.a, pair.similar) if " " in pair.a else pair
+    """A pair of one word and several, with the word first. None for any other pair."""
+    a_is_word = " " not in pair.a
+    b_is_word = " " not in pair.b
+    if a_is_word and not b_is_word:
+        return pair
+    if b_is_word and not a_is_word:
+        return Pair(pair.b, pair.a, pair.similar)
+    return None

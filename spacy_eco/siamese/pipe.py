@@ -1,4 +1,8 @@
-"""The `eco_siamese` pipeline component."""
+"""The `eco_siamese` pipeline component, which `spacy train` can train.
+
+It holds the network twice. `model` is the one that thinc updates. After each update a copy of it is
+published as a `Projection`, whose id goes onto Docs, so a Doc's answers never change.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -12,13 +16,14 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer
+from thinc.api import Model, Ops, Optimizer
 
 from ..pipeline.blobs import warn_if_large
 from ..pipeline.extensions import words
-from ..pipeline.registry import ModelId, ModelRegistry
-from .corpus import example_pair
+from ..pipeline.registry import ID_LENGTH, ModelId, ModelRegistry
+from .corpus import pairs_in
 from .dataset import Paraphrases, TokenPair, encodable, tokenized, usable, with_negatives
+from .layers.architectures import NetworkInput
 from .optimizer import adamax
 from .training import RECIPES, accumulate_gradients, choose_recipe
 
@@ -52,14 +57,17 @@ def make_siamese(
     order_weight: float | None,
     drift_weight: float | None,
 ) -> "EcoSiamese":
-    cfg = {"loss": loss, "order_weight": order_weight, "drift_weight": drift_weight}
-    return EcoSiamese(nlp.vocab, model, name, **cfg)
+    """The factory that `nlp.add_pipe` calls."""
+    return EcoSiamese(
+        nlp.vocab, model, name, loss=loss, order_weight=order_weight, drift_weight=drift_weight
+    )
 
 
 def projection_of(phrase: Doc | Span | Token) -> np.ndarray:
     """The getter of `._.eco_projection`."""
     projection = MODELS.model_of(phrase.doc)
-    return projection.encode([projection.base.tokenize(words(phrase))])[0]
+    tokens = projection.base.tokenize(words(phrase))
+    return projection.encode([tokens])[0]
 
 
 def set_extensions() -> None:
@@ -74,21 +82,37 @@ MODELS.set_extensions = set_extensions
 class EcoSiamese(TrainablePipe):
     """Gives every Doc, Span and Token `._.eco_projection`, computed when it is read.
 
-    `model` is the network in training. Docs get a copy, so they keep their answers.
+    The methods without an example are those of spaCy's `TrainablePipe`, which the pipeline calls.
+
+    Args:
+        vocab: the pipeline's vocabulary.
+        model: the network to train. Docs get a copy, so they keep their answers.
+        name: the component's name in the pipeline.
+        cfg: `loss`, `order_weight` and `drift_weight`, as for `SiameseEncoder.fit`.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> pipe = nlp.add_pipe("eco_siamese")
+    >>> pipe.initialize(base="en")
+    >>> nlp("deep regret")._.eco_projection.shape == (pipe.encoder.vector_size,)
+    True
     """
 
     def __init__(self, vocab: Vocab, model: Model, name: str = FACTORY, **cfg: Any) -> None:
         if model.name not in RECIPES:
+            choices = ", ".join(f"spacy_eco.{architecture}.v1" for architecture in RECIPES)
             raise ValueError(
-                f"{name} can't use the model {model.name!r}. Give it one of "
-                f"{', '.join(f'spacy_eco.{known}.v1' for known in RECIPES)}."
+                f"{name} can't use the model {model.name!r}. Give it one of {choices}."
             )
-        self.vocab, self.model, self.name, self.scorer = vocab, model, name, None
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.scorer = None
         self.cfg: dict[str, Any] = {key: value for key, value in cfg.items() if value is not None}
         self._recipe = choose_recipe(model.name, **self.cfg)
         self._model_id: ModelId[Projection] | None = None
         self._has_gradients = False
-        self._known = Paraphrases()
+        self._known = Paraphrases()  # all that it has seen, which must not be drawn as negatives
         set_extensions()
 
     @property
@@ -96,10 +120,23 @@ class EcoSiamese(TrainablePipe):
         """The network as it is now, to encode many phrases at once or to export."""
         from .encoder import SiameseEncoder
 
-        return SiameseEncoder._of(self._registered().model)
+        return SiameseEncoder._of(self._published())
 
     def load(self, encoder: "SiameseEncoder | PathLike") -> "EcoSiamese":
-        """Use this encoder as it is now, or an exported one, whatever its architecture."""
+        """Use this encoder as it is now, whatever architecture the config names.
+
+        Args:
+            encoder: a `SiameseEncoder`, or its exported folder.
+
+        Returns:
+            The component.
+
+        >>> import spacy
+        >>> from spacy_eco import SiameseEncoder
+        >>> pipe = spacy.blank("en").add_pipe("eco_siamese")
+        >>> pipe.load(SiameseEncoder("en", "paper_mlp", hidden=8)).encoder.architecture
+        'paper_mlp'
+        """
         from .encoder import SiameseEncoder
 
         if isinstance(encoder, str | os.PathLike):
@@ -119,34 +156,37 @@ class EcoSiamese(TrainablePipe):
         base: Any = None,
         path: str | Path | None = None,
     ) -> None:
-        """Start a network over the `base` vectors, or load `path`. With neither, keep the model."""
-        from .base import Base
-        from .projection import Projection, build_network, initialize
+        """Start a new network, or load one. With neither `base` nor `path`, keep the model.
 
+        Args:
+            get_examples: gives the training pairs, whose paraphrases are then never negatives.
+            nlp: spaCy passes it, and it is not used.
+            base: the word vectors to start over, as `SiameseEncoder` takes them.
+            path: the folder of an exported encoder.
+
+        >>> import spacy
+        >>> pipe = spacy.blank("en").add_pipe("eco_siamese")
+        >>> pipe.initialize(base="en")
+        >>> pipe.encoder.threshold is None
+        True
+        """
         if base is not None and path is not None:
             raise ValueError(f"Give {self.name} `base` to start afresh, or `path`, but not both.")
         if path is not None:
             self.load(path)
         elif base is not None:
-            vectors = Base.of(base)
-            # spaCy's tools hold on to the config's own model, and pass it Docs.
-            network = self.model
-            if network.has_dim("nI"):
-                network = build_network(network.name, network.attrs["settings"])
-            initialize(network, vectors.width, np.random.randint(2**31))
-            self._adopt(Projection(vectors, network.copy(), self._recipe.loss))
-            self.model = network
-            network.attrs["read_docs"] = lambda docs, ops: vectors.inputs(
-                [vectors.tokenize(words(doc)) for doc in docs], ops
-            )
-        vectors = self._registered().model.base
-        examples = get_examples() if get_examples else ()
-        self._known = Paraphrases(usable(vectors, filter(None, map(example_pair, examples))))
+            self._start_over(base)
+
+        current_base = self._published().base
+        examples = () if get_examples is None else get_examples()
+        self._known = Paraphrases(usable(current_base, pairs_in(examples)))
 
     def predict(self, docs: Iterable[Doc]) -> "ModelId[Projection]":
-        return self._registered()
+        """The id of the network as it is now. Vectors are computed only when they are read."""
+        return self._require_model_id()
 
     def set_annotations(self, docs: Iterable[Doc], scores: "ModelId[Projection]") -> None:
+        """Leave the id that `predict` gave on each Doc."""
         for doc in docs:
             MODELS.attach(doc, scores)
 
@@ -158,86 +198,141 @@ class EcoSiamese(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from a batch of pairs, whose negatives come from the same batch."""
-        losses = {} if losses is None else losses
+        """Learn from a batch of pairs, whose negatives come from the same batch.
+
+        Args:
+            examples: one for each pair, as `pair_example` makes them. Others are skipped.
+            drop: the share of the word vectors' entries to leave out.
+            sgd: the optimizer. With None, the gradients wait for `finish_update`.
+            losses: the losses so far, by component.
+
+        Returns:
+            `losses`, with this batch's added under the component's name.
+        """
+        if losses is None:
+            losses = {}
         losses.setdefault(self.name, 0.0)
-        base = self._registered().model.base
-        pairs = self._pairs(list(examples), "update")
+
+        base = self._published().base
+        pairs = self._pairs(examples, "update")
         self._known.add(pairs)
-        if pairs := encodable(base, pairs):
-            recipe = replace(self._recipe, dropout=drop)
-            rng = np.random.default_rng(np.random.randint(2**31))
-            losses[self.name] += accumulate_gradients(
-                self.model, base, pairs, self._known, recipe, rng
-            )
-            self._has_gradients = True
-            if sgd:
-                self.finish_update(sgd)
+        pairs = encodable(base, pairs)
+        if not pairs:
+            return losses
+
+        recipe = replace(self._recipe, dropout=drop)
+        rng = np.random.default_rng(_draw_seed())
+        losses[self.name] += accumulate_gradients(self.model, base, pairs, self._known, recipe, rng)
+        self._has_gradients = True
+        if sgd:
+            self.finish_update(sgd)
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
+        """Apply the gradients that `update` has gathered, if there are any."""
         if self._has_gradients:
             self.model.finish_update(sgd)
             self._has_gradients = False
             self._publish(threshold=None)  # it was chosen for other weights
 
     def create_optimizer(self) -> Optimizer:
+        """Adamax, at the architecture's learning rate."""
         return adamax(self._recipe.learn_rate)
 
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
-        """A bare generator, which is how `nlp.use_params` drives it."""
+        """Answer with other weights, such as averaged ones, until the generator is resumed.
+
+        It is a bare generator and no context manager, as that is how `nlp.use_params` drives it.
+        """
         with self.model.use_params(params):
             self._publish()
             yield
         self._publish()
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
-        """Accuracy and AUC. The first scoring after an update chooses the threshold."""
-        pairs = self._pairs(list(examples), "score")
+        """Score a batch of pairs. The first scoring after an update also chooses the threshold.
+
+        Args:
+            examples: as for `update`. Random negatives are added until the labels are balanced.
+            kwargs: have no effect.
+
+        Returns:
+            "siamese_accuracy" and "siamese_auc", which are None if there are no pairs.
+        """
+        pairs = self._pairs(examples, "score")
         if not pairs:
             return {"siamese_accuracy": None, "siamese_auc": None}
         self._known.add(pairs)
         balanced = with_negatives(pairs, self._known, np.random.default_rng(0))
-        projection, scores = self._registered().model.judged(balanced)
+        projection, scores = self._published().judged(balanced)
         self._register(projection)
         return {f"siamese_{name}": value for name, value in scores.items()}
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
+        """Export the encoder, with its base, to the folder `path`. `exclude` has no effect."""
         self.encoder.export(path)
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoSiamese":
-        return self.load(path)
+        """Open what `to_disk` wrote, and return the component."""
+        # As a Path, the folder is never taken for a model's name.
+        return self.load(Path(path))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return warn_if_large(self._registered().model.to_bytes())
+        """The encoder, with its base, as one blob. `exclude` has no effect."""
+        return warn_if_large(self._published().to_bytes())
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EcoSiamese":
+        """Read what `to_bytes` returned, and return the component."""
         from .projection import Projection
 
         return self._adopt(Projection.from_bytes(data))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        projection = None if self._model_id is None else self._registered().model
-        network = self.model.name, self.model.attrs["settings"]
+        projection = None if self._model_id is None else self._published()
+        network = (self.model.name, self.model.attrs["settings"])
         return _unpickle, (self.vocab, self.name, self.cfg, network, projection)
 
-    def _pairs(self, examples: list[Example], method: str) -> list[TokenPair]:
+    def _start_over(self, vectors: Any) -> None:
+        """Draw new weights for a network over these word vectors."""
+        from .base import Base
+        from .projection import Projection, build_network, initialize
+
+        base = Base.of(vectors)
+
+        # spaCy's tools hold on to the config's own model, so that one is used if it is still new.
+        network = self.model
+        if network.has_dim("nI"):
+            network = build_network(network.name, network.attrs["settings"])
+        initialize(network, base.width, _draw_seed())
+        self._adopt(Projection(base, network.copy(), self._recipe.loss))
+        self.model = network
+
+        # Those tools also pass it Docs.
+        def read_docs(docs: list[Doc], ops: Ops) -> NetworkInput:
+            return base.inputs([base.tokenize(words(doc)) for doc in docs], ops)
+
+        network.attrs["read_docs"] = read_docs
+
+    def _pairs(self, examples: Iterable[Example], method: str) -> list[TokenPair]:
+        """The Examples' pairs, in the base's tokens. An error names the `method`."""
+        examples = list(examples)
         validate_examples(examples, f"EcoSiamese.{method}")
-        pairs = filter(None, map(example_pair, examples))
-        return list(tokenized(self._registered().model.base, pairs))
+        return list(tokenized(self._published().base, pairs_in(examples)))
 
     def _adopt(self, projection: "Projection") -> "EcoSiamese":
+        """Answer with this projection, and go on training from its weights."""
         self.model = projection.network.copy()
-        self._recipe = choose_recipe(self.model.name, **{"loss": projection.loss, **self.cfg})
+        settings = {"loss": projection.loss} | self.cfg
+        self._recipe = choose_recipe(self.model.name, **settings)
         self._has_gradients = False
         self._known = Paraphrases()
         self._register(projection)
         return self
 
     def _register(self, projection: "Projection") -> None:
-        self._model_id = MODELS.register(projection.fingerprint[:32], projection)
+        self._model_id = MODELS.register(projection.fingerprint[:ID_LENGTH], projection)
 
-    def _registered(self) -> "ModelId[Projection]":
+    def _require_model_id(self) -> "ModelId[Projection]":
         if self._model_id is None:
             raise ValueError(
                 f"{self.name} has no model. Call `nlp.get_pipe({self.name!r}).load(FOLDER)` with "
@@ -246,11 +341,26 @@ class EcoSiamese(TrainablePipe):
             )
         return self._model_id
 
+    def _published(self) -> "Projection":
+        """The projection that Docs get now."""
+        return self._require_model_id().model
+
     def _publish(self, **changes: Any) -> None:
-        """Register the weights as they are now. Later, it might happen only in a worker process."""
-        if self._model_id is not None:
-            last = replace(self._model_id.model, **changes)
-            self._register(replace(last, network=self.model.copy(), loss=self._recipe.loss))
+        """Register the weights as they are now, with these changes to the projection's fields.
+
+        This can't wait until a Doc needs them, as it might then happen only in a worker process.
+        """
+        if self._model_id is None:
+            return
+        network = self.model.copy()
+        self._register(
+            replace(self._published(), network=network, loss=self._recipe.loss, **changes)
+        )
+
+
+def _draw_seed() -> int:
+    """A seed from NumPy's global generator, which is the one that a spaCy config seeds."""
+    return np.random.randint(2**31)
 
 
 def _unpickle(
@@ -260,7 +370,11 @@ def _unpickle(
     network: tuple[str, dict[str, Any]],
     projection: "Projection | None",
 ) -> EcoSiamese:
+    """Make the component again. Pickles name this function."""
     from .projection import build_network
 
-    pipe = EcoSiamese(vocab, build_network(*network), name, **cfg)
-    return pipe if projection is None else pipe._adopt(projection)
+    architecture, settings = network
+    pipe = EcoSiamese(vocab, build_network(architecture, settings), name, **cfg)
+    if projection is not None:
+        pipe._adopt(projection)
+    return pipe

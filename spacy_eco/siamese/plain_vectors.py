@@ -1,4 +1,8 @@
-"""Other people's word vectors, with the phrase methods that the network needs of a base."""
+"""Other people's word vectors as the base of a Siamese network.
+
+They come from gensim, from a spaCy pipeline, or from a GloVe or word2vec file. Each is copied into
+`PlainVectors`, which has the phrase methods that the network otherwise gets from ECO vectors.
+"""
 
 from __future__ import annotations
 
@@ -26,9 +30,10 @@ from gensim_eco.text_rules import TextOrTokens, TextRules, Tokenizer, coverage
 
 logger = logging.getLogger(__name__)
 
-_HEADER = re.compile(r"(\d+) (\d+)\s*")
+_HEADER = re.compile(r"(?P<count>\d+) (?P<width>\d+)\s*")
 # The sign of a row with too many numbers, which would pass for a key with spaces.
 _DECIMAL_AT_END = re.compile(r" -?\d+\.\d+(e[-+]?\d+)?$")
+_BROKEN = "\ufffd"  # what decoding puts in place of bytes that are no character
 
 
 class PlainVectors:
@@ -43,46 +48,64 @@ class PlainVectors:
         self.index_to_key = keys
         self.vector_size = table.shape[1]
         self.text_rules = rules or TextRules.infer(keys)
-        self._rows, self._table = rows, table
+        self._rows = rows
+        self._table = table
         self._row_of = dict(zip(keys, rows.tolist(), strict=True))
         # Pickles hold the tokenizer under this name.
         self._matcher = Tokenizer(self._row_of, self.text_rules)
 
     def tokenize(self, phrase: TextOrTokens) -> list[Any]:
+        """The phrase spelt and split as the keys are."""
         return self._matcher.tokens(phrase)
 
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
+        """The phrase's words that have no vector."""
         return self._matcher.unknown_words(phrase)
 
     def coverage(self, phrase: TextOrTokens) -> float:
+        """The share of the phrase's words that have a vector."""
         return coverage(self.tokenize(phrase), self._row_of)
 
     def encode(self, phrases: Iterable[TextOrTokens]) -> np.ndarray:
-        row_of = self._row_of
-        rows = ([row_of[t] for t in self.tokenize(phrase) if t in row_of] for phrase in phrases)
-        return mean_vectors(rows, self._table.__getitem__, order=list)
+        """For each phrase the mean of its known words' vectors, or zeros."""
+        rows = (self._known_rows(phrase) for phrase in phrases)
+        # `list` keeps the words' order in the sum, on which stored networks' last bits depend.
+        return mean_vectors(rows, lambda wanted: self._table[wanted], order=list)
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        return storage.fingerprint("plain", *self.stored())
+        """A hash of the content."""
+        meta, tables = self.stored()
+        return storage.fingerprint("plain", meta, tables)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        tables = {"keys": storage.pack_json(self.index_to_key), "rows": self._rows}
-        return {"text_rules": asdict(self.text_rules)}, {**tables, "vectors": self._table}
+        """Their description and their tables, to go into the network's store."""
+        meta = {"text_rules": asdict(self.text_rules)}
+        tables = {
+            "keys": storage.pack_json(self.index_to_key),
+            "rows": self._rows,
+            "vectors": self._table,
+        }
+        return meta, tables
 
     @classmethod
     def from_store(cls, store: storage.Store) -> PlainVectors:
+        """The reverse of `stored`."""
         keys = storage.unpack_json(store, "keys")
         rows = store.table("rows", "int32", len(keys))
         table = store.table("vectors", "float32", None, None)
-        if not 0 <= rows.min() <= rows.max() < len(table):
+        if rows.min() < 0 or rows.max() >= len(table):
             raise store.damaged("its words point outside their table")
         vectors = cls(keys, rows, table, TextRules(**store.meta["text_rules"]))
         vectors.fingerprint = store.fingerprint
         return vectors
 
+    def _known_rows(self, phrase: TextOrTokens) -> list[int]:
+        return [self._row_of[token] for token in self.tokenize(phrase) if token in self._row_of]
+
 
 def from_gensim(wv: KeyedVectors) -> PlainVectors:
+    """A copy of gensim's keyed vectors."""
     if isinstance(wv, FastTextKeyedVectors):
         warnings.warn(
             "Only fastText's whole words are used: other words will have no vector.", stacklevel=5
@@ -92,15 +115,22 @@ def from_gensim(wv: KeyedVectors) -> PlainVectors:
 
 
 def from_spacy(vocab: Vocab) -> PlainVectors:
+    """A copy of a spaCy pipeline's word vectors."""
     vectors: Any = vocab.vectors
     if getattr(vectors, "mode", None) != "default" or not vectors.n_keys:
         raise ValueError(
             "This pipeline has no table of word vectors: the sm pipelines have none, and floret "
             "vectors list no words. Give one that has, such as en_core_web_md, or an ECO model."
         )
-    rows = {vocab.strings[key]: row for key, row in vectors.key2row.items() if key in vocab.strings}
-    keys = sorted(rows, key=rows.__getitem__)
-    return _copied(keys, [rows[key] for key in keys], to_numpy(vectors.data))
+
+    # The table knows its words only by their hashes.
+    row_of = {
+        vocab.strings[word_hash]: row
+        for word_hash, row in vectors.key2row.items()
+        if word_hash in vocab.strings
+    }
+    keys = sorted(row_of, key=lambda key: row_of[key])
+    return _copied(keys, [row_of[key] for key in keys], to_numpy(vectors.data))
 
 
 def from_file(path: Path) -> PlainVectors:
@@ -127,45 +157,75 @@ def from_file(path: Path) -> PlainVectors:
 
 
 def _check_cut_keys(path: Path, keys: Collection[str]) -> None:
-    """The word2vec tool cuts a long word at a byte, which may be inside a character."""
-    damaged = [key for key in keys if "\ufffd" in key]
-    others = [key for key in damaged if not key.endswith("\ufffd")]
-    if len(others) > sum(not key.isascii() and "\ufffd" not in key for key in keys):
-        raise ValueError(f"{path} is not in UTF-8, as {others[0]!r:.40} shows. Convert its words.")
-    if damaged:
-        message = "%s: %d words have a broken character, such as %.40r. No text will match them."
-        logger.warning(message, path, len(damaged), damaged[0])
+    """Warn of a few keys with a broken character, and refuse a file in another encoding.
+
+    The word2vec tool cuts a long word at a byte, which may be inside its last character.
+    """
+    broken = [key for key in keys if _BROKEN in key]
+    broken_inside = [key for key in broken if not key.endswith(_BROKEN)]
+    sound_beyond_ascii = [key for key in keys if not key.isascii() and _BROKEN not in key]
+    if len(broken_inside) > len(sound_beyond_ascii):
+        raise ValueError(
+            f"{path} is not in UTF-8, as {broken_inside[0]!r:.40} shows. Convert its words."
+        )
+    if broken:
+        logger.warning(
+            "%s: %d words have a broken character, such as %.40r. No text will match them.",
+            path,
+            len(broken),
+            broken[0],
+        )
 
 
 def _read_text(path: Path) -> dict[str, np.ndarray]:
-    """gensim's reader fails on GloVe's keys with spaces, and names no line."""
+    """Each word's vector in a text file, with or without word2vec's line of sizes at the top.
+
+    gensim's reader fails on GloVe's keys with spaces, and names no line in its errors.
+    """
     vectors: dict[str, np.ndarray] = {}
-    promised = width = count = 0
+    promised_count = 0
+    count = 0
+    width = 0  # until the first line tells
     with open_text(path) as stream:
         cast(io.TextIOWrapper, stream).reconfigure(errors="replace")
         for number, line in enumerate(stream, 1):
             if line.isspace():
                 continue
-            if not width and (header := _HEADER.fullmatch(line)):
-                promised, width = map(int, header.groups())
+            header = _HEADER.fullmatch(line) if width == 0 else None
+            if header is not None:
+                promised_count = int(header["count"])
+                width = int(header["width"])
                 continue
+
             line = line.rstrip().replace("\t", " ")
-            width = width or line.count(" ")
-            key, *values = line.rsplit(" ", width)
+            if width == 0:
+                width = line.count(" ")
             try:
-                vector = np.array(values, np.float32).reshape(width or 1)
+                key, vector = _key_and_vector(line, width)
             except ValueError:
-                vector = None
-            if vector is None or _DECIMAL_AT_END.search(key):
-                raise ValueError(f"{path}, line {number}: this is not a word and {width} numbers.")
+                raise ValueError(
+                    f"{path}, line {number}: this is not a word and {width} numbers."
+                ) from None
             vectors.setdefault(key, vector)
             count += 1
-    if promised not in (0, count):
-        raise ValueError(f"{path} promises {promised} words, and holds {count}. Fetch it again.")
+
+    if promised_count not in (0, count):
+        raise ValueError(
+            f"{path} promises {promised_count} words, and holds {count}. Fetch it again."
+        )
     return vectors
 
 
+def _key_and_vector(line: str, width: int) -> tuple[str, np.ndarray]:
+    """Split a line from the right, since a key may hold spaces. A ValueError if it does not fit."""
+    key, *values = line.rsplit(" ", width)
+    if not values or len(values) != width or _DECIMAL_AT_END.search(key):
+        raise ValueError("The line has too few or too many numbers.")
+    return key, np.array(values, np.float32)
+
+
 def _copied(keys: list[Any], rows: Sequence[int], table: ArrayLike) -> PlainVectors:
+    """Vectors over a checked, read-only copy of the table."""
     keys = [key.item() if isinstance(key, np.generic) else key for key in keys]
     if not keys or not all(isinstance(key, str | int) for key in keys):
         raise ValueError("The base needs word vectors whose keys are strings or integers.")

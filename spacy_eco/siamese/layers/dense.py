@@ -21,13 +21,16 @@ def dense(n_out: int | None = None, *, relu: bool = False, zeros: bool = False) 
 
 
 def init(model: Model, X: Array = None, Y: Array = None) -> None:
-    shape = model.get_dim("nI"), model.get_dim("nO")
+    """Draw the weights. The network has set both dimensions by now."""
+    n_in = model.get_dim("nI")
+    n_out = model.get_dim("nO")
     draw = zero_init if model.attrs["zeros"] else glorot_uniform_init
-    model.set_param("W", draw(model.ops, shape))
-    model.set_param("b", model.ops.alloc1f(shape[1]))
+    model.set_param("W", draw(model.ops, (n_in, n_out)))
+    model.set_param("b", model.ops.alloc1f(n_out))
 
 
 def forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Callable]:
+    """The output, and a callback that gives X's gradient unless "input_gradient" is off."""
     W: Array = model.get_param("W")
     Y = X @ W
     Y += model.get_param("b")
@@ -36,9 +39,11 @@ def forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Callable]:
 
     def backprop(dY: Array) -> Array:
         if model.attrs["relu"]:
-            dY = dY * (Y > 0)
+            dY = model.ops.xp.where(Y > 0, dY, 0)
         model.inc_grad("W", X.T @ dY)
         model.inc_grad("b", dY.sum(axis=0))
-        return dY @ W.T if model.attrs["input_gradient"] else None
+        if not model.attrs["input_gradient"]:
+            return None
+        return dY @ W.T
 
     return Y, backprop

@@ -1,4 +1,8 @@
-"""Losses over pairs of vectors. Each gives its mean, and the gradients of its inputs."""
+"""Losses over pairs of vectors. Each gives its mean, and the gradients of its inputs.
+
+Row i of `left` and row i of `right` are the two sides of pair i. As in thinc, `d_x` is the gradient
+of the loss with respect to `x`.
+"""
 
 from collections.abc import Callable
 
@@ -6,7 +10,7 @@ from thinc.api import get_array_module
 
 from .dense import Array
 
-_TINY = 1e-12
+_TINY = 1e-12  # keeps a division by a length of 0 finite
 
 
 def contrastive_loss(
@@ -16,9 +20,14 @@ def contrastive_loss(
     xp = get_array_module(left)
     difference = left - right
     distance = xp.linalg.norm(difference, axis=1)
+
+    # How much too far apart each pair is. For a dissimilar pair inside the margin, it is negative.
     excess = xp.where(similar, distance, xp.minimum(distance - margin, 0))
-    d_left = difference * (excess / xp.maximum(distance, _TINY) / len(left))[:, None]
-    return float((excess**2).mean() / 2), d_left, -d_left
+    loss = (excess**2).mean() / 2
+
+    pull = excess / xp.maximum(distance, _TINY) / len(left)
+    d_left = difference * pull[:, None]
+    return float(loss), d_left, -d_left
 
 
 def in_batch_loss(
@@ -30,24 +39,36 @@ def in_batch_loss(
     never a wrong answer. A pair that is not `similar` is a rival to every similar pair.
     """
     xp = get_array_module(left)
-    count, pairs = int(similar.sum()), xp.arange(len(left))
-    if not count:
+    similar_count = int(similar.sum())
+    if similar_count == 0:
         return 0.0, xp.zeros_like(left), xp.zeros_like(right)
-    (left, backprop_left), (right, backprop_right) = unit_rows(left), unit_rows(right)
-    odds = xp.exp((scale * left) @ right.T)  # cosines are bounded, so this needs no shift
-    own = odds[pairs, pairs]
-    odds[excluded] = 0
-    odds[pairs, pairs] = 0
-    rivals = own[~similar].sum()
-    by_row = own + odds.sum(axis=1) + rivals
-    by_column = own + odds.sum(axis=0) + rivals
-    loss = (xp.log(by_row / own) + xp.log(by_column / own))[similar].sum() / (2 * count)
+    left, backprop_left = normalize(left)
+    right, backprop_right = normalize(right)
 
-    row_weight, column_weight = similar / by_row, similar / by_column
-    both = row_weight + column_weight
-    d_logits = odds * (row_weight[:, None] + column_weight)
-    d_logits[pairs, pairs] = xp.where(similar, own * both - 2, own * both.sum())
-    d_logits *= scale / (2 * count)
+    # The diagonal holds the pairs themselves. What is left after it are the wrong answers.
+    odds = xp.exp((scale * left) @ right.T)  # cosines are bounded, so this needs no shift
+    diagonal = xp.arange(len(left))
+    pair_odds = odds[diagonal, diagonal]
+    odds[excluded] = 0
+    odds[diagonal, diagonal] = 0
+
+    # One softmax picks a right side for each left one, along a row. The other goes down a column.
+    rival_odds = pair_odds[~similar].sum()
+    row_totals = pair_odds + odds.sum(axis=1) + rival_odds
+    column_totals = pair_odds + odds.sum(axis=0) + rival_odds
+    pair_losses = xp.log(row_totals / pair_odds) + xp.log(column_totals / pair_odds)
+    loss = pair_losses[similar].sum() / (2 * similar_count)
+
+    # A logit's gradient is its probability in each softmax, less 1 where it is the right answer.
+    # Only similar pairs have a softmax, so the others' weights are 0.
+    row_weights = xp.where(similar, 1 / row_totals, 0)
+    column_weights = xp.where(similar, 1 / column_totals, 0)
+    both_weights = row_weights + column_weights
+    d_logits = odds * (row_weights[:, None] + column_weights)
+    d_as_answer = pair_odds * both_weights - 2
+    d_as_rival = pair_odds * both_weights.sum()
+    d_logits[diagonal, diagonal] = xp.where(similar, d_as_answer, d_as_rival)
+    d_logits *= scale / (2 * similar_count)
     return float(loss), backprop_left(d_logits @ right), backprop_right(d_logits.T @ left)
 
 
@@ -56,30 +77,45 @@ def order_loss(
 ) -> tuple[float, Array, Array, Array]:
     """Cross-entropy of picking each anchor's paraphrase over the same words backwards."""
     xp = get_array_module(anchors)
-    anchors, backprop_anchors = unit_rows(anchors)
-    phrases, backprop_phrases = unit_rows(phrases)
-    backwards, backprop_backwards = unit_rows(backwards)
+    anchors, backprop_anchors = normalize(anchors)
+    phrases, backprop_phrases = normalize(phrases)
+    backwards, backprop_backwards = normalize(backwards)
+
+    # With two answers the softmax is a sigmoid, of how far the wrong one is ahead.
     gap = backwards - phrases
     logits = scale * xp.einsum("ij,ij->i", anchors, gap)
+    loss = xp.logaddexp(0, logits).mean()
+
     slope = (scale / len(logits) / (1 + xp.exp(-logits)))[:, None]
-    loss, pull = float(xp.logaddexp(0, logits).mean()), slope * anchors
-    return loss, backprop_anchors(slope * gap), backprop_phrases(-pull), backprop_backwards(pull)
+    d_gap = slope * anchors
+    return (
+        float(loss),
+        backprop_anchors(slope * gap),
+        backprop_phrases(-d_gap),
+        backprop_backwards(d_gap),
+    )
 
 
 def drift_loss(vectors: Array, base_vectors: Array) -> tuple[float, Array]:
     """The squared distance from the base, which protects the words that the pairs lack."""
     drift = vectors - base_vectors
-    return float((drift**2).sum() / len(drift)), drift * (2 / len(drift))
+    loss = (drift**2).sum() / len(drift)
+    return float(loss), drift * (2 / len(drift))
 
 
-def unit_rows(X: Array) -> tuple[Array, Callable[[Array], Array]]:
-    """The rows at length 1, zeros staying zeros, and the way back for a gradient."""
+def normalize(X: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """The network's scaling of rows to length 1, on the CPU or the GPU, with its backward pass.
+
+    Zeros stay zeros.
+    """
     xp = get_array_module(X)
-    norms = xp.sqrt(xp.einsum("ij,ij->i", X, X))[:, None]
-    inverse = (norms > 0) / xp.maximum(norms, _TINY)
+    lengths = xp.sqrt(xp.einsum("ij,ij->i", X, X))[:, None]
+    inverse = xp.where(lengths > 0, 1 / xp.maximum(lengths, _TINY), 0)
     Y = X * inverse
 
     def backprop(dY: Array) -> Array:
-        return (dY - Y * xp.einsum("ij,ij->i", dY, Y)[:, None]) * inverse
+        # A step along a row changes only its length, so that part of the gradient is dropped.
+        along = xp.einsum("ij,ij->i", dY, Y)[:, None]
+        return (dY - Y * along) * inverse
 
     return Y, backprop

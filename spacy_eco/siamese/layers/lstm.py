@@ -2,16 +2,21 @@
 
 Sequences come packed: sorted longest first and stored step by step, so that each step is one
 slice, and all that does not depend on the step before is one large matrix product.
+
+`W` maps the inputs to the four gates, `U` maps the hidden state of the step before, and `b` is the
+bias. The loops work in place, because allocating would take longer than the arithmetic.
 """
 
 from collections.abc import Callable
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from thinc.api import Model, glorot_uniform_init
 
 from .dense import Array
+
+# Multiplying only the rows that are not padding pays off if they are fewer than this share.
+_MOSTLY_FILLED = 0.75
 
 
 class Packed(NamedTuple):
@@ -21,16 +26,27 @@ class Packed(NamedTuple):
     sizes: list[int]
 
 
+class _Step(NamedTuple):
+    """The rows of one step, and those of the same sequences one step earlier."""
+
+    now: slice
+    before: slice | None  # None in the first step
+
+
 def packing(lengths: np.ndarray) -> tuple[np.ndarray, list[int]]:
     """For sequences stored end to end: the order that packs their rows, and each step's size."""
-    rank = np.argsort(np.argsort(-lengths, kind="stable"))
-    step = positions(lengths)
-    return np.lexsort((np.repeat(rank, lengths), step)), np.bincount(step).tolist()
+    longest_first = np.argsort(-lengths, kind="stable")
+    rank_of_sequence = np.argsort(longest_first)
+    rank_of_row = np.repeat(rank_of_sequence, lengths)
+    step_of_row = positions(lengths)
+    order = np.lexsort((rank_of_row, step_of_row))
+    return order, np.bincount(step_of_row).tolist()
 
 
 def positions(lengths: np.ndarray) -> np.ndarray:
     """For sequences stored end to end: each row's place in its own sequence."""
-    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    starts = np.cumsum(lengths) - lengths
+    return np.arange(lengths.sum()) - np.repeat(starts, lengths)
 
 
 def lstm(n_out: int) -> Model:
@@ -46,7 +62,9 @@ def lstm(n_out: int) -> Model:
 
 
 def init(model: Model, X: Packed | None = None, Y: Any = None) -> None:
-    n_in, n_out = model.get_dim("nI"), model.get_dim("nO")
+    """Draw the weights, for each gate apart. The network has set both dimensions by now."""
+    n_in = model.get_dim("nI")
+    n_out = model.get_dim("nO")
     for name, rows in (("W", n_in), ("U", n_out)):
         gates = [glorot_uniform_init(model.ops, (rows, n_out)) for _ in range(4)]
         model.set_param(name, model.ops.xp.hstack(gates))
@@ -56,71 +74,110 @@ def init(model: Model, X: Packed | None = None, Y: Any = None) -> None:
 
 
 def forward(model: Model, X: Packed, is_train: bool) -> tuple[Packed, Callable]:
+    """The hidden states, and a callback that gives X's gradient unless "input_gradient" is off."""
     xp: Any = model.ops.xp
-    W, U, b = (xp.asarray(model.get_param(name)) for name in ("W", "U", "b"))
+    W = xp.asarray(model.get_param("W"))
+    U = xp.asarray(model.get_param("U"))
+    b = xp.asarray(model.get_param("b"))
     width = len(U)
-    steps = [slice(*ends) for ends in pairwise(accumulate(X.sizes, initial=0))]
-    # Each step's rows continue the first rows of the step before.
-    continued = zip(steps, X.sizes[1:], strict=False)
-    earlier = [None] + [slice(step.start, step.start + size) for step, size in continued]
+    steps = _steps(X.sizes)
 
-    live = xp.flatnonzero(X.data.any(axis=1))
-    padded = 4 * len(live) < 3 * len(X.data)  # enough zero rows to be worth leaving out
-    inputs = X.data[live] if padded else X.data
-    if padded:
+    # The inputs' share of every gate, for all steps at once. Padding is zeros, and adds nothing.
+    filled_rows = xp.flatnonzero(X.data.any(axis=1))
+    if len(filled_rows) < _MOSTLY_FILLED * len(X.data):
+        input_rows = filled_rows
+        inputs = X.data[filled_rows]
         gates = xp.zeros((len(X.data), 4 * width), W.dtype)
-        gates[live] = inputs @ W
+        gates[filled_rows] = inputs @ W
     else:
+        input_rows = slice(None)
+        inputs = X.data
         gates = inputs @ W
-    cells, squashed, hidden = (xp.empty((len(gates), width), W.dtype) for _ in range(3))
+
+    cells = xp.empty((len(gates), width), W.dtype)
+    tanh_cells = xp.empty_like(cells)
+    hidden = xp.empty_like(cells)
 
     # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one tanh serves all gates and nothing overflows.
-    half = xp.full(4 * width, 0.5, W.dtype)
-    half[3 * width :] = 1
-    for now, before in zip(steps, earlier, strict=False):
-        z = gates[now]
-        z += b
+    # The factor is 1 / 2 for the three sigmoids, and 1 for the candidate, which is a plain tanh.
+    factor = xp.full(4 * width, 0.5, W.dtype)
+    factor[3 * width :] = 1
+
+    for now, before in steps:
+        step_gates = gates[now]
+        step_gates += b
         if before is not None:
-            z += hidden[before] @ U
-        z *= half
-        xp.tanh(z, out=z)
-        z *= half
-        z += 1 - half
-        i, f, o, g = _split(z)
-        xp.multiply(i, g, out=cells[now])
+            step_gates += hidden[before] @ U
+        step_gates *= factor
+        xp.tanh(step_gates, out=step_gates)
+        step_gates *= factor
+        step_gates += 1 - factor
+
+        input_gate, forget_gate, output_gate, candidate = _split(step_gates)
+        xp.multiply(input_gate, candidate, out=cells[now])
         if before is not None:
-            cells[now] += f * cells[before]
-        xp.tanh(cells[now], out=squashed[now])
-        xp.multiply(o, squashed[now], out=hidden[now])
+            cells[now] += forget_gate * cells[before]
+        xp.tanh(cells[now], out=tanh_cells[now])
+        xp.multiply(output_gate, tanh_cells[now], out=hidden[now])
 
     def backprop(dY: Packed) -> Packed:
-        d_hidden, d_cells, d_gates = dY.data.copy(), xp.zeros_like(cells), xp.empty_like(gates)
-        for now, before in reversed(list(zip(steps, earlier, strict=False))):
-            z, dz, dh, dc = gates[now], d_gates[now], d_hidden[now], d_cells[now]
-            i, f, o, g = _split(z)
-            di, df, do, dg = _split(dz)
-            # The slope is (1 - z) z for a sigmoid and (1 - z)(1 + z) for a tanh.
-            xp.add(z, 2 * half - 1, out=dz)
-            dz *= 1 - z
-            dc += dh * o * (1 - squashed[now] ** 2)
-            di *= dc * g
-            dg *= dc * i
-            do *= dh * squashed[now]
+        d_hidden = dY.data.copy()
+        d_cells = xp.zeros_like(cells)
+        d_gates = xp.empty_like(gates)
+
+        for now, before in reversed(steps):
+            step_gates = gates[now]
+            input_gate, forget_gate, output_gate, candidate = _split(step_gates)
+
+            # Start from each gate's slope. At the value z, it is (1 - z) z for a sigmoid and
+            # (1 - z)(1 + z) for a tanh.
+            d_step_gates = d_gates[now]
+            xp.add(step_gates, 2 * factor - 1, out=d_step_gates)
+            d_step_gates *= 1 - step_gates
+
+            d_cell = d_cells[now]
+            d_cell += d_hidden[now] * output_gate * (1 - tanh_cells[now] ** 2)
+            d_input, d_forget, d_output, d_candidate = _split(d_step_gates)
+            d_input *= d_cell * candidate
+            d_candidate *= d_cell * input_gate
+            d_output *= d_hidden[now] * tanh_cells[now]
             if before is None:
-                df[:] = 0
+                d_forget[:] = 0
             else:
-                df *= dc * cells[before]
-                xp.multiply(dc, f, out=d_cells[before])
-                d_hidden[before] += dz @ U.T
-        previous = xp.concatenate([hidden[:0], *(hidden[rows] for rows in earlier[1:])])
-        model.inc_grad("U", previous.T @ d_gates[len(d_gates) - len(previous) :])
-        model.inc_grad("W", inputs.T @ (d_gates[live] if padded else d_gates))
+                d_forget *= d_cell * cells[before]
+                xp.multiply(d_cell, forget_gate, out=d_cells[before])
+                d_hidden[before] += d_step_gates @ U.T
+
+        # U acts on every row after the first step. The empty piece serves batches with none.
+        earlier_states = [hidden[step.before] for step in steps[1:]]
+        hidden_before = xp.concatenate([hidden[:0], *earlier_states])
+        first_step_size = len(d_gates) - len(hidden_before)
+        model.inc_grad("U", hidden_before.T @ d_gates[first_step_size:])
+        model.inc_grad("W", inputs.T @ d_gates[input_rows])
         model.inc_grad("b", d_gates.sum(axis=0))
-        return Packed(d_gates @ W.T if model.attrs["input_gradient"] else None, X.sizes)
+
+        if not model.attrs["input_gradient"]:
+            return Packed(None, X.sizes)
+        return Packed(d_gates @ W.T, X.sizes)
 
     return Packed(hidden, X.sizes), backprop
 
 
+def _steps(sizes: list[int]) -> list[_Step]:
+    steps: list[_Step] = []
+    start = 0
+    for size in sizes:
+        before = None
+        if steps:
+            # The longest sequences come first, so those that go on are the first of the last step.
+            last_start = steps[-1].now.start
+            before = slice(last_start, last_start + size)
+        steps.append(_Step(slice(start, start + size), before))
+        start += size
+    return steps
+
+
 def _split(gates: Array) -> list[Array]:
+    """Views of the four gates' columns."""
     width = gates.shape[1] // 4
     return [gates[:, gate * width : (gate + 1) * width] for gate in range(4)]
