@@ -210,8 +210,8 @@ class EcoLinker:
             exclude: has no effect.
 
         >>> import spacy
-        >>> EcoLinker(spacy.blank("en")).load(["aspirin"], "en-v1").to_disk("saved")
-        >>> Path("saved/manifest.json").exists()
+        >>> EcoLinker(spacy.blank("en")).load(["aspirin"], "en-v1").to_disk("linker")
+        >>> Path("linker/manifest.json").exists()
         True
         """
         siamese = self._siamese()
@@ -231,8 +231,8 @@ class EcoLinker:
 
         >>> import spacy
         >>> nlp = spacy.blank("en")
-        >>> EcoLinker(nlp).load(["aspirin"], "en-v1").to_disk("saved")
-        >>> EcoLinker(nlp).from_disk("saved").matcher.names
+        >>> EcoLinker(nlp).load(["aspirin"], "en-v1").to_disk("linker")
+        >>> EcoLinker(nlp).from_disk("linker").matcher.names
         ['aspirin']
         """
         from gensim_eco import EcoMatcher
