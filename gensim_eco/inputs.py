@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-_KEYS_TO_SEE = 1000
+_KEYS_TO_SEE = 1000  # to tell which kinds of token a vocabulary has
 
 
 def many(phrases: Any, argument: str, single: str = "") -> Iterable[Any]:
-    """The phrases as they are. Refuses what would give other things than phrases in a loop.
+    """The phrases, ready for a loop. Refuses what would give other things in one.
 
-    `single` is the method that takes one phrase, if there is one.
+    `argument` is their name in errors. `single` is the method that takes one phrase, if any.
     """
     kind = type(phrases).__name__
     if isinstance(phrases, str | bytes):
-        problem = f"one string. Give a list of phrases{single and f', or call {single}'}"
+        problem = "one string. Give a list of phrases"
+        if single:
+            problem += f", or call {single}"
     elif isinstance(phrases, os.PathLike):
         problem = "a path. Read the file, and give a list of its lines"
     elif isinstance(phrases, Mapping):
@@ -30,6 +32,8 @@ def many(phrases: Any, argument: str, single: str = "") -> Iterable[Any]:
         problem = f"a whole table ({kind}). Give one column, such as table['text']"
     elif not isinstance(phrases, Iterable):
         problem = f"a {kind}. Give a list of phrases"
+    elif hasattr(phrases, "to_pylist"):  # a loop over an Arrow column gives Arrow's own scalars
+        return phrases.to_pylist()
     else:
         return phrases
     raise TypeError(f"`{argument}` is {problem}.")
@@ -55,11 +59,13 @@ def token_list(phrase: Any) -> list[Any]:
 
 def checked_token(token: Any, keys: Collection[Any]) -> Any:
     """A plain string, or else a token of the keys' own kind: gensim's may be integers."""
-    if isinstance(text := getattr(token, "text", token), str):
-        return str.__str__(text)
+    text = getattr(token, "text", token)  # a spaCy Token has one
+    if isinstance(text, str):
+        return _plain(text)
     kind = Integral if isinstance(token, Integral) else type(token)
-    is_like = any(isinstance(key, kind) for key in islice(keys, _KEYS_TO_SEE))
-    if is_like or (isinstance(token, Integral | bytes) and token in keys):
+    if any(isinstance(key, kind) for key in islice(keys, _KEYS_TO_SEE)):
+        return token
+    if isinstance(token, Integral | bytes) and token in keys:
         return token
     if isinstance(token, bytes):
         cure = "Decode it"
@@ -73,17 +79,24 @@ def checked_token(token: Any, keys: Collection[Any]) -> Any:
 def text_of(value: Any, argument: str) -> str:
     """A cell of a column as text. A missing value is empty, and a number is spelt out."""
     if isinstance(value, str):
-        return str.__str__(value)
+        return _plain(value)
     # pandas' own markers can't even be compared.
     if value is None or type(value).__name__ in ("NAType", "NaTType") or value is np.ma.masked:
         return ""
     if isinstance(value, Real):
-        return str(value) if value == value else ""
-    if isinstance(text := getattr(value, "text", None), str):  # a Doc, a Span or a Token
+        is_nan = value != value
+        return "" if is_nan else str(value)
+    text = getattr(value, "text", None)  # of a Doc, a Span or a Token
+    if isinstance(text, str):
         return text
     raise TypeError(
         f"`{argument}` holds a {type(value).__name__} ({value!r:.40}). Give one string for each."
     )
+
+
+def _plain(text: str) -> str:
+    """The characters of a subclass of str, such as NumPy's or an enum's, as a str itself."""
+    return str.__str__(text)
 
 
 def _is_table(value: Any) -> bool:

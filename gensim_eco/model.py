@@ -1,4 +1,7 @@
-"""The subclass of gensim's Word2Vec."""
+"""`EcoWord2Vec`: gensim's Word2Vec interface over ECO's tables.
+
+This file checks the arguments and keeps gensim's conventions. The work is done in `training/`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -28,11 +31,7 @@ from .vectors import EcoKeyedVectors
 logger = logging.getLogger(__name__)
 
 Sentences = Iterable[Sequence[Any]]
-
-# The constructor's arguments that gensim gets as they are.
-_FOR_GENSIM = {"min_count", "max_vocab_size", "max_final_vocab", "sorted_vocab", "null_word"}
-_FOR_GENSIM |= {"sample", "min_alpha", "hs", "negative", "ns_exponent", "shrink_windows"}
-_FOR_GENSIM |= {"compute_loss", "comment", "sg", "cbow_mean", "hashfxn", "batch_words"}
+T = TypeVar("T")
 
 
 class EcoWord2Vec(SafeSaveLoad, Word2Vec):
@@ -125,39 +124,66 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         progress: Callable[[Progress], None] | None = None,
         client: Any = None,
     ) -> None:
-        as_given = {name: value for name, value in locals().items() if name in _FOR_GENSIM}
         defaults = settings.preset(preset)
-        topic_size = defaults.topic_size if topic_size is None else topic_size
-        self.preset, self.encoding = preset, encoding
-        self.align = defaults.align if align is None else bool(align)
-        self.subwords = defaults.subwords if subwords is None else bool(subwords)
-        layout = settings.plan_layout(vector_size, window, topic_size, self.subwords)
+        self.preset = preset
+        self.encoding = encoding
+        self.align = bool(_given_or(align, defaults.align))
+        self.subwords = bool(_given_or(subwords, defaults.subwords))
         self.loss_history: list[float] = []
+        topic_size = _given_or(topic_size, defaults.topic_size)
+        layout = settings.plan_layout(vector_size, window, topic_size, self.subwords)
         self.wv = EcoKeyedVectors(
             layout.size, layout=layout, composition=defaults.composition, text_rules=text_rules
         )
         self._life = Lifecycle()
         self._options = RunOptions(progress, checkpoint, client, callbacks or ())
-        trains = sentences is not None or corpus_file is not None
+
+        # gensim never gets the corpus, so it would warn that trim_rule and callbacks go unused.
+        has_corpus = sentences is not None or corpus_file is not None
         super().__init__(
             vector_size=layout.size,
-            alpha=defaults.alpha if alpha is None else alpha,
             window=layout.window,
+            alpha=_given_or(alpha, defaults.alpha),
             seed=settings.fixed_seed(seed),
-            workers=settings.default_workers(layout) if workers is None else workers,
-            epochs=settings.EPOCHS if epochs is None else epochs,
-            trim_rule=None if trains else trim_rule,  # gensim warns that these two go unused
-            callbacks=() if trains else callbacks,
-            **as_given,
+            workers=_given_or(workers, settings.default_workers(layout)),
+            epochs=_given_or(epochs, settings.EPOCHS),
+            trim_rule=None if has_corpus else trim_rule,
+            callbacks=() if has_corpus else callbacks,
+            min_count=min_count,
+            max_vocab_size=max_vocab_size,
+            max_final_vocab=max_final_vocab,
+            sorted_vocab=sorted_vocab,
+            null_word=null_word,
+            sample=sample,
+            min_alpha=min_alpha,
+            hs=hs,
+            negative=negative,
+            ns_exponent=ns_exponent,
+            shrink_windows=shrink_windows,
+            compute_loss=compute_loss,
+            comment=comment,
+            sg=sg,
+            cbow_mean=cbow_mean,
+            hashfxn=hashfxn,
+            batch_words=batch_words,
         )
         if epochs is None and preset is None:
-            del self.epochs
+            del self.epochs  # so that build_vocab chooses it by the corpus's size
         settings.check(self)
-        if trains:
+
+        if has_corpus:
+            # This refuses a one-shot iterator before the count uses it up.
             self._open(sentences, corpus_file, passes=self.epochs + 1)
             self.build_vocab(sentences, corpus_file, trim_rule=trim_rule)
-            totals = self.corpus_count, self.corpus_total_words
-            self.train(sentences, corpus_file, *totals, self.epochs, callbacks=callbacks)
+            self.train(
+                sentences,
+                corpus_file,
+                self.corpus_count,
+                self.corpus_total_words,
+                self.epochs,
+                callbacks=callbacks,
+            )
+            # These two were for this run, and not for later ones.
             self._options = replace(self._options, checkpoint=None, client=None)
 
     def train(
@@ -179,7 +205,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         progress: Callable[[Progress], None] | None = None,
         client: Any = None,
     ) -> tuple[int, int]:
-        """Train on a corpus. Returns the words trained on and the words read, over all epochs.
+        """Train on a corpus, with the vocabulary that the model has.
 
         Args:
             corpus_iterable, corpus_file: the corpus, as for the constructor.
@@ -190,6 +216,16 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             report_delay: the seconds between lines of progress in the log.
             compute_loss: by default the constructor's choice.
             callbacks, checkpoint, progress, client: as for the constructor.
+
+        Returns:
+            The words that were trained on and the words that were read, over all epochs.
+
+        >>> sentences = [["red", "tape"], ["red", "wine"]] * 20
+        >>> model = EcoWord2Vec()
+        >>> model.build_vocab(sentences)
+        >>> trained, read = model.train(sentences, total_examples=model.corpus_count, epochs=2)
+        >>> read
+        160
         """
         if total_words is None and total_examples is None:
             raise ValueError(
@@ -199,30 +235,40 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         if epochs is None or epochs < 1:
             raise ValueError("Pass the number of epochs, such as epochs=model.epochs.")
         options = RunOptions(
-            progress or self._options.progress,
-            checkpoint or self._options.checkpoint,
-            client or self._options.client,
-            callbacks or (),
-            report_delay,
+            progress=progress or self._options.progress,
+            checkpoint=checkpoint or self._options.checkpoint,
+            client=client or self._options.client,
+            callbacks=callbacks or (),
+            report_delay=report_delay,
         )
         corpus = self._open(corpus_iterable, corpus_file, epochs, options.client)
         if not total_words and total_examples == self.corpus_count:
             total_words = self.corpus_total_words  # so that a file and an iterable train alike
         if not (total_words or total_examples):
             raise ValueError("The corpus's size is given as 0. Pass its true total_words.")
-        start_alpha = float(self.alpha if start_alpha is None else start_alpha)
-        end_alpha = float(self.min_alpha if end_alpha is None else end_alpha)
+        start_alpha = float(_given_or(start_alpha, self.alpha))
+        end_alpha = float(_given_or(end_alpha, self.min_alpha))
         settings.check_rates(start_alpha, end_alpha)
         self._check_training_sanity(epochs, total_examples, total_words)
-        self.alpha, self.min_alpha, self.epochs = start_alpha, end_alpha, operator.index(epochs)
-        self.compute_loss = self.compute_loss if compute_loss is None else bool(compute_loss)
+
+        # As in gensim, the run's settings become the model's.
+        self.alpha = start_alpha
+        self.min_alpha = end_alpha
+        self.epochs = operator.index(epochs)
+        if compute_loss is not None:
+            self.compute_loss = bool(compute_loss)
         self.running_training_loss = 0.0
-        totals = total_words or None, total_examples
-        state = RunState(
-            Schedule(self.seed, self.train_count, self.epochs, start_alpha, end_alpha, *totals)
+        schedule = Schedule(
+            seed=self.seed,
+            run=self.train_count,
+            epochs=self.epochs,
+            start_alpha=start_alpha,
+            end_alpha=end_alpha,
+            total_words=total_words or None,
+            total_sentences=total_examples,
         )
         self._counted_file = None
-        return Run(self, self._life, state, corpus, options).start()
+        return Run(self, self._life, RunState(schedule), corpus, options).start()
 
     @classmethod
     def resume(
@@ -237,24 +283,54 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         encoding: str | None = None,
         client: Any = None,
     ) -> EcoWord2Vec:
-        """Finish the run that wrote `checkpoint`, to the bytes that it would have reached.
+        """Finish the run that wrote a checkpoint, to the bytes that it would have reached.
 
-        Give the same corpus. The other arguments are the constructor's, and `workers` and
-        `encoding` default to those of the stopped run. It runs pickle, as `load` does.
+        It runs pickle, as `load` does.
+
+        Args:
+            checkpoint: the file that the stopped run saved to. This run goes on saving to it.
+            sentences, corpus_file: the same corpus as before.
+            workers, encoding: by default those of the stopped run.
+            callbacks, progress, client: as for the constructor.
+
+        Returns:
+            The trained model.
+
+        >>> sentences = [["red", "tape"], ["red", "wine"]] * 20
+        >>> model = EcoWord2Vec(sentences, epochs=2, checkpoint="run.checkpoint")
+        >>> resumed = EcoWord2Vec.resume("run.checkpoint", sentences)
+        >>> bool((resumed.wv.vectors == model.wv.vectors).all())
+        True
         """
         model: EcoWord2Vec = super().load(checkpoint)
-        if (state := model._life.run) is None:
+        state = model._life.run
+        if state is None:
             raise ValueError(f"{checkpoint} is a finished model. To train it further, use train().")
-        model.workers = model.workers if workers is None else workers
+        model.workers = _given_or(workers, model.workers)
         model.encoding = encoding or model.encoding
         options = RunOptions(progress, checkpoint, client, callbacks or ())
-        model._check_training_sanity(state.schedule.epochs, 1, 1)
-        corpus = model._open(sentences, corpus_file, 2, client)
+        # gensim's check only wants to see that a size was given.
+        model._check_training_sanity(state.schedule.epochs, total_examples=1, total_words=1)
+        corpus = model._open(sentences, corpus_file, passes=2, client=client)
         Run(model, model._life, state, corpus, options).resume()
         return model
 
     @classmethod
     def load(cls, fname: PathLike, mmap: str | None = None, rethrow: bool = False) -> EcoWord2Vec:
+        """Open a model that `save` wrote. It runs pickle, so open only files that you trust.
+
+        Args:
+            fname: the model's file.
+            mmap: "r" maps its large arrays read-only, for a model that is not to be trained.
+            rethrow: accepted as in gensim, with no effect.
+
+        Returns:
+            The model.
+
+        >>> EcoWord2Vec([["red", "tape"]] * 20, epochs=1).save("my.model")
+        >>> "tape" in EcoWord2Vec.load("my.model").wv
+        True
+        """
         model: EcoWord2Vec = super().load(fname, mmap)
         if isinstance(model.wv, EcoKeyedVectors):
             model.wv.warn_if_unfinished()
@@ -263,7 +339,14 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
 
     @staticmethod
     def remove_checkpoint(checkpoint: PathLike) -> None:
-        """Delete a checkpoint and its array files."""
+        """Delete a checkpoint and its array files.
+
+        Args:
+            checkpoint: the file that a run was given.
+
+        >>> model = EcoWord2Vec([["red", "tape"]] * 20, epochs=1, checkpoint="run.checkpoint")
+        >>> EcoWord2Vec.remove_checkpoint("run.checkpoint")
+        """
         remove_saved(checkpoint)
 
     def align_tables(self) -> None:
@@ -271,16 +354,28 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
 
         No prediction changes. The first training does this by itself, unless rows are locked.
         It also finishes the vectors of a training that was stopped or saved halfway.
+
+        >>> model = EcoWord2Vec([["red", "tape"]] * 20, epochs=1, align=False)
+        >>> model.align_tables()
         """
         self._life.realign(self)
 
     def predict_output_word(
         self, context_words_list: Sequence[Any], topn: int = 10, *, position: int | None = None
     ) -> list[tuple[Any, float]] | None:
-        """The likeliest words for a gap in the context, with their probabilities.
+        """Guess the word in a gap, from the words around it and their places.
 
-        The gap is before `context_words_list[position]`; by default, in the middle. It gives
-        `topn` words, or None if no word near the gap is known.
+        Args:
+            context_words_list: the tokens on both sides of the gap, in order.
+            topn: how many words to give.
+            position: the gap is before the token with this index. By default it is in the middle.
+
+        Returns:
+            The likeliest words with their probabilities, or None if no word near the gap is known.
+
+        >>> model = EcoWord2Vec([["cut", "red", "tape"]] * 200, sample=0)
+        >>> [word for word, chance in model.predict_output_word(["cut", "tape"], topn=1)]
+        ['red']
         """
         return prediction.likeliest_words(self, self._life, context_words_list, topn, position)
 
@@ -292,24 +387,52 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         queue_factor: int = 2,
         report_delay: float = 1,
     ) -> np.ndarray:
-        """Each sentence's log probability: the sum over its pairs, each at its own offset.
+        """Tell how likely some sentences are. The model must have been trained with `hs=1`.
 
-        It needs `hs=1`, and stops after `total_sentences`. The other arguments have no effect.
+        Args:
+            sentences: lists of tokens.
+            total_sentences: stop after so many.
+            chunksize, queue_factor, report_delay: accepted, with no effect.
+
+        Returns:
+            Each sentence's log probability: the sum over its pairs, each at its own offset.
+
+        >>> model = EcoWord2Vec([["cut", "red", "tape"]] * 200, hs=1, sample=0)
+        >>> in_order, backwards = model.score([["cut", "red", "tape"], ["tape", "red", "cut"]])
+        >>> bool(in_order > backwards)
+        True
         """
         return prediction.sentence_scores(self, self._life, sentences, total_sentences)
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
-        """The bytes that training takes for `vocab_size` words, by part and as "total".
+        """Tell how much memory training takes.
 
-        By default it is for the present vocabulary. The result starts from a copy of `report`.
+        Args:
+            vocab_size: the number of words. By default it is that of the present vocabulary.
+            report: further parts to count in. It is not changed.
+
+        Returns:
+            The bytes of each part, and their "total".
+
+        >>> list(EcoWord2Vec().estimate_memory(100_000))
+        ['vocab', 'vectors', 'syn1neg', 'subwords', 'total']
         """
         report = (report or {}) | weights.memory_needed(self, vocab_size or len(self.wv))
         return report | {"total": sum(report.values())}
 
     def reset_from(self, other_model: Word2Vec) -> None:
-        """Start afresh with a copy of another model's vocabulary."""
+        """Start afresh with a copy of another model's vocabulary.
+
+        Args:
+            other_model: any Word2Vec that has a vocabulary. It is not changed.
+
+        >>> model = EcoWord2Vec(vector_size=48)
+        >>> model.reset_from(Word2Vec([["red", "tape"]] * 20))
+        >>> sorted(model.wv.index_to_key)
+        ['red', 'tape']
+        """
         other = other_model.wv
         counts = dict(zip(other.index_to_key, other.expandos["count"].tolist(), strict=False))
         vocabulary.clear(self.wv)
@@ -341,11 +464,17 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             keep_raw_vocab: keep every word's count in `raw_vocab`.
             trim_rule: as in gensim, a function that keeps or drops a word despite `min_count`.
             kwargs: for `prepare_vocab`, such as `min_count`, `sample` and `dry_run`.
+
+        >>> model = EcoWord2Vec(min_count=2)
+        >>> model.build_vocab([["red", "tape"], ["red", "wine"]])
+        >>> model.wv.index_to_key
+        ['red']
         """
         words, sentences = self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
         self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
         if not kwargs.get("dry_run"):
-            self.corpus_total_words, self.corpus_count = words, sentences
+            self.corpus_total_words = words
+            self.corpus_count = sentences
             if "epochs" not in self.__dict__:
                 self.epochs = settings.epochs_for(words)
             self.prepare_weights(update)
@@ -359,13 +488,25 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         workers: int | None = None,
         trim_rule: vocabulary.TrimRule | None = None,
     ) -> tuple[int, int]:
-        """Count a corpus into `raw_vocab`, for `build_vocab`. Returns its words and sentences."""
+        """Count a corpus into `raw_vocab`. This is the first step of `build_vocab`.
+
+        Args:
+            corpus_iterable, corpus_file: the corpus, as for `build_vocab`.
+            progress_per, workers: accepted, with no effect.
+            trim_rule: as in gensim. Here it matters only with `max_vocab_size`.
+
+        Returns:
+            The number of words and the number of sentences.
+
+        >>> EcoWord2Vec().scan_vocab([["red", "tape"], ["red", "wine"]])
+        (4, 2)
+        """
         self._counted_file = None
         client = self._options.client
-        corpus = self._open(corpus_iterable, corpus_file, 1, client)
+        corpus = self._open(corpus_iterable, corpus_file, passes=1, client=client)
         prune = vocabulary.pruner(self.max_vocab_size, trim_rule)
         if client is not None and isinstance(corpus, FileCorpus) and prune is None:
-            from .training.distributed import count_on_cluster
+            from .training.distributed import count_on_cluster  # Dask is an extra
 
             counts = count_on_cluster(client, corpus)
         else:
@@ -374,7 +515,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             raise vocabulary.NoWordsError(
                 "The corpus holds no words. Check its path, or that its iterator is not used up."
             )
-        self._counted_file = corpus if isinstance(corpus, FileCorpus) else None
+        if isinstance(corpus, FileCorpus):
+            self._counted_file = corpus
         self.raw_vocab = counts.words
         logger.info("collected %i word types from %i words", len(counts.words), counts.total_words)
         return counts.total_words, counts.total_sentences
@@ -388,14 +530,30 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         sample: float | None = None,
         dry_run: bool = False,
     ) -> dict[str, int]:
+        """Choose the vocabulary from `raw_vocab`. This is the second step of `build_vocab`.
+
+        Args:
+            update, keep_raw_vocab, trim_rule: as for `build_vocab`.
+            min_count, sample: in place of the model's. Without `update`, they become the model's.
+            dry_run: only report what would be kept.
+
+        Returns:
+            gensim's report, with the numbers of words that are kept, dropped and down-sampled.
+
+        >>> model = EcoWord2Vec()
+        >>> words, sentences = model.scan_vocab([["red", "tape"], ["red", "wine"]])
+        >>> model.prepare_vocab(min_count=2, dry_run=True)["num_retained_words"]
+        1
+        """
         raw = self.raw_vocab or {}
-        min_count = self.min_count if min_count is None else min_count
-        sample = self.sample if sample is None else sample
+        min_count = _given_or(min_count, self.min_count)
+        sample = _given_or(sample, self.sample)
         self.effective_min_count = vocabulary.lowest_count(raw, min_count, self.max_final_vocab)
         words = vocabulary.retained(raw, self.effective_min_count, trim_rule)
         report = vocabulary.report(raw, words, sample)
         if dry_run:
             return report
+
         if update and not len(self.wv.vectors):
             raise RuntimeError("There is no vocabulary to update. Leave out update=True.")
         if not update and not words:
@@ -406,8 +564,10 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             )
         size = len(words.keys() | self.wv.key_to_index.keys()) if update else len(words)
         weights.check_fits(self.estimate_memory(size)["total"])
+
         if not update:
-            self.min_count, self.sample = min_count, sample
+            self.min_count = min_count
+            self.sample = sample
             vocabulary.clear(self.wv)
         vocabulary.add_words(self.wv, words, raw)
         if self.null_word and "\0" not in self.wv.key_to_index:
@@ -421,24 +581,29 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         return report
 
     def create_binary_tree(self) -> None:
+        """Build the Huffman tree that hierarchical softmax needs, from the words' counts."""
         self.wv.expandos.update(vocabulary.huffman_codes(self.wv.counts()))
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
+        """Set gensim's `cum_table`, which runs up to `domain`. Our own kernel does not read it."""
         running = np.cumsum(sampling.noise_weights(self.wv.counts(), self.ns_exponent))
         self.cum_table = np.rint(running / running[-1:] * domain).astype(np.uint32)
 
     def init_weights(self) -> None:
+        """Forget all training, and give every word its first rows."""
         weights.check_fits(self.estimate_memory()["total"])
         self._life.reset(self)
         self.update_weights()
 
     def update_weights(self) -> None:
+        """Give rows to the words that have none yet."""
         self._life.add_rows(self)
 
     # gensim's private hooks.
 
     def _check_training_sanity(self, *args: Any, **kwargs: Any) -> None:
         super()._check_training_sanity(*args, **kwargs)
+        # Each of these refuses what the kernel could not train.
         weights.trainable_tables(self)
         settings.check(self)
         weights.row_locks(self.wv)
@@ -446,7 +611,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             logger.warning(
                 "workers=%i is more than the model's %i tables, so threads share tables and race: "
                 "the result will differ from run to run.",
-                *(self.workers, len(self.wv.layout.tables)),
+                self.workers,
+                len(self.wv.layout.tables),
             )
 
     def check_storable(self) -> None:
@@ -459,7 +625,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_life" not in state:  # format 1
             state["_life"] = Lifecycle(state.pop("_finish"), state.pop("_run"))
-        super().__setstate__(state | {"_life": replace(state["_life"])})  # a copy gets its own
+        # A shallow copy of the model must not share its life cycle with the original.
+        super().__setstate__(state | {"_life": replace(state["_life"])})
 
     def _open(
         self,
@@ -468,6 +635,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         passes: int,
         client: Any = None,
     ) -> Corpus:
+        """The corpus to read. A file that was just counted comes with the ids of that pass."""
         client = client or self._options.client
         if client is not None and sentences is not None:
             raise TypeError(
@@ -484,3 +652,8 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         if counted and isinstance(corpus, FileCorpus) and corpus.signature == counted.signature:
             return counted
         return corpus
+
+
+def _given_or(value: T | None, default: T) -> T:
+    """An argument, or its default if it was left as None."""
+    return default if value is None else value

@@ -33,7 +33,7 @@ class EcoVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     of tokens or a spaCy Doc. A missing or blank one gets zeros.
 
     Args:
-        model: "en", a folder of vectors, or any `Encoder`. `fit` keeps the model as it is then in
+        model: "en", a model's folder, or any `Encoder`. `fit` keeps the model as it is then in
             `encoder_`, which is pickled too, so later changes to it never reach a classifier.
         length: of each row. 4 suits the default penalty of scikit-learn's linear models, 1 makes
             dot products cosines, and None leaves the rows as the model gives them.
@@ -51,8 +51,20 @@ class EcoVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.length = length
 
     def fit(self, X: Any, y: Any = None) -> EcoVectorizer:
-        """Open the model. It learns nothing from the column `X`, and ignores `y`."""
-        if not (self.length is None or (isinstance(self.length, Real) and 0 < self.length < 1e9)):
+        """Open the model. Nothing is learnt from the data.
+
+        Args:
+            X: a column of text, which is only checked for its shape.
+            y: ignored.
+
+        Returns:
+            The vectorizer itself.
+
+        >>> EcoVectorizer().fit(["apple pie"]).get_feature_names_out()[:2].tolist()
+        ['ecovectorizer0', 'ecovectorizer1']
+        """
+        is_a_length = isinstance(self.length, Real) and 0 < self.length < 1e9
+        if self.length is not None and not is_a_length:
             raise ValueError(f"`length` is {self.length!r}. Give a number above 0, or None.")
         _cells(X)
         encoder = Adapter(as_encoder(self.model)).fixed()
@@ -61,17 +73,31 @@ class EcoVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """A row for each cell of the column `X`."""
+        """Turn a column of text into features.
+
+        Args:
+            X: the column.
+
+        Returns:
+            A float32 matrix with a row for each cell.
+
+        >>> rows = EcoVectorizer(length=1).fit(["apple pie"]).transform(["tax law", None])
+        >>> np.linalg.norm(rows, axis=1).round(3).tolist()
+        [1.0, 0.0]
+        """
         check_is_fitted(self)
         encoder = Adapter(self.encoder_)
         phrases = [_phrase(encoder, cell) for cell in _cells(X)]
         # Another encoder may give an empty text a vector.
         filled = [row for row, phrase in enumerate(phrases) if encoder.spelled(phrase).strip()]
         matrix = np.zeros((len(phrases), self._n_features_out), np.float32)
-        encode = encoder.encode if self.length is None else encoder.unit_vectors
         for start in range(0, len(filled), _ROWS_AT_ONCE):
             rows = filled[start : start + _ROWS_AT_ONCE]
-            matrix[rows] = encode([phrases[row] for row in rows]) * (self.length or 1)
+            batch = [phrases[row] for row in rows]
+            if self.length is None:
+                matrix[rows] = encoder.encode(batch)
+            else:
+                matrix[rows] = encoder.unit_vectors(batch) * self.length
         return matrix
 
     def __sklearn_clone__(self) -> EcoVectorizer:
@@ -84,18 +110,21 @@ class EcoVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
         tags.input_tags.two_d_array = False
         tags.transformer_tags.preserves_dtype = []
         return tags
 
 
 def _cells(X: Any) -> Iterable[Any]:
+    """The cells of a column, or of a table that has one column."""
     if isinstance(X, set | frozenset):
         raise TypeError("`X` is a set, which has no order to match the labels. Give a list.")
     if isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.kind == "f" and (X % 1 > 0).any():
         raise TypeError("`X` is a vector of numbers. Give a column of text.")
-    if len(shape := getattr(X, "shape", ())) < 2:
+    shape = getattr(X, "shape", ())
+    if len(shape) < 2:
         return many(X, "X")
     if shape[1:] != (1,):
         raise ValueError(
@@ -106,6 +135,7 @@ def _cells(X: Any) -> Iterable[Any]:
 
 
 def _phrase(encoder: Adapter, cell: Any) -> str | list[Any]:
+    """A cell as a string or a list of tokens. A missing one is empty."""
     if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], float | None):
         cell = cell[0]  # a missing value in a table's row
     if isinstance(cell, str) or cell is np.ma.masked or not isinstance(cell, Iterable):

@@ -27,6 +27,18 @@ PUBLIC = {
 } | {kind.__name__: kind for kind in (Phrase, Match, SearchResult, Progress)}
 CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
 WITH_EXAMPLES = CLASSES | {name: PUBLIC[name] for name in ("distill", "load_model", "train_model")}
+
+
+def methods_with_examples():
+    for class_name, kind in CLASSES.items():
+        for name, method in inspect.getmembers(kind, inspect.isroutine):
+            is_ours = (getattr(method, "__module__", None) or "").startswith("gensim_eco")
+            if is_ours and not name.startswith("_") and ">>>" in (method.__doc__ or ""):
+                yield f"{class_name}.{name}", method
+
+
+WITH_EXAMPLES |= {name: PUBLIC[name] for name in ("benchmark_pairs", "check_held_out", "evaluate")}
+WITH_EXAMPLES |= dict(methods_with_examples())
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -35,13 +47,14 @@ def test_the_example_runs(
     name, benchmark_folder, job_folder, meaning_folder, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    names = vars(inspect.getmodule(PUBLIC[name])) | {
+    names = vars(inspect.getmodule(WITH_EXAMPLES[name])) | {
         "benchmark_folder": benchmark_folder,
         "job_folder": job_folder,
         "meaning_folder": meaning_folder,
         "load_vectors": load_vectors,
+        "EcoKeyedVectors": gensim_eco.EcoKeyedVectors,
     }
-    example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, names, name, None, 0)
+    example = doctest.DocTestParser().get_doctest(WITH_EXAMPLES[name].__doc__, names, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert attempted and not failed
 

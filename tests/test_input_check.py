@@ -98,3 +98,13 @@ def test_a_table_is_neither_terms_nor_files(small_wv):
     for call in (small_wv.most_similar, lambda given: evaluate(small_wv, given)):
         with pytest.raises(TypeError, match="table"):
             call(table)
+
+
+def test_an_arrow_column_is_a_list_of_phrases(small_wv):
+    pa = pytest.importorskip("pyarrow")
+    texts = ["red tape", "the police"]
+    column = pa.table({"text": texts})["text"]
+    assert (small_wv.encode(column) == small_wv.encode(texts)).all()
+    assert [phrase.text for phrase in PhraseIndex.build(small_wv, column).phrases()] == texts
+    with_a_gap = pa.chunked_array([["red tape"], [None]]).dictionary_encode()
+    assert EcoMatcher(with_a_gap, small_wv).names == ["red tape", ""]

@@ -1,3 +1,7 @@
+from collections.abc import Sequence
+
 import numpy as np
 
-def move_columns(groups: list[list[tuple[np.ndarray, int, int, np.ndarray, int]]]) -> None: ...
+def move_columns(
+    groups: Sequence[Sequence[tuple[np.ndarray, int, int, np.ndarray, int]]],
+) -> None: ...

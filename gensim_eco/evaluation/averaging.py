@@ -46,24 +46,51 @@ class AveragedVectors:
         self.wv = wv
         self._split = split or Tokenizer(wv.key_to_index, TextRules.infer(wv.index_to_key)).tokens
         self._centre = wv.vectors.mean(axis=0, dtype=np.float64) if centre else 0.0
-        counts = wv.expandos["count"] if sif else np.zeros(len(wv))
-        self._weights = SIF / (SIF + counts / max(counts.sum(), 1))
+        self._weights = np.ones(len(wv))
+        if sif:
+            counts = wv.expandos["count"]
+            self._weights = SIF / (SIF + counts / max(counts.sum(), 1))
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
-        """One float32 row for each phrase; zeros if none of its words has a vector."""
-        split = map(self._split, many(phrases, "phrases"))
-        known = ([word for word in words if word in self.wv] for words in split)
-        return mean_vectors(known, self._weighted)
+        """Average each phrase's word vectors.
+
+        Args:
+            phrases: a list of strings.
+
+        Returns:
+            One float32 row for each phrase; zeros if none of its words has a vector.
+
+        >>> wv = KeyedVectors(2)
+        >>> wv.add_vectors(["red", "wine"], [[1.0, 0.0], [0.0, 3.0]])
+        >>> AveragedVectors(wv).encode(["red tape", "tax law"]).tolist()
+        [[1.0, 0.0], [0.0, 0.0]]
+        """
+        words_with_vectors = []
+        for phrase in many(phrases, "phrases"):
+            words_with_vectors.append([word for word in self._split(phrase) if word in self.wv])
+        return mean_vectors(words_with_vectors, self._weighted)
 
     def coverage(self, phrase: str) -> float:
-        """The share of the phrase's words that were seen in training."""
+        """Tell how much of a phrase the vectors know.
+
+        Args:
+            phrase: a string.
+
+        Returns:
+            The share of its words that were seen in training.
+
+        >>> wv = KeyedVectors(2)
+        >>> wv.add_vectors(["red", "wine"], [[1.0, 0.0], [0.0, 3.0]])
+        >>> AveragedVectors(wv).coverage("red tape")
+        0.5
+        """
         return coverage(self._split(phrase), self.wv.key_to_index)
 
     def _weighted(self, words: list[str]) -> np.ndarray:
+        """The words' vectors, centred and weighted."""
         vectors = np.zeros((len(words), self.wv.vector_size), dtype=np.float32)
         for row, word in enumerate(words):
             index = self.wv.key_to_index.get(word)  # FastText has vectors for other words too
-            vectors[row] = (1.0 if index is None else self._weights[index]) * (
-                self.wv[word] - self._centre
-            )
+            weight = 1.0 if index is None else self._weights[index]
+            vectors[row] = weight * (self.wv[word] - self._centre)
         return vectors

@@ -1,6 +1,6 @@
 """Pairs of phrases through an encoder, and the order-blind baseline that it has to beat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,23 +18,37 @@ def pair_vectors(
     encoder: Adapter, pairs: Sequence[TextPair], split: Split | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The unit vectors of the first phrases and of the second, each phrase encoded once."""
-    row_of: dict[str, int] = {}
-    rows = np.array([[row_of.setdefault(side, len(row_of)) for side in pair] for pair in pairs])
-    vectors = encoder.unit_vectors(list(map(split, row_of) if split else row_of), np.float64)
-    return vectors[rows[:, 0]], vectors[rows[:, 1]]
+    row_of_phrase: dict[str, int] = {}
+    first_rows = []
+    second_rows = []
+    for first, second in pairs:
+        first_rows.append(row_of_phrase.setdefault(first, len(row_of_phrase)))
+        second_rows.append(row_of_phrase.setdefault(second, len(row_of_phrase)))
+    vectors = encoder.unit_vectors(split_all(row_of_phrase, split), np.float64)
+    return vectors[first_rows], vectors[second_rows]
+
+
+def split_all(phrases: Iterable[str], split: Split | None) -> list[TextOrTokens]:
+    """The phrases as the encoder is to get them."""
+    if split is None:
+        return list(phrases)
+    return [split(phrase) for phrase in phrases]
 
 
 def cosines(encoder: Adapter, pairs: Sequence[TextPair], split: Split | None) -> np.ndarray:
     """Each pair's cosine, rounded so that the last bits of arithmetic break no tie."""
-    batches = (pairs[at : at + PAIRS_AT_ONCE] for at in range(0, len(pairs), PAIRS_AT_ONCE))
-    parts = [np.einsum("ij,ij->i", *pair_vectors(encoder, batch, split)) for batch in batches]
+    parts = []
+    for start in range(0, len(pairs), PAIRS_AT_ONCE):
+        firsts, seconds = pair_vectors(encoder, pairs[start : start + PAIRS_AT_ONCE], split)
+        parts.append(np.einsum("ij,ij->i", firsts, seconds))
     return np.concatenate(parts).round(9)
 
 
 def order_blind(encoder: Adapter) -> Adapter:
-    """The same words' vectors, averaged."""
-    has_mean = encoder.composition or encoder.offers.composition
-    return Adapter(encoder.encoder, "mean") if has_mean else Adapter(_WordMean(encoder))
+    """An encoder that averages the same words' vectors."""
+    if encoder.composition or encoder.offers.composition:
+        return Adapter(encoder.encoder, "mean")
+    return Adapter(_WordMean(encoder))
 
 
 class _WordMean:
@@ -46,11 +60,13 @@ class _WordMean:
         self.encoder = encoder
 
     def encode(self, phrases: list[Any]) -> np.ndarray:
-        as_text = isinstance(phrases[0], str)
-        return mean_vectors(
-            [phrase.split() or [phrase] for phrase in phrases] if as_text else phrases,
-            lambda words: self.encoder.encode([w if as_text else [w] for w in words], np.float64),
-        )
+        """Each word reaches the encoder in the form that its phrase had."""
+        if isinstance(phrases[0], str):
+            return mean_vectors([phrase.split() or [phrase] for phrase in phrases], self._encode)
+        return mean_vectors(phrases, lambda words: self._encode([[word] for word in words]))
+
+    def _encode(self, words: list[Any]) -> np.ndarray:
+        return self.encoder.encode(words, np.float64)
 
 
 class _Composed:

@@ -42,21 +42,30 @@ class LookUp:
     queries: list[Entry]
 
     def credit(self, vectorize: Vectorize) -> list[bool]:
-        names, queries = vectorize([n for n, _ in self.names], [q for q, _ in self.queries])
+        """For each query, whether its nearest name is right."""
+        name_texts = [text for text, _ in self.names]
+        query_texts = [text for text, _ in self.queries]
+        name_rows, query_rows = vectorize(name_texts, query_texts)
         nearest = []
         for start in range(0, len(self.queries), _QUERIES_AT_ONCE):
-            cosines = queries[start : start + _QUERIES_AT_ONCE] @ names.T
-            cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
+            cosines = query_rows[start : start + _QUERIES_AT_ONCE] @ name_rows.T
+            if sparse.issparse(cosines):
+                cosines = cosines.toarray()
             nearest += cosines.argmax(axis=1).tolist()
-        pairs = zip(self.queries, nearest, strict=True)
-        return [bool(ids & self.names[at][1]) for (_, ids), at in pairs]
+
+        credits = []
+        for (_, wanted_ids), place in zip(self.queries, nearest, strict=True):
+            _, found_ids = self.names[place]
+            credits.append(not wanted_ids.isdisjoint(found_ids))
+        return credits
 
 
 class JobBenchmarks:
     """Four jobs of looking up names and two of similarity, read once, to score any encoder.
 
-    The split "dev" is for choosing settings, and "test" for reporting. docs/quality.md lists the
-    files that `folder` must hold.
+    Args:
+        folder: holds the jobs' files, which docs/quality.md lists.
+        split: "dev" is for choosing settings, and "test" for reporting.
 
     >>> scores = JobBenchmarks(job_folder, "dev").score(load_vectors("en"))
     >>> list(scores)[-2:]
@@ -66,62 +75,103 @@ class JobBenchmarks:
     def __init__(self, folder: PathLike, split: str = "test") -> None:
         if split not in ("dev", "test"):
             raise ValueError(f"There is no split {split!r}. Choose from dev, test.")
-        self.look_ups = {job: _look_ups(Path(folder, own), split) for job, own in LOOK_UPS.items()}
+        self.look_ups = {
+            job: _look_ups(Path(folder, subfolder), split) for job, subfolder in LOOK_UPS.items()
+        }
         self.similarities = {
-            job: _read(Path(folder, own, f"{split}.tsv"), ["a", "b", "score"])
-            for job, own in SIMILARITIES.items()
+            job: _read(Path(folder, subfolder, f"{split}.tsv"), ["a", "b", "score"])
+            for job, subfolder in SIMILARITIES.items()
         }
 
     def score(self, encoder: Encoder, resamples: int = 0) -> dict[str, Score]:
-        """The six jobs and the "job score", by name. `resamples` adds intervals."""
-        unit = Adapter(encoder).unit_vectors
-        return self.score_fitted(lambda names, queries: (unit(names), unit(queries)), resamples)
+        """Score an encoder on every job.
+
+        Args:
+            encoder: the encoder to score.
+            resamples: how many bootstrap resamples give the intervals; 0 skips them.
+
+        Returns:
+            The scores of the six jobs and the "job score", by name.
+
+        >>> scores = JobBenchmarks(job_folder).score(load_vectors("en"))
+        >>> 0 <= scores["diseases"].value <= 100
+        True
+        """
+        adapter = Adapter(encoder)
+
+        def vectorize(names: list[str], queries: list[str]) -> tuple[np.ndarray, np.ndarray]:
+            return adapter.unit_vectors(names), adapter.unit_vectors(queries)
+
+        return self.score_fitted(vectorize, resamples)
 
     def score_fitted(self, vectorize: Vectorize, resamples: int = 0) -> dict[str, Score]:
-        """The same for a method that is fitted to each list, such as TF-IDF.
+        """Score a method that is fitted to each list of names, such as TF-IDF.
 
-        `vectorize(names, queries)` gives unit rows for each, dense or sparse. In a job of
-        similarity, the names are all of its texts.
+        Args:
+            vectorize: takes the names and the queries, and gives unit rows for each, dense or
+                sparse. In a job of similarity, the names are all of its texts.
+            resamples: how many bootstrap resamples give the intervals; 0 skips them.
+
+        Returns:
+            The scores of the six jobs and the "job score", by name.
+
+        >>> def same_text(names, queries):
+        ...     return np.eye(len(names)), np.equal.outer(queries, names).astype(float)
+        >>> len(JobBenchmarks(job_folder).score_fitted(same_text))
+        7
         """
         check_resamples(resamples)
         scores = {}
         for job, tasks in self.look_ups.items():
             credits = [task.credit(vectorize) for task in tasks]
-            scores[job] = bootstrap(
-                metrics.mean_of_means(credits), sum(map(len, credits)), resamples
-            )
+            queries = sum(map(len, credits))
+            scores[job] = bootstrap(metrics.mean_of_means(credits), queries, resamples)
         for job, rows in self.similarities.items():
-            texts = [row[side] for side in ("a", "b") for row in rows]
-            vectors = sparse.csr_array(vectorize(texts, texts[:1])[0], dtype=np.float64)
-            cosines = (vectors[: len(rows)] * vectors[len(rows) :]).sum(axis=1).round(6)
             gold = np.array([value_of(row["score"].strip()) for row in rows])
-            scores[job] = bootstrap(metrics.spearman(cosines, gold), len(rows), resamples)
+            correlation = metrics.spearman(_cosines(rows, vectorize), gold)
+            scores[job] = bootstrap(correlation, len(rows), resamples)
         return scores | {JOB_SCORE: mean_score(list(scores.values()))}
 
 
+def _cosines(rows: list[dict[str, str]], vectorize: Vectorize) -> np.ndarray:
+    """The cosine of each row's two texts, rounded so that float32's noise breaks no tie."""
+    texts = [row["a"] for row in rows] + [row["b"] for row in rows]
+    vectors, _ = vectorize(texts, texts[:1])
+    vectors = sparse.csr_array(vectors, dtype=np.float64)
+    return (vectors[: len(rows)] * vectors[len(rows) :]).sum(axis=1).round(6)
+
+
 def _look_ups(folder: Path, split: str) -> list[LookUp]:
-    """One for each value of the column "task", if there is one."""
-    names: dict[str | None, list[Entry]] = defaultdict(list)
-    queries: dict[str | None, list[Entry]] = defaultdict(list)
-    for entries, file, column in ((names, "list", "name"), (queries, split, "query")):
-        for row in _read(folder / f"{file}.tsv", ["id", column]):
-            entries[row.get("task")].append((row[column], set(row["id"].split("|"))))
-    if missing := queries.keys() - names.keys():
-        raise ValueError(f"{folder / 'list.tsv'} has no names for the task {missing.pop()!r}.")
-    return [LookUp(names[task], own) for task, own in queries.items()]
+    """A job's look-ups: one for each value of the column "task", if there is such a column."""
+    names = _entries_by_task(folder / "list.tsv", "name")
+    queries = _entries_by_task(folder / f"{split}.tsv", "query")
+    for task in queries:
+        if task not in names:
+            raise ValueError(f"{folder / 'list.tsv'} has no names for the task {task!r}.")
+    return [LookUp(names[task], queries[task]) for task in queries]
+
+
+def _entries_by_task(path: Path, column: str) -> dict[str | None, list[Entry]]:
+    entries: dict[str | None, list[Entry]] = defaultdict(list)
+    for row in _read(path, ["id", column]):
+        entries[row.get("task")].append((row[column], set(row["id"].split("|"))))
+    return entries
 
 
 def _read(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+    """The rows of a TSV file without quoting, by the names in its header."""
     with open_text(path) as stream:
         reader = read_delimited(read_lines(stream, path), "tsv", RowOptions(), bare=True)
         rows = list(reader)
     if len(rows) < 2 or not set(columns) <= set(rows[0].cells):
         raise ValueError(f"{path} needs a header with {', '.join(columns)}, and rows below it.")
-    for row in rows:
-        if len(row.cells) != len(rows[0].cells):
+    header = rows[0].cells
+    records = []
+    for row in rows[1:]:
+        if len(row.cells) != len(header):
             raise reader.error(row.line, "it has other fields than the header. Mend or delete it")
-    named = [dict(zip(rows[0].cells, row.cells, strict=True)) for row in rows[1:]]
-    for row, cells in zip(rows[1:], named, strict=True):
-        if "score" in columns and not is_value(cells["score"]):
-            raise reader.error(row.line, f"the score {cells['score']!r} is not a number. Mend it")
-    return named
+        record = dict(zip(header, row.cells, strict=True))
+        if "score" in columns and not is_value(record["score"]):
+            raise reader.error(row.line, f"the score {record['score']!r} is not a number. Mend it")
+        records.append(record)
+    return records

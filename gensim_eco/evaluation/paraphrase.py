@@ -44,7 +44,8 @@ class ParaphraseScorer:
         if alpha is not None and not 0 < alpha < np.inf:
             raise ValueError(f"alpha is {alpha}. Give a positive number, or None to have it tuned.")
         Adapter(encoder, composition)  # refuses a wrong one now
-        self.encoder, self.composition = encoder, composition
+        self.encoder = encoder
+        self.composition = composition
         self.alpha = alpha
         self.fitted_alpha: float | None = None
         self._weights: Weights | None = None
@@ -53,10 +54,22 @@ class ParaphraseScorer:
     def fit(
         self, pairs: Iterable[TextPair], scores: Iterable[float], features: Features | None = None
     ) -> ParaphraseScorer:
-        """Learn to predict `scores`, one number for each of 10 or more `pairs` of strings.
+        """Learn to predict your scores.
 
-        `features` holds a mapping of names to numbers for each pair, such as PPDB's. They are
-        standardised, and one that a pair lacks is 0. Returns the scorer itself.
+        Args:
+            pairs: 10 or more pairs of strings.
+            scores: a number for each pair.
+            features: for each pair a mapping of names to numbers, such as PPDB's. They are
+                standardised, and one that a pair lacks is 0.
+
+        Returns:
+            The scorer itself.
+
+        >>> from gensim_eco import load_vectors
+        >>> pairs = [("car", "automobile"), ("car", "soup"), ("sea", "ocean"), ("sea", "tax")] * 3
+        >>> scorer = ParaphraseScorer(load_vectors("en"), alpha=1.0)
+        >>> scorer.fit(pairs, [5, 1, 5, 1] * 3).fitted_alpha
+        1.0
         """
         pairs = _checked_pairs(pairs)
         gold = _checked_scores(scores, len(pairs))
@@ -67,13 +80,29 @@ class ParaphraseScorer:
         return self
 
     def predict(self, pairs: Iterable[TextPair], features: Features | None = None) -> np.ndarray:
-        """A score for each pair, on the training scores' scale. Give `features` if `fit` had."""
+        """Score pairs.
+
+        Args:
+            pairs: pairs of strings.
+            features: as for `fit`. Give them if `fit` had them.
+
+        Returns:
+            A score for each pair, on the scale of the training scores.
+
+        >>> from gensim_eco import load_vectors
+        >>> pairs = [("car", "automobile"), ("car", "soup"), ("sea", "ocean"), ("sea", "tax")] * 3
+        >>> scorer = ParaphraseScorer(load_vectors("en"), alpha=0.01).fit(pairs, [5, 1, 5, 1] * 3)
+        >>> scorer.predict([("sea", "ocean")]).round().tolist()
+        [5.0]
+        """
         if self._weights is None:
             raise ValueError("This scorer has not been trained. Call fit(pairs, scores) first.")
         pairs = _checked_pairs(pairs)
         if not pairs:
             return np.zeros(0)
-        if (features is None) if self._feature_names else _feature_names(features):
+        lacks_features = self._feature_names and features is None
+        has_new_features = not self._feature_names and _feature_names(features)
+        if lacks_features or has_new_features:
             raise ValueError("Give `features` to both fit and predict, or to neither.")
         return self._weights.predict(*self._inputs(pairs, features, self._feature_names))
 
@@ -86,10 +115,22 @@ class ParaphraseScorer:
         folds: int = 5,
         resamples: int = RESAMPLES,
     ) -> Score:
-        """Spearman's correlation on each fold, trained on the others, averaged over the folds.
+        """Tell how well the scorer does on pairs that it has not seen. It is left as it was.
 
-        Copies of a pair, in either order, stay in one fold. The scorer itself is left as it was.
-        The first three arguments are those of `fit`. `resamples=0` skips the interval.
+        Args:
+            pairs, scores, features: as for `fit`.
+            folds: how many parts to test on in turn. Copies of a pair, in either order, stay in
+                one fold.
+            resamples: for the bootstrap interval; 0 skips it.
+
+        Returns:
+            Spearman's correlation on each fold, trained on the others, averaged over the folds.
+
+        >>> from gensim_eco import load_vectors
+        >>> pairs = [(f"{number} cars", other) for number in range(10) for other in ("van", "tax")]
+        >>> scorer = ParaphraseScorer(load_vectors("en"), alpha=0.1)
+        >>> scorer.cross_validate(pairs, [5, 1] * 10, folds=2, resamples=0).value > 0
+        True
         """
         check_resamples(resamples)
         if folds < 2:
@@ -100,26 +141,31 @@ class ParaphraseScorer:
         if groups.max() + 1 < MIN_PAIRS * folds:
             raise ValueError(f"{folds} folds need at least {MIN_PAIRS * folds} different pairs.")
         inputs = self._inputs(pairs, features, _feature_names(features))
-        parts = []
+        correlations = []  # each fold's rows, and its statistic
         for fold in range(folds):
             held = groups % folds == fold
             _, weights = self._solve(_rows(inputs, ~held), gold[~held], groups[~held] // folds)
             predicted = weights.predict(*_rows(inputs, held)).round(9)
-            parts.append((held, metrics.spearman(predicted, gold[held])))
+            correlations.append((held, metrics.spearman(predicted, gold[held])))
 
         def statistic(counts: np.ndarray) -> float:
-            drawn = [rho(counts[held]) for held, rho in parts if counts[held].any()]
-            return float(np.mean(drawn))
+            by_fold = []
+            for held, correlation in correlations:
+                if counts[held].any():  # a resample may miss a fold
+                    by_fold.append(correlation(counts[held]))
+            return float(np.mean(by_fold))
 
         return bootstrap(statistic, len(pairs), resamples)
 
     def _inputs(
         self, pairs: list[TextPair], features: Features | None, names: list[str]
     ) -> list[np.ndarray]:
+        """The first phrases' vectors, the second phrases', and a column for each named feature."""
         if features is not None and len(features) != len(pairs):
             raise ValueError(f"There are {len(pairs)} pairs but features for {len(features)}.")
-        table = [[row.get(name, 0.0) for name in names] for row in features or [{}] * len(pairs)]
-        extra = np.array(table, dtype=np.float64)
+        extra = np.zeros((len(pairs), len(names)))
+        for row, of_pair in enumerate(features or ()):
+            extra[row] = [of_pair.get(name, 0.0) for name in names]
         if not np.isfinite(extra).all():
             raise ValueError("A feature is NaN or infinite. Leave it out of that pair's mapping.")
         encoder = Adapter(self.encoder, self.composition)
@@ -133,6 +179,7 @@ class ParaphraseScorer:
     def _solve(
         self, inputs: list[np.ndarray], gold: np.ndarray, groups: np.ndarray
     ) -> tuple[float, Weights]:
+        """The penalty, which is tuned unless it was given, and the weights for it."""
         alpha = self.alpha or _tuned_alpha(inputs, gold, groups % _TUNING_FOLDS == 0)
         return alpha, BilinearRidge(*inputs, gold=gold).solve(alpha)
 
@@ -142,15 +189,17 @@ def _tuned_alpha(inputs: list[np.ndarray], gold: np.ndarray, held: np.ndarray) -
     if held.all():
         raise ValueError("The pairs are all the same. Give different ones.")
     ridge = BilinearRidge(*_rows(inputs, ~held), gold=gold[~held])
-    best, least = _PENALTIES[0], np.inf
+    best_alpha = _PENALTIES[0]
+    least_error = np.inf
     for alpha in _PENALTIES:
         predicted = ridge.solve(alpha, tolerance=1e-3).predict(*_rows(inputs, held))
         error = np.square(predicted - gold[held]).sum()
-        if error < least:
-            best, least = alpha, error
-        elif error > 1.01 * least:
+        if error < least_error:
+            best_alpha = alpha
+            least_error = error
+        elif error > 1.01 * least_error:
             break
-    return best
+    return best_alpha
 
 
 def _rows(inputs: list[np.ndarray], chosen: np.ndarray) -> list[np.ndarray]:
@@ -175,7 +224,8 @@ def _feature_names(features: Features | None) -> list[str]:
 def _checked_pairs(pairs: Iterable[TextPair]) -> list[TextPair]:
     pairs = list(pairs)
     for pair in pairs:
-        if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(p, str) for p in pair):
+        has_two = not isinstance(pair, str) and len(pair) == 2
+        if not has_two or not all(isinstance(phrase, str) for phrase in pair):
             raise TypeError(f"{pair!r} is not a pair. Give a list of (phrase, phrase) strings.")
     return pairs
 

@@ -14,6 +14,8 @@ _MAX_STEPS = 5000
 
 @dataclass(frozen=True)
 class Weights:
+    """A fitted regression: left·bilinear·right + extra·linear + intercept."""
+
     bilinear: np.ndarray
     linear: np.ndarray
     intercept: float
@@ -24,18 +26,28 @@ class Weights:
 
 
 class BilinearRidge:
-    """One training set, to solve for any penalty. The intercept is not penalised."""
+    """One training set, to solve for any penalty. The intercept is not penalised.
+
+    Each row has two vectors, some `extra` features and a `gold` score. The solver sees the weights
+    as one flat vector: the bilinear matrix, and then the weights of the extra features.
+    """
 
     def __init__(
         self, left: np.ndarray, right: np.ndarray, extra: np.ndarray, *, gold: np.ndarray
     ) -> None:
         # On their principal axes the products are nearly uncorrelated, so the diagonal is a good
         # preconditioner. A rotation leaves the penalty as it is.
-        self._axes = [np.linalg.eigh(side.T @ side)[1] for side in (left, right)]
-        self._left, self._right = left @ self._axes[0], right @ self._axes[1]
+        _, self._left_axes = np.linalg.eigh(left.T @ left)
+        _, self._right_axes = np.linalg.eigh(right.T @ right)
+        self._left = left @ self._left_axes
+        self._right = right @ self._right_axes
+
+        # The features are standardised. An infinite scale takes a constant one out.
         self._extra_mean = extra.mean(axis=0)
         self._extra_scale = np.where(np.ptp(extra, axis=0) > 0, extra.std(axis=0), np.inf)
         self._extra = (extra - self._extra_mean) / self._extra_scale
+
+        # The right side of the normal equations, and their matrix's diagonal.
         self._gold_mean = gold.mean()
         self._target = self._transposed(gold - self._gold_mean)
         squares = np.square(self._left).T @ np.square(self._right)
@@ -50,7 +62,7 @@ class BilinearRidge:
             predicted = self._predicted(weights)
             return self._transposed(predicted - predicted.mean()) + alpha * weights
 
-        shape = (len(self._target),) * 2
+        shape = (len(self._target), len(self._target))
         self._solution, failed = cg(
             LinearOperator(shape, normal_equations, dtype=np.float64),
             self._target,
@@ -61,10 +73,13 @@ class BilinearRidge:
         )
         if failed:
             raise ValueError(f"The regression did not converge at alpha={alpha}. Raise alpha.")
+
+        # Back from the rotated and standardised inputs to the caller's.
         bilinear, linear = self._parts(self._solution)
+        bilinear = self._left_axes @ bilinear @ self._right_axes.T
         linear = linear / self._extra_scale
         offset = self._predicted(self._solution).mean() + self._extra_mean @ linear
-        return Weights(self._axes[0] @ bilinear @ self._axes[1].T, linear, self._gold_mean - offset)
+        return Weights(bilinear, linear, self._gold_mean - offset)
 
     def _parts(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         width = self._left.shape[1]
@@ -74,4 +89,5 @@ class BilinearRidge:
         return Weights(*self._parts(weights), 0.0).predict(self._left, self._right, self._extra)
 
     def _transposed(self, residuals: np.ndarray) -> np.ndarray:
+        """The transpose of `_predicted`: from a number for each row to one for each weight."""
         return np.append((self._left.T * residuals) @ self._right, residuals @ self._extra)

@@ -13,7 +13,8 @@ from .metrics import Statistic
 from .tasks import Task
 
 RESAMPLES = 1000
-MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
+MIN_RESAMPLES = 100
+MAX_RESAMPLES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,12 @@ class Score:
 
     Every encoder gets the same resamples of a task, so `ours - theirs` is a paired comparison.
 
-    >>> ours, theirs = Score(55.0, np.array([54.0, 56.0])), Score(50.0, np.array([49.0, 51.0]))
+    Attributes:
+        value: the figure on all the rows.
+        resampled: the figure on each resample.
+
+    >>> ours = Score(55.0, np.array([54.0, 56.0]))
+    >>> theirs = Score(50.0, np.array([49.0, 51.0]))
     >>> (ours - theirs).value, (ours - theirs).interval
     (5.0, (5.0, 5.0))
     """
@@ -43,11 +49,13 @@ class Score:
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
+    """The mean of some tasks' scores, resample by resample."""
     resampled = np.mean([score.resampled for score in scores], axis=0)
     return Score(float(np.mean([score.value for score in scores])), resampled)
 
 
 def check_resamples(resamples: int) -> None:
+    """Refuse a number of resamples that is too small to trust or too large to wait for."""
     if resamples and not MIN_RESAMPLES <= resamples <= MAX_RESAMPLES:
         raise ValueError(
             f"{resamples} bootstrap resamples is out of range. "
@@ -58,9 +66,11 @@ def check_resamples(resamples: int) -> None:
 def bootstrap(statistic: Statistic, rows: int, resamples: int) -> Score:
     """The statistic on all the rows, and on resamples that depend only on their number."""
     rng = np.random.default_rng(rows)
-    draws = (np.bincount(rng.integers(rows, size=rows), minlength=rows) for _ in range(resamples))
-    resampled = np.array([statistic(counts.astype(np.float64)) for counts in draws])
-    return Score(100 * float(statistic(np.ones(rows))), 100 * resampled)
+    resampled = []
+    for _ in range(resamples):
+        counts = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+        resampled.append(statistic(counts.astype(np.float64)))
+    return Score(100 * float(statistic(np.ones(rows))), 100 * np.array(resampled))
 
 
 def score_tasks(
@@ -68,10 +78,11 @@ def score_tasks(
 ) -> list[Score]:
     """A score for each task. A pair that several of them hold is compared once."""
     check_resamples(resamples)
-    place_of: dict[tuple[str, str], int] = {}
-    places = [[place_of.setdefault(pair, len(place_of)) for pair in task.pairs] for task in tasks]
-    cosines = encoders.cosines(encoder, list(place_of), split)
-    return [
-        bootstrap(task.judge(cosines[own]), task.rows, resamples)
-        for task, own in zip(tasks, places, strict=True)
-    ]
+    different_pairs = list(dict.fromkeys(pair for task in tasks for pair in task.pairs))
+    place_of_pair = {pair: place for place, pair in enumerate(different_pairs)}
+    cosines = encoders.cosines(encoder, different_pairs, split)
+    scores = []
+    for task in tasks:
+        places = [place_of_pair[pair] for pair in task.pairs]
+        scores.append(bootstrap(task.judge(cosines[places]), task.rows, resamples))
+    return scores

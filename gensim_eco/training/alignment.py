@@ -15,7 +15,7 @@ FREQUENT_WORDS = 5000  # rarer words' rows are mostly noise
 def align(
     layout: Layout, inputs: np.ndarray, outputs: Sequence[np.ndarray], counts: np.ndarray
 ) -> None:
-    """Rotate each offset onto its inner neighbour, in place (orthogonal Procrustes).
+    """Rotate each offset onto its inner neighbour, in place.
 
     The output tables turn with the inputs, so no prediction changes.
     """
@@ -26,10 +26,18 @@ def align(
             for distance in range(2, layout.window + 1):
                 outer = layout.columns(side * distance)
                 inner = layout.columns(side * (distance - 1))
-                overlap = inputs[frequent, outer].T.astype(np.float64) @ inputs[frequent, inner]
-                left, _, right = np.linalg.svd(overlap)
-                rotation = (left @ right).astype(np.float32)
-                with uninterrupted():
-                    for table in (inputs, *outputs):
-                        for rows in row_ranges(len(table)):
-                            table[rows, outer] = table[rows, outer] @ rotation
+                rotation = _best_rotation(inputs[frequent, outer], inputs[frequent, inner])
+                _rotate([inputs, *outputs], outer, rotation)
+
+
+def _best_rotation(rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The rotation that brings the rows nearest to their targets (orthogonal Procrustes)."""
+    left, _, right = np.linalg.svd(rows.T.astype(np.float64) @ targets)
+    return (left @ right).astype(np.float32)
+
+
+def _rotate(tables: Sequence[np.ndarray], columns: slice, rotation: np.ndarray) -> None:
+    with uninterrupted():
+        for table in tables:
+            for rows in row_ranges(len(table)):
+                table[rows, columns] = table[rows, columns] @ rotation

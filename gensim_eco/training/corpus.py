@@ -1,4 +1,9 @@
-"""Corpora as streams of word ids. One reader serves the vocabulary pass and training."""
+"""Corpora as streams of word ids. One reader serves the vocabulary pass and training.
+
+Both kinds of corpus have `count`, which gives the words' counts, and `ids`, which gives one pass as
+arrays of the words' rows. Among those, `UNKNOWN` keeps the place of a word that is not in the
+vocabulary, and `SENTENCE_END` follows each sentence.
+"""
 
 from __future__ import annotations
 
@@ -23,10 +28,12 @@ from ..inputs import many
 
 UNKNOWN = -1
 SENTENCE_END = -2
-CHUNK = 1 << 18
+CHUNK = 1 << 18  # characters, or ids, that are read at a time
 MAX_WORD_LENGTH = 1 << 20
+_WORDS_COUNTED_AT_ONCE = 1 << 12
+_WORDS_LOOKED_UP_AT_ONCE = 1 << 14
 
-Pruner = Callable[[dict[Any, int]], None]
+Pruner = Callable[[dict[Any, int]], None]  # may drop rare words from the counts so far
 
 
 @dataclass
@@ -54,15 +61,16 @@ class IterableCorpus:
         """Count the words, offering them to `prune` after every sentence."""
         words: Counter[Any] = Counter()
         counts = Counts(words)
-        pending: list[Any] = []
+        pending: list[Any] = []  # one update for many sentences is far quicker
         for sentence in self.sentences:
-            sentence = sentence if type(sentence) is list else _token_list(sentence)
+            if type(sentence) is not list:
+                sentence = _token_list(sentence)
             if sentence and not counts.total_words:
                 _check_token(sentence[0])
             pending += sentence
             counts.total_words += len(sentence)
             counts.total_sentences += 1
-            if prune or len(pending) > 4096:
+            if prune or len(pending) > _WORDS_COUNTED_AT_ONCE:
                 words.update(pending)
                 pending.clear()
                 if prune:
@@ -74,7 +82,7 @@ class IterableCorpus:
         """One pass over the corpus, in pieces of any size."""
         sentences = iter(self.sentences)
         while True:
-            ids, taken = look_up(sentences, key_to_index, _token_list, 1 << 14)
+            ids, taken = look_up(sentences, key_to_index, _token_list, _WORDS_LOOKED_UP_AT_ONCE)
             if not taken:
                 return
             yield ids
@@ -83,7 +91,8 @@ class IterableCorpus:
 class FileCorpus:
     """Tokenized text in a file or folder: a sentence a line, words between white space.
 
-    The first pass keeps the ids in a temporary file, so the text is read and hashed only once.
+    With `spool`, the first pass keeps the ids in a temporary file, so the text is read and hashed
+    only once. Two corpora with the same `signature` hold the same text.
     """
 
     def __init__(self, files: list[Path], encoding: str | None = None, spool: bool = True) -> None:
@@ -96,14 +105,19 @@ class FileCorpus:
 
     def count(self, prune: Pruner | None = None) -> Counts:
         """Count the words. With `prune`, memory is bounded and no ids are kept for later."""
+        if self._wants_spool and not prune:
+            return self._count_into_spool()
         counts = Counts({})
-        if prune or not self._wants_spool:
-            for scanner, ids in self._scan_apart():
-                _add_totals(counts, ids)
-                _add_words(counts.words, _words(scanner), scanner.counts().tolist())
-                if prune:
-                    prune(counts.words)
-            return counts
+        for scanner, ids in self._scan_apart():
+            _add_totals(counts, ids)
+            _add_words(counts.words, _words(scanner), scanner.counts().tolist())
+            if prune:
+                prune(counts.words)
+        return counts
+
+    def _count_into_spool(self) -> Counts:
+        """Count with one scanner, and keep the text as its numbers."""
+        counts = Counts({})
         scanner = Scanner()
         spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the corpus)
         weakref.finalize(self, spool.close)
@@ -117,7 +131,8 @@ class FileCorpus:
                     f"Can't keep the corpus's word ids in {tempfile.gettempdir()} ({error}). They "
                     "take 4 bytes a word: free some space, or set TMPDIR to a larger disk."
                 ) from error
-        self._spool, self._spooled_words = spool, _words(scanner)
+        self._spool = spool
+        self._spooled_words = _words(scanner)
         _add_words(counts.words, self._spooled_words, scanner.counts().tolist())
         return counts
 
@@ -138,7 +153,8 @@ class FileCorpus:
         """Give up the kept ids and words. Another pass would read the text again."""
         if self._spool is not None:
             self._spool.close()
-        self._spool, self._spooled_words = None, []
+        self._spool = None
+        self._spooled_words = []
 
     def checksum(self, key_to_index: dict[Any, int]) -> int:
         """A number that tells this text from another, as far as training can."""
@@ -161,7 +177,7 @@ class FileCorpus:
         """The corpus as UTF-8, in pieces that end between words."""
         for file in self.files:
             with among(len(self.files)), open_text(file, self.encoding) as stream:
-                rest = ""
+                rest = ""  # a word that may go on in the next chunk
                 while chunk := stream.read(CHUNK):
                     text = rest + chunk
                     rest = "" if text[-1].isspace() else text.rsplit(None, 1)[-1]
@@ -180,22 +196,33 @@ Corpus = IterableCorpus | FileCorpus
 def open_corpus(
     sentences: Any, corpus_file: Any, *, passes: int, encoding: str | None, spool: bool
 ) -> Corpus:
-    """Check gensim's two corpus arguments, and wrap the one that was given."""
+    """Check gensim's two corpus arguments, and wrap the one that was given.
+
+    `passes` is how often it will be read. `encoding` and `spool` are for a `FileCorpus`.
+    """
     if (sentences is None) == (corpus_file is None):
         raise TypeError("Give either an iterable of sentences or corpus_file=, and not both.")
     if corpus_file is not None:
-        if not isinstance(corpus_file, str | os.PathLike):
-            raise TypeError(
-                f"corpus_file is a {type(corpus_file).__name__}, not a path. "
-                "Give several files as their folder, and sentences in memory as the first argument."
-            )
-        files = readable_files(corpus_file)
-        if not spool and not all(file.is_file() for file in files):
-            raise ValueError(
-                f"{corpus_file} is a pipe, and with max_vocab_size or a cluster the corpus is read "
-                "more than once. Write it to a file first."
-            )
-        return FileCorpus(files, encoding, spool)
+        return _open_files(corpus_file, encoding, spool)
+    return _open_sentences(sentences, passes)
+
+
+def _open_files(corpus_file: Any, encoding: str | None, spool: bool) -> FileCorpus:
+    if not isinstance(corpus_file, str | os.PathLike):
+        raise TypeError(
+            f"corpus_file is a {type(corpus_file).__name__}, not a path. "
+            "Give several files as their folder, and sentences in memory as the first argument."
+        )
+    files = readable_files(corpus_file)
+    if not spool and not all(file.is_file() for file in files):
+        raise ValueError(
+            f"{corpus_file} is a pipe, and with max_vocab_size or a cluster the corpus is read "
+            "more than once. Write it to a file first."
+        )
+    return FileCorpus(files, encoding, spool)
+
+
+def _open_sentences(sentences: Any, passes: int) -> IterableCorpus:
     if isinstance(sentences, str | bytes | os.PathLike):
         raise TypeError(
             "The sentences are a single string or path. Pass a file as corpus_file=, or "
@@ -203,7 +230,7 @@ def open_corpus(
         )
     if not isinstance(sentences, Iterable):
         raise TypeError(f"Can't iterate over a {type(sentences).__name__}. Pass token lists.")
-    many(sentences, "sentences")
+    many(sentences, "sentences")  # refuses a whole table
     if isinstance(sentences, Iterator) and passes > 1 and not _rewinds(sentences):
         raise TypeError(
             f"The sentences are a one-shot iterator ({type(sentences).__name__}), and {passes} "
@@ -219,6 +246,7 @@ def _rewinds(iterator: Iterator[Any]) -> bool:
 
 
 def _token_list(sentence: Any) -> list[Any]:
+    """A sentence that is no list as one, unless it can't be a sentence."""
     if isinstance(sentence, str | bytes):
         raise TypeError(
             f"A sentence is a string ({sentence[:40]!r}), which would train on its characters. "
@@ -247,11 +275,14 @@ def _check_token(token: Any) -> None:
 def _stamp(file: Path) -> tuple[Path, int, int]:
     """What tells that a file has changed. A pipe can be read only once, so it never has."""
     status = file.stat()
-    return (file.resolve(), status.st_size, status.st_mtime_ns) if file.is_file() else (file, 0, 0)
+    if not file.is_file():
+        return file, 0, 0
+    return file.resolve(), status.st_size, status.st_mtime_ns
 
 
 def _words(scanner: Scanner) -> list[str]:
-    return [w if w.isascii() else unicodedata.normalize("NFC", w) for w in scanner.words()]
+    """The scanner's words, with each accent joined to its letter."""
+    return [unicodedata.normalize("NFC", word) for word in scanner.words()]
 
 
 def _add_totals(counts: Counts, ids: np.ndarray) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 def uninterrupted() -> Iterator[None]:
     """Deliver a Ctrl-C after the block instead of inside it. Keep the block short."""
     handler = signal.getsignal(signal.SIGINT)
+    # Only the main thread gets signals, and a handler that is no function can't be called later.
     if threading.current_thread() is not threading.main_thread() or not callable(handler):
         yield
         return

@@ -48,11 +48,15 @@ class Lifecycle:
 
     def reset(self, model: Word2Vec) -> None:
         """Forget all training, and start the tables afresh."""
-        self.finish = self.run = model.wv.subwords = None
-        model.wv.vectors, model.wv.stage = np.zeros((0, model.vector_size), np.float32), "ready"
+        self.finish = None
+        self.run = None
+        model.wv.subwords = None
         model.wv.terms = None
         model.wv.grammar = None
-        model.train_count, model.loss_history = 0, []
+        model.wv.vectors = np.zeros((0, model.vector_size), np.float32)
+        model.wv.stage = "ready"
+        model.train_count = 0
+        model.loss_history = []
         model.wv.meta.pop("loss_history", None)
         for name in ("syn1", "syn1neg"):
             vars(model).pop(name, None)
@@ -69,7 +73,9 @@ class Lifecycle:
 
     def input_rows(self, wv: EcoKeyedVectors, rows: np.ndarray) -> np.ndarray:
         """These words' rows as the kernel trained them."""
-        return self.finish.input_rows(wv, rows) if self.finish else wv.vectors[rows]
+        if self.finish is None:
+            return wv.vectors[rows]
+        return self.finish.input_rows(wv, rows)
 
     def begin_run(self, model: Word2Vec, run: RunState) -> None:
         """Start a run, or go on with it."""
@@ -77,12 +83,14 @@ class Lifecycle:
             self.run = run
             model.wv.terms = None  # their rows correct word vectors that are about to move
             if self.finish is not None:
-                if (locks := weights.row_locks(model.wv)) is not None:
+                # Undoing a finish and applying it again would change the last bits of locked rows.
+                locks = weights.row_locks(model.wv)
+                if locks is not None:
                     rows = np.flatnonzero(locks == 0)
-                    run.frozen = rows, model.wv.vectors[rows]
+                    run.frozen = (rows, model.wv.vectors[rows])
                 run.earlier = self._undo_finish(model.wv)
-            aligns = model.align and not model.train_count
-            _enter(model.wv, "unfinished" if aligns or _finishes(model) else "ready")
+            has_steps_to_come = _will_align(model) or _has_a_finish(model)
+            _enter(model.wv, "unfinished" if has_steps_to_come else "ready")
 
     @contextmanager
     def with_threads(self, model: Word2Vec) -> Iterator[None]:
@@ -104,41 +112,44 @@ class Lifecycle:
     def complete_run(self, model: Word2Vec) -> None:
         """Take the steps that follow the last epoch."""
         locked = weights.row_locks(model.wv) is not None
-        if model.align and not model.train_count and not locked:
+        if _will_align(model) and not locked:
             _align(model)
         # Locked rows stay where they are, so the others must stay in the same space.
-        if not (locked and self.run and self.run.earlier):
+        keeps_earlier_finish = locked and self.run is not None and self.run.earlier is not None
+        if not keeps_earlier_finish:
             self._fit_finish(model, keep_rows=locked)
         self._fit_grammar(model)
         model.train_count += 1
 
     def end_run(self, wv: EcoKeyedVectors, diverged: bool = False) -> None:
         """End the run, whole or not: put back the finish that it undid, and the locked rows."""
-        if (run := self.run) is None:
+        run = self.run
+        if run is None:
             return
         with uninterrupted():
             if diverged:
                 wv.stage = "diverged"
             if self.finish is None and run.earlier is not None and wv.stage != "diverged":
                 self._apply_finish(wv, *run.earlier)
-            if run.frozen is not None and (locks := weights.row_locks(wv)) is not None:
-                rows, vectors = run.frozen
-                wv.vectors[rows[locks[rows] == 0]] = vectors[locks[rows] == 0]
-            self.run = wv.norms = None
+            if run.frozen is not None:
+                _restore_locked_rows(wv, *run.frozen)
+            self.run = None
+            wv.norms = None
 
     def realign(self, model: Word2Vec) -> None:
         """Align and finish the tables now, whatever state they are in."""
         weights.trainable_tables(model)
         self.end_run(model.wv)
         model.wv.terms = None
-        earlier = self.finish and (self.finish, model.wv.subwords)
+        earlier_finish = self.finish
+        earlier_subwords = model.wv.subwords
         try:
             self._undo_finish(model.wv)
             _align(model)
             self._fit_finish(model, keep_rows=False)
         finally:
-            if earlier and self.finish is None:
-                self._apply_finish(model.wv, *earlier)
+            if self.finish is None and earlier_finish is not None:  # it was stopped halfway
+                self._apply_finish(model.wv, earlier_finish, earlier_subwords)
         self._fit_grammar(model)
 
     def _fit_grammar(self, model: Word2Vec) -> None:
@@ -153,23 +164,30 @@ class Lifecycle:
             wv.grammar = untaught_grammar(wv, function_words)
 
     def _fit_finish(self, model: Word2Vec, keep_rows: bool) -> None:
-        if _finishes(model):
-            fitted = fit_finish(model.wv, model.subwords, keep_rows, model.workers)
-            self._apply_finish(model.wv, *fitted)
+        if _has_a_finish(model):
+            finish, subwords = fit_finish(model.wv, model.subwords, keep_rows, model.workers)
+            self._apply_finish(model.wv, finish, subwords)
         _enter(model.wv, "ready")
 
     def _apply_finish(self, wv: EcoKeyedVectors, finish: Finish, subwords: Subwords | None) -> None:
         with uninterrupted():
-            self.finish, wv.subwords, wv.norms = finish, subwords, None
+            self.finish = finish
+            wv.subwords = subwords
+            wv.norms = None
             _enter(wv, "ready")
             finish.apply(wv)
 
     def _undo_finish(self, wv: EcoKeyedVectors) -> tuple[Finish, Subwords | None] | None:
-        if (finish := self.finish) is None:
+        """Make the rows raw again. Returns what `_apply_finish` needs to put the finish back."""
+        finish = self.finish
+        if finish is None:
             return None
         with uninterrupted():
             finish.undo(wv)
-            subwords, self.finish, wv.subwords, wv.norms = wv.subwords, None, None, None
+            subwords = wv.subwords
+            self.finish = None
+            wv.subwords = None
+            wv.norms = None
         return finish, subwords
 
 
@@ -178,7 +196,20 @@ def _enter(wv: EcoKeyedVectors, stage: Stage) -> None:
         wv.stage = stage
 
 
-def _finishes(model: Word2Vec) -> bool:
+def _restore_locked_rows(wv: EcoKeyedVectors, rows: np.ndarray, vectors: np.ndarray) -> None:
+    """Give these rows their vectors back, unless a callback has unlocked them since."""
+    locks = weights.row_locks(wv)
+    if locks is not None:
+        still_locked = locks[rows] == 0
+        wv.vectors[rows[still_locked]] = vectors[still_locked]
+
+
+def _will_align(model: Word2Vec) -> bool:
+    """Only the first training ends by aligning the tables."""
+    return bool(model.align and not model.train_count)
+
+
+def _has_a_finish(model: Word2Vec) -> bool:
     return bool(model.subwords or model.wv.layout.topic_size)
 
 

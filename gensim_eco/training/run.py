@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
 from gensim.models import Word2Vec
 
 from ..paths import as_path
@@ -27,10 +28,14 @@ class Run:
     def __init__(
         self, model: Word2Vec, life: Lifecycle, state: RunState, corpus: Corpus, options: RunOptions
     ) -> None:
-        self.model, self.life, self.state = model, life, state
-        self.corpus, self.options = corpus, options
-        self.started = self.last_logged = time.perf_counter()
-        self.words_before = sum(tally.words for tally in state.tallies)
+        self.model = model
+        self.life = life
+        self.state = state
+        self.corpus = corpus
+        self.options = options
+        self.started = time.perf_counter()
+        self.last_logged = self.started
+        self.words_before = sum(tally.words for tally in state.tallies)  # of a resumed run
 
     def start(self) -> tuple[int, int]:
         """Train to the end. Returns the words that were trained on and the words that were read."""
@@ -41,34 +46,36 @@ class Run:
 
     def resume(self) -> None:
         """Go on from a checkpoint, on the corpus that it was training on."""
-        state, corpus = self.state, self.corpus
-        if isinstance(corpus, FileCorpus) and state.corpus_checksum is not None:
-            same = corpus.checksum(self.model.wv.key_to_index) == state.corpus_checksum
-        else:
-            same = not state.tallies or corpus.count().total_words == state.tallies[-1].words
-        if not same:
+        if not self._has_the_same_corpus():
             raise ValueError(
                 f"This is not the corpus that {self.options.checkpoint} was training on. "
                 "Give the same text, or start a new run."
             )
         self._complete()
 
+    def _has_the_same_corpus(self) -> bool:
+        """A file is told by its checksum, and sentences by their number of words."""
+        state = self.state
+        if isinstance(self.corpus, FileCorpus) and state.corpus_checksum is not None:
+            return self.corpus.checksum(self.model.wv.key_to_index) == state.corpus_checksum
+        return not state.tallies or self.corpus.count().total_words == state.tallies[-1].words
+
     def _complete(self) -> tuple[int, int]:
         # Two runs that took turns at one checkpoint could each resume as the other.
         checkpoint = self.options.checkpoint
         with claiming(as_path(checkpoint)) if checkpoint else nullcontext():
-            return self._run_epochs()
+            self._train_and_finish()
+            return self._sum_up()
 
-    def _run_epochs(self) -> tuple[int, int]:
-        model, state = self.model, self.state
+    def _train_and_finish(self) -> None:
+        """Train the epochs that are left. However that ends, the model is out of its run."""
+        model = self.model
         try:
-            self.life.begin_run(model, state)
+            self.life.begin_run(model, self.state)
             self._call("on_train_begin")
-            while (done := len(state.tallies)) < state.schedule.epochs:
-                # Moving the tables takes time, so they stay with the threads if nobody looks.
-                watched = self.options.callbacks or self.options.checkpoint
+            while len(self.state.tallies) < self.state.schedule.epochs:
                 self._call("on_epoch_begin")
-                self._train(range(done, done + 1 if watched else state.schedule.epochs))
+                self._train(self._next_epochs())
                 self._call("on_epoch_end")
                 if self.options.checkpoint:
                     model.save(self.options.checkpoint)
@@ -81,15 +88,26 @@ class Run:
         finally:
             self.life.end_run(model.wv)
         model.wv.fill_lookup()
-        kept, read = (sum(getattr(t, name) for t in state.tallies) for name in ("kept", "words"))
+
+    def _sum_up(self) -> tuple[int, int]:
+        """Record the finished run. Returns the words that were trained on and those read."""
+        kept = sum(tally.kept for tally in self.state.tallies)
+        read = sum(tally.words for tally in self.state.tallies)
         seconds = time.perf_counter() - self.started
-        model.total_train_time += seconds
-        model.add_lifecycle_event(
+        self.model.total_train_time += seconds
+        self.model.add_lifecycle_event(
             "train", msg=f"training on {read} raw words ({kept} effective) took {seconds:.1f}s"
         )
         for callback in self.options.callbacks:
-            callback.on_train_end(model)
+            callback.on_train_end(self.model)
         return kept, read
+
+    def _next_epochs(self) -> range:
+        """Moving the tables takes time, so they stay with the threads if nobody looks between."""
+        done = len(self.state.tallies)
+        if self.options.callbacks or self.options.checkpoint:
+            return range(done, done + 1)
+        return range(done, self.state.schedule.epochs)
 
     def _call(self, event: str) -> None:
         for callback in self.options.callbacks:
@@ -97,36 +115,49 @@ class Run:
         self.life.begin_run(self.model, self.state)  # a callback may have called align_tables()
 
     def _train(self, epochs: range) -> None:
-        """Some epochs in a row. A callback may have changed anything since the last ones."""
-        model, state = self.model, self.state
+        """Train some epochs in a row. A callback may have changed anything since the last ones."""
+        model = self.model
         tables = trainable_tables(model)
-        state.schedule = replace(state.schedule, start_alpha=model.alpha, end_alpha=model.min_alpha)
+        self.state.schedule = replace(
+            self.state.schedule, start_alpha=model.alpha, end_alpha=model.min_alpha
+        )
         model.wv.norms = None
-        if self.options.client is not None:
-            from .distributed import train_on_cluster
-
-            assert isinstance(self.corpus, FileCorpus)
-            tallies = train_on_cluster(
-                self.options.client, model, self.corpus, state.schedule, epochs, self._report
-            )
-            self._report(epochs[-1], tallies[-1])
-            for tally in tallies:
-                self._record(tally)
+        if self.options.client is None:
+            self._train_in_threads(epochs, tables)
         else:
-            owners = share_tables(model.wv.layout, model.workers)
-            threads = share_threads(owners, model.workers)
-            trainers = TrainingThreads(
-                owners, threads, Sampling.of(model), state.schedule, model.compute_loss
-            )
-            with self.life.with_threads(model), moved_into_blocks(tables, [*chain(*owners)]):
-                for epoch in epochs:
-                    ids = self.corpus.ids(model.wv.key_to_index)
-                    self._record(trainers.run_epoch(epoch, ids, self._report))
+            self._train_on_cluster(epochs)
         for table in tables.values():
             check_converging(table, model.alpha)
 
+    def _train_in_threads(self, epochs: range, tables: dict[str, np.ndarray]) -> None:
+        model = self.model
+        owners = share_tables(model.wv.layout, model.workers)
+        threads = share_threads(owners, model.workers)
+        trainers = TrainingThreads(
+            owners, threads, Sampling.of(model), self.state.schedule, model.compute_loss
+        )
+        blocks = list(chain.from_iterable(owners))
+        with self.life.with_threads(model), moved_into_blocks(tables, blocks):
+            for epoch in epochs:
+                ids = self.corpus.ids(model.wv.key_to_index)
+                self._record(trainers.run_epoch(epoch, ids, self._report))
+
+    def _train_on_cluster(self, epochs: range) -> None:
+        from .distributed import train_on_cluster  # Dask is an extra
+
+        assert isinstance(self.corpus, FileCorpus)
+        tallies = train_on_cluster(
+            self.options.client, self.model, self.corpus, self.state.schedule, epochs, self._report
+        )
+        self._report(epochs[-1], tallies[-1])
+        for tally in tallies:
+            self._record(tally)
+
     def _record(self, tally: Tally) -> None:
-        model, schedule, epoch = self.model, self.state.schedule, len(self.state.tallies)
+        """Check a finished epoch's tally, and add it to the run and to the model."""
+        model = self.model
+        schedule = self.state.schedule
+        epoch = len(self.state.tallies)
         if not tally.words:
             raise ValueError(
                 f"The corpus was empty in epoch {epoch + 1}. If it wraps a one-shot iterator, use "
@@ -138,7 +169,9 @@ class Run:
             logger.warning(
                 "Epoch %i read %i words and not the %i expected, so alpha fell at the wrong pace. "
                 "Pass total_words.",
-                *(epoch + 1, tally.words, schedule.total_words),
+                epoch + 1,
+                tally.words,
+                schedule.total_words,
             )
         self.state.tallies.append(tally)
         model.min_alpha_yet_reached = schedule.alpha(epoch, tally.words, tally.sentences)
@@ -149,18 +182,20 @@ class Run:
         logger.info("EPOCH %i: %i words, %i pairs", epoch, tally.words, tally.pairs)
 
     def _report(self, epoch: int, tally: Tally) -> None:
-        schedule, now = self.state.schedule, time.perf_counter()
-        done = self.state.tallies
+        """Tell the user's function, and now and then the log, how far an epoch has come."""
+        schedule = self.state.schedule
+        now = time.perf_counter()
+        words = sum(recorded.words for recorded in self.state.tallies) + tally.words
         # A cluster reports its epochs' tallies only at the end.
-        words = sum(t.words for t in done) + (epoch - len(done)) * (schedule.total_words or 0)
-        words += tally.words
+        unrecorded_epochs = epoch - len(self.state.tallies)
+        words += unrecorded_epochs * (schedule.total_words or 0)
         progress = Progress(
-            epoch + 1,
-            schedule.epochs,
-            schedule.fraction(epoch, tally.words, tally.sentences),
-            words,
-            (words - self.words_before) / max(now - self.started, 1e-9),
-            tally.mean_loss if self.model.compute_loss else None,
+            epoch=epoch + 1,
+            epochs=schedule.epochs,
+            fraction=schedule.fraction(epoch, tally.words, tally.sentences),
+            words=words,
+            words_per_second=(words - self.words_before) / max(now - self.started, 1e-9),
+            loss=tally.mean_loss if self.model.compute_loss else None,
         )
         if self.options.progress:
             self.options.progress(progress)

@@ -1,9 +1,10 @@
-"""Everything that the kernel needs to know about the vocabulary."""
+"""What the training kernel needs to know of the vocabulary: whom to skip, draw and lock."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -17,7 +18,13 @@ TOPIC_SAMPLE_SHARE = 0.03
 TOPIC_LEAST_THRESHOLD = 20  # in occurrences: a tiny corpus has no words to spare
 TOPIC_REACH = 64  # in places, however many words between were dropped
 
-Paths = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+class Paths(NamedTuple):
+    """Each word's way down the Huffman tree. Word i has the turns from start i to start i + 1."""
+
+    starts: np.ndarray
+    nodes: np.ndarray
+    signs: np.ndarray  # 1 or -1, for the side that is taken at the node
 
 
 @dataclass(frozen=True)
@@ -36,16 +43,17 @@ class Sampling:
     @classmethod
     def of(cls, model: Word2Vec) -> Sampling:
         """For the model's vocabulary and settings as they are now."""
-        wv, counts = model.wv, model.wv.counts()
+        wv = model.wv
+        counts = wv.counts()
         return cls(
-            as_uint32(keep_chances(counts, model.sample)),
-            as_uint32(keep_chances(counts, model.sample, topic=True)),
-            model.negative,
-            alias_table(noise_weights(counts, model.ns_exponent)),
-            huffman_paths(wv.expandos, len(wv)) if model.hs else None,
-            row_locks(wv),
-            wv.layout.window,
-            model.shrink_windows,
+            keep=as_uint32(keep_chances(counts, model.sample)),
+            keep_topic=as_uint32(keep_chances(counts, model.sample, topic=True)),
+            negative=model.negative,
+            alias=alias_table(noise_weights(counts, model.ns_exponent)),
+            paths=huffman_paths(wv.expandos, len(wv)) if model.hs else None,
+            lockf=row_locks(wv),
+            window=wv.layout.window,
+            shrink_windows=model.shrink_windows,
         )
 
     @property
@@ -60,10 +68,12 @@ class Sampling:
 
 
 def keep_chances(counts: np.ndarray, sample: float | None, topic: bool = False) -> np.ndarray:
-    """word2vec's down-sampling. As in gensim, a `sample` of 1 or more is a count of words."""
+    """Each word's chance to survive word2vec's down-sampling, for an offset or for the topic."""
     if not sample:
         return np.ones(len(counts))
-    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
+    threshold = sample * counts.sum()
+    if sample >= 1:  # as in gensim, it is then a count of words and not a share
+        threshold = int(sample * (3 + 5**0.5) / 2)
     if topic:
         threshold = max(TOPIC_SAMPLE_SHARE * threshold, min(threshold, TOPIC_LEAST_THRESHOLD))
     rarity = threshold / np.maximum(counts, 1)
@@ -81,13 +91,13 @@ def noise_weights(counts: np.ndarray, exponent: float) -> np.ndarray:
 
 
 def huffman_paths(expandos: Mapping[str, np.ndarray], words: int) -> Paths:
-    """Each word's way down the tree, flattened: where it starts, its nodes, and their signs."""
+    """The paths in gensim's attributes "point" and "code", flattened and checked."""
     if len(expandos.get("code", ())) != words:
         raise ValueError("The Huffman tree is out of date. Call create_binary_tree().")
-    points, codes = expandos["point"], expandos["code"]
+    codes = expandos["code"]
     starts = np.concatenate([[0], np.cumsum([len(code) for code in codes])]).astype(np.int64)
-    nodes = np.concatenate([np.asarray(p, np.uint32) for p in points])
+    nodes = np.concatenate([np.asarray(point, np.uint32) for point in expandos["point"]])
     signs = 1 - 2 * np.concatenate([np.asarray(code, np.int8) for code in codes])
     if len(nodes) != len(signs) or (len(nodes) and nodes.max() >= len(codes)):
         raise ValueError("The Huffman tree does not fit the vocabulary. Call create_binary_tree().")
-    return starts, nodes, signs.astype(np.int8)
+    return Paths(starts, nodes, signs.astype(np.int8))

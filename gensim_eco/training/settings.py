@@ -63,10 +63,12 @@ def default_workers(layout: Layout) -> int:
 
 
 def fixed_seed(seed: int | None) -> int:
-    """None asks for a fresh seed, which is drawn now so that the model can tell it."""
-    if seed is not None and operator.index(seed) < 0:
+    """The seed to train with. For None it is drawn now, so that the model can tell it."""
+    if seed is None:
+        return secrets.randbits(32)
+    if operator.index(seed) < 0:
         raise ValueError(f"seed is {seed}. Use a whole number from 0 up.")
-    return secrets.randbits(32) if seed is None else int(seed)
+    return int(seed)
 
 
 def plan_layout(
@@ -75,13 +77,23 @@ def plan_layout(
     """Share out the columns, and say so if they don't divide as asked."""
     size = VECTOR_SIZE if vector_size is None else int(vector_size)
     window = WINDOW if window is None else int(window)
-    layout = Layout.plan(size, window, None if topic_size is None else int(topic_size), spelling)
-    unused = layout.trained_size - layout.positional_size - layout.topic_size
-    if not layout.spelling_size and (size - (topic_size or 0)) % (2 * window):
+    if topic_size is not None:
+        topic_size = int(topic_size)
+    layout = Layout.plan(size, window, topic_size, spelling)
+
+    # A spelling part takes up whatever columns are left over.
+    left_over = (size - (topic_size or 0)) % (2 * window)
+    if left_over and not layout.spelling_size:
+        unused = layout.trained_size - layout.positional_size - layout.topic_size
         logger.warning(
             "vector_size=%i does not divide among %i offsets. Using window=%i with %i columns an "
             "offset, %i for the topic part and %i left at zero.",
-            *(size, 2 * window, layout.window, layout.width, layout.topic_size, unused),
+            size,
+            2 * window,
+            layout.window,
+            layout.width,
+            layout.topic_size,
+            unused,
         )
     if layout.window == 1:
         logger.warning("With window=1, 'slots' and 'edges' ignore word order. Use window=2.")

@@ -20,11 +20,20 @@ from .sampling import Sampling
 BATCH = 1 << 17  # places; large enough that a thread seldom waits for the GIL
 BACKLOG = 8  # batches by which one thread may run ahead of another
 DIVERGED = 1e4  # healthy weights stay below 10
+_FREQUENT_ROWS = 64  # the first rows are the frequent words, which blow up first
 
 
 @dataclass(frozen=True)
 class Progress:
     """What a `progress` function is told several times a second.
+
+    Attributes:
+        epoch: the one under way, counted from 1.
+        epochs: how many the run has.
+        fraction: the share of the whole run that is done.
+        words: how many were read so far, in all epochs.
+        words_per_second: the speed since the run started or was resumed.
+        loss: the mean for a pair in this epoch, or None if `compute_loss` is off.
 
     >>> from gensim_eco import EcoWord2Vec
     >>> reports = []
@@ -33,12 +42,12 @@ class Progress:
     (2, 2)
     """
 
-    epoch: int  # from 1
+    epoch: int
     epochs: int
-    fraction: float  # of the whole run
-    words: int  # read so far, in all epochs
+    fraction: float
+    words: int
     words_per_second: float
-    loss: float | None  # the mean for a pair in this epoch, if `compute_loss` is on
+    loss: float | None
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,7 @@ class Schedule:
     total_sentences: int | None
 
     def epoch_seed(self, epoch: int) -> int:
-        """The kernel's seed."""
+        """The seed of the kernel's random choices in this epoch."""
         entropy = np.random.SeedSequence([self.seed, self.run, epoch])
         return int(entropy.generate_state(1, np.uint64)[0])
 
@@ -85,7 +94,8 @@ class Tally:
     @classmethod
     def of_tables(cls, parts: Sequence[Tally]) -> Tally:
         """The tally of several tables that read the same text. The first is an offset's."""
-        pairs, loss = sum(part.pairs for part in parts), sum(part.loss for part in parts)
+        pairs = sum(part.pairs for part in parts)
+        loss = sum(part.loss for part in parts)
         return replace(parts[0], pairs=pairs, loss=loss)
 
     @property
@@ -103,28 +113,48 @@ class Batch(NamedTuple):
     position: int
 
 
+class _Submitted(NamedTuple):
+    """A batch that the owners are working on, and how much of the epoch is read with it."""
+
+    words: int
+    sentences: int
+    futures: list[Future[Tally]]
+
+    def is_done(self) -> bool:
+        return all(future.done() for future in self.futures)
+
+
 def simd_path() -> str:
     """The kernel to run: the fastest that the CPU has, unless ECO_SIMD names another."""
     return os.environ.get("ECO_SIMD") or simd_paths()[0]
 
 
 def batches(pieces: Iterable[np.ndarray], reach: int) -> Iterator[Batch]:
-    """Cut a stream of ids at fixed places, so that how it was read makes no difference."""
+    """Cut a stream of ids at fixed places, so that how it was read makes no difference.
+
+    Each batch has `reach` places of context on either side.
+    """
     held: list[np.ndarray] = []
-    size = start = position = 0
+    held_size = 0
+    start = 0  # of the next batch, among the held ids
+    position = 0
     for piece in pieces:
         held.append(piece)
-        size += len(piece)
-        if size >= start + BATCH + reach:
-            ids = np.concatenate(held)
-            while len(ids) >= start + BATCH + reach:
-                stop = start + BATCH
-                yield Batch(ids[: stop + reach], start, stop, position)
-                start, position = min(reach, stop), position + BATCH
-                ids = ids[stop - start :]
-            held, size = [ids], len(ids)
-    if size > start:
-        yield Batch(np.concatenate(held), start, size, position)
+        held_size += len(piece)
+        if held_size < start + BATCH + reach:
+            continue
+        ids = np.concatenate(held)
+        while len(ids) >= start + BATCH + reach:
+            stop = start + BATCH
+            yield Batch(ids[: stop + reach], start, stop, position)
+            position += BATCH
+            # The end of this batch stays, as the next one's context.
+            start = min(reach, stop)
+            ids = ids[stop - start :]
+        held = [ids]
+        held_size = len(ids)
+    if held_size > start:
+        yield Batch(np.concatenate(held), start, held_size, position)
 
 
 def check_converging(table: np.ndarray, alpha: float) -> None:
@@ -152,36 +182,42 @@ class TrainingThreads:
         """Train on one pass of ids. When this returns or raises, every thread has stopped."""
         cancelled = np.zeros(1, np.uint8)
         seed = self.schedule.epoch_seed(epoch)
-        tally, read = Tally(), Tally()
-        running: deque[tuple[int, int, list[Future[Tally]]]] = deque()
+        read = Tally()  # what has been handed out
+        trained = Tally()  # what has come back
+        submitted: deque[_Submitted] = deque()
 
         def collect(backlog: int) -> None:
             """Add up the finished batches, and wait until at most `backlog` are left."""
-            while running and (len(running) > backlog or all(f.done() for f in running[0][2])):
-                tally.words, tally.sentences, futures = running.popleft()
-                result = Tally.of_tables([future.result() for future in futures])
-                tally.kept += result.kept
-                tally.pairs += result.pairs
-                tally.loss += result.loss
-                report(epoch, tally)
+            while submitted and (len(submitted) > backlog or submitted[0].is_done()):
+                oldest = submitted.popleft()
+                result = Tally.of_tables([future.result() for future in oldest.futures])
+                trained.words = oldest.words
+                trained.sentences = oldest.sentences
+                trained.kept += result.kept
+                trained.pairs += result.pairs
+                trained.loss += result.loss
+                report(epoch, trained)
 
         with ExitStack() as stack:
-            pools = [
-                [self._start_thread(blocks, cancelled, stack) for _ in range(count)]
-                for blocks, count in zip(self.owners, self.threads, strict=True)
-            ]
+            pools = []
+            for blocks, count in zip(self.owners, self.threads, strict=True):
+                pools.append([self._start_thread(blocks, cancelled, stack) for _ in range(count)])
             stack.callback(cancelled.fill, 1)  # runs before the threads are joined
+
             for number, batch in enumerate(batches(pieces, self.sampling.reach)):
                 start_alpha = self.schedule.alpha(epoch, read.words, read.sentences)
                 ends = int(np.count_nonzero(batch.ids[batch.start : batch.stop] == SENTENCE_END))
                 read.sentences += ends
                 read.words += batch.stop - batch.start - ends
-                alphas = start_alpha, self.schedule.alpha(epoch, read.words, read.sentences)
-                futures = [pool[number % len(pool)](batch, seed, alphas) for pool in pools]
-                running.append((read.words, read.sentences, futures))
+                end_alpha = self.schedule.alpha(epoch, read.words, read.sentences)
+
+                # Every owner gets every batch, and its threads take turns.
+                on_turn = [pool[number % len(pool)] for pool in pools]
+                futures = [submit(batch, seed, start_alpha, end_alpha) for submit in on_turn]
+                submitted.append(_Submitted(read.words, read.sentences, futures))
                 collect(BACKLOG * max(self.threads))
             collect(0)
-        return tally
+        return trained
 
     def _start_thread(
         self, blocks: Sequence[Block], cancelled: np.ndarray, stack: ExitStack
@@ -192,12 +228,14 @@ class TrainingThreads:
             for block in blocks
         ]
 
-        def work(batch: Batch, seed: int, alphas: tuple[float, float]) -> Tally:
-            results = [trainer.train(*batch, seed, *alphas) for trainer in trainers]
+        def work(batch: Batch, seed: int, start_alpha: float, end_alpha: float) -> Tally:
+            tallies = []
+            for trainer in trainers:
+                kept, pairs, loss = trainer.train(*batch, seed, start_alpha, end_alpha)
+                tallies.append(Tally(kept=kept, pairs=pairs, loss=loss))
             for block in blocks:
-                # The first rows are the frequent words, which blow up first.
-                check_converging(block.arrays["inputs"][:64], self.schedule.start_alpha)
-            return Tally.of_tables([Tally(0, 0, *result) for result in results])
+                check_converging(block.arrays["inputs"][:_FREQUENT_ROWS], self.schedule.start_alpha)
+            return Tally.of_tables(tallies)
 
         thread = stack.enter_context(ThreadPoolExecutor(1, "eco-train"))
         return lambda *job: thread.submit(work, *job)

@@ -19,7 +19,7 @@ class NoWordsError(RuntimeError, ValueError):
 
 
 def pruner(max_size: int | None, trim_rule: TrimRule | None) -> Pruner | None:
-    """What keeps the counts within `max_vocab_size`: each pruning drops commoner words."""
+    """A function to keep the counts within `max_vocab_size`. Each pruning drops commoner words."""
     if not max_size:
         return None
     threshold = 1
@@ -37,14 +37,19 @@ def lowest_count(raw: Mapping[Any, int], min_count: int, most_words: int | None)
     """`min_count`, raised until at most `most_words` reach it."""
     if most_words is None or most_words >= len(raw):
         return min_count
-    return max(min_count, sorted(raw.values(), reverse=True)[most_words] + 1)
+    highest_left_out = sorted(raw.values(), reverse=True)[most_words]
+    return max(min_count, highest_left_out + 1)
 
 
 def retained(raw: Mapping[Any, int], min_count: int, trim_rule: TrimRule | None) -> dict[Any, int]:
-    """The words that stay."""
+    """The words that stay in the vocabulary, with their counts."""
     if trim_rule is None:
         return {word: count for word, count in raw.items() if count >= min_count}
-    return {w: n for w, n in raw.items() if utils.keep_vocab_item(w, n, min_count, trim_rule)}
+    return {
+        word: count
+        for word, count in raw.items()
+        if utils.keep_vocab_item(word, count, min_count, trim_rule)
+    }
 
 
 def report(
@@ -64,8 +69,11 @@ def report(
 
 def clear(wv: KeyedVectors) -> None:
     """Drop every word, with its row and its lock."""
-    wv.index_to_key, wv.key_to_index, wv.expandos = [], {}, {}
-    wv.vectors, wv.vectors_lockf = np.zeros((0, wv.vector_size), np.float32), np.ones(1, "f")
+    wv.index_to_key = []
+    wv.key_to_index = {}
+    wv.expandos = {}
+    wv.vectors = np.zeros((0, wv.vector_size), np.float32)
+    wv.vectors_lockf = np.ones(1, np.float32)
 
 
 def derive_attributes(model: Word2Vec) -> None:
