@@ -61,7 +61,8 @@ def test_the_example_runs(
 
 @pytest.mark.parametrize("name", CLASSES)
 def test_every_public_method_has_help(name):
-    methods = [m for m in vars(CLASSES[name]) if not m.startswith("_")]
+    our_bases = [base for base in CLASSES[name].__mro__ if "_eco." in base.__module__]
+    methods = [m for base in our_bases for m in vars(base) if not m.startswith("_")]
     members = {method: getattr(CLASSES[name], method) for method in methods}
     own = {m: f for m, f in members.items() if inspect.isroutine(f) or isinstance(f, property)}
     assert [method for method, function in own.items() if not inspect.getdoc(function)] == []
