@@ -23,10 +23,10 @@ from gensim_eco.store import storage
 from gensim_eco.text_rules import TextOrTokens, Tokens
 
 from . import plain_vectors
-from .dataset import PhraseRows
 from .glossary import Glossary
 from .layers.architectures import NetworkInput
 from .layers.losses import normalize
+from .phrase_rows import PhraseRows
 from .plain_vectors import PlainVectors
 
 # The size of a typical entry of a word vector, whatever the base: about that of GloVe's.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -29,25 +29,6 @@ MAX_DEV_PAIRS = 2000
 _LEAST_SIMILAR_DEV_PAIRS = 4
 _RANDOM_DRAWS = 20  # for a negative, before all pairs are searched in order
 _WORDS_AT_ONCE = 8192
-
-
-class PhraseRows:
-    """Gives each different phrase or word a row, so that it is encoded only once."""
-
-    def __init__(self) -> None:
-        self._row_of: dict[Any, int] = {}
-
-    def add(self, items: Iterable[Hashable]) -> np.ndarray:
-        """The row of each item. New ones get the next rows."""
-        row_of = self._row_of
-        return np.array([row_of.setdefault(item, len(row_of)) for item in items], np.int32)
-
-    def __iter__(self) -> Iterator[Any]:
-        """The different items, in the order of their rows."""
-        return iter(self._row_of)
-
-    def __len__(self) -> int:
-        return len(self._row_of)
 
 
 class Paraphrases:

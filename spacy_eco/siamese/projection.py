@@ -21,9 +21,10 @@ from gensim_eco.text_rules import Tokens
 from ..workers import batched
 from . import scoring
 from .base import Base
-from .dataset import Paraphrases, PhraseRows, TokenPair
+from .dataset import Paraphrases, TokenPair
 from .layers.architectures import ARCHITECTURES, freeze_inputs, parameters
 from .layers.losses import normalize
+from .phrase_rows import PhraseRows
 from .training import LOSSES
 
 KIND = "siamese"

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from thinc.api import Model
 
-from .dataset import Paraphrases, PhraseRows, TokenPair
+from .dataset import Paraphrases, TokenPair
 from .layers.dense import Array
 from .layers.losses import contrastive_loss, drift_loss, in_batch_loss, order_loss
+from .phrase_rows import PhraseRows
 
 if TYPE_CHECKING:
     from gensim_eco.text_rules import Tokens
