@@ -47,6 +47,14 @@ class Encoder(Protocol):
         """
 
 
+@runtime_checkable
+class TermList(Protocol):
+    """An encoder's expressions of several words. Its `encode` gives their vectors."""
+
+    def texts(self) -> Sequence[str]:
+        """Each expression as a string."""
+
+
 class Abilities:
     """The attributes that an encoder may have besides `encode`. Each is None if it has not.
 
@@ -60,6 +68,9 @@ class Abilities:
         composition: the default of the `composition` argument that its `encode` then takes.
         index_to_key: its words, for an index to search among.
         key_to_index: the place of each, as in gensim. Only these tokens may be integers.
+        terms: an object whose `texts()` lists its expressions of several words, such as
+            "hot dog". An index searches among those too.
+        find_terms: those of its terms that occur in a phrase.
         expandos: as in gensim; "count" holds how often each word was seen.
         meta: what was recorded about it, such as its "lang".
         fingerprint: a hash of its content, which ties a stored index to it.
@@ -75,6 +86,8 @@ class Abilities:
     composition: str | None
     index_to_key: Sequence[Any] | None
     key_to_index: Mapping[Any, int] | None
+    terms: TermList | None
+    find_terms: Callable[[TextOrTokens], list[str]] | None
     expandos: Mapping[str, np.ndarray] | None
     meta: Mapping[str, Any] | None
     fingerprint: str | None
@@ -179,6 +192,19 @@ class Adapter:
     def word_counts(self) -> np.ndarray | None:
         """How often each of the encoder's words was seen in training, if it can tell."""
         return (self.offers.expandos or {}).get("count")
+
+    @property
+    def terms(self) -> TermList | None:
+        """The encoder's expressions of several words, if it lists them."""
+        terms = self.offers.terms
+        # Another library's encoder may well have `terms` that are something else.
+        return terms if isinstance(terms, TermList) else None
+
+    def find_terms(self, phrase: TextOrTokens) -> list[str]:
+        """The terms that the encoder finds in a phrase, if it can tell."""
+        if self.offers.find_terms is None:
+            return []
+        return self.offers.find_terms(self._in_its_form(phrase))
 
     def spelled(self, phrase: TextOrTokens) -> str:
         """A string or a list of tokens as text."""

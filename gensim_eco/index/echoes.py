@@ -1,4 +1,7 @@
-"""Telling whether an entry only echoes a query's words, by their spelling, in any language."""
+"""Telling whether an entry only echoes a query's words, by their spelling, in any language.
+
+An `Echoes` holds a query's echoes. `misleading_kinds` says where to skip them if nobody chose.
+"""
 
 import math
 import re
@@ -10,7 +13,8 @@ import numpy as np
 
 from ..encoder import Adapter
 from ..folding import fold
-from ..text_rules import UNSPACED
+from ..text_rules import UNSPACED, TextOrTokens
+from .results import Kind
 
 _STEM = 4  # letters
 _STEM_SHARE = 0.75  # of the shorter word: theory and theories, but not Austria and Australia
@@ -42,6 +46,29 @@ class Echoes:
         if UNSPACED.match(piece):
             return any(_share_letters(piece, run) for run in self._runs)
         return any(_share_a_stem(piece, word) for word in self._words)
+
+
+def misleading_kinds(
+    encoder: Adapter, query: TextOrTokens, function_words: Container[str]
+) -> tuple[Kind, ...]:
+    """The kinds of entry whose echoes of this query would only hide its real answers.
+
+    A term such as "heart attack" is listed because it means more than its words, so sharing one of
+    them ("heart", "attack dog") is no sign of meaning the same. A single word has dozens of terms
+    that hold it. But any other phrase is the sum of its words, and its best answers do share them.
+    """
+    size = _count_full_words(encoder.spelled(query), function_words)
+    for term in encoder.find_terms(query):
+        # Counting lets the query be an inflected form, or have an article.
+        if _count_full_words(term, function_words) >= size:
+            return ("word", "term")
+    if size <= 1:
+        return ("term",)
+    return ()
+
+
+def _count_full_words(text: str, function_words: Container[str]) -> int:
+    return len([piece for piece in _pieces(text) if piece not in function_words])
 
 
 def function_words(encoder: Adapter) -> set[str]:

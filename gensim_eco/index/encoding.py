@@ -1,11 +1,16 @@
-"""An index's entries as vectors, and the record of which encoder made them."""
+"""An index's entries as vectors, and the record of which encoder made them.
 
-from collections.abc import Callable, Sequence
+An index is stored without its encoder. To know it again, the store has its fingerprint, if it has
+one, and its vectors of a few *probes*, which are phrases from the index.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..encoder import Adapter
+from ..inputs import checked_phrase
 from ..store.storage import Store, pack_json, unpack_json
 from ..text_rules import TextOrTokens
 from .entries import Entries
@@ -26,29 +31,57 @@ class Origin(NamedTuple):
 
 def vocabulary(encoder: Adapter) -> list[Phrase]:
     """The encoder's words, if it lists them."""
-    keys, counts = encoder.offers.index_to_key or (), (encoder.offers.expandos or {}).get("count")
+    counts = encoder.word_counts()
     words = []
-    for row, key in enumerate(keys):
-        tokens = None if isinstance(key, str) and key.isalpha() else [key]
-        words.append(Phrase(str(key), None if counts is None else int(counts[row]), tokens=tokens))
+    for row, key in enumerate(encoder.offers.index_to_key or ()):
+        count = None if counts is None else int(counts[row])
+        # As text, a key such as "u.s." might be cut up.
+        is_plain_word = isinstance(key, str) and key.isalpha()
+        words.append(Phrase(str(key), count, tokens=None if is_plain_word else [key]))
     return words
 
 
+def terms(encoder: Adapter) -> list[Phrase]:
+    """The encoder's expressions of several words, if it lists them."""
+    if encoder.terms is None:
+        return []
+    return [Phrase(text) for text in encoder.terms.texts()]
+
+
+def distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> list[Phrase]:
+    """What a user gave as `Phrase`s. Those of one text are merged, and their counts added."""
+    by_text: dict[str, Phrase] = {}
+    for given in phrases:
+        phrase = given if isinstance(given, Phrase) else _as_phrase(encoder, given)
+        first = by_text.get(phrase.text)
+        if first is not None:
+            count = (first.count or 0) + (phrase.count or 0)
+            phrase = Phrase(
+                first.text, count or None, first.example or phrase.example, first.tokens
+            )
+        by_text[phrase.text] = phrase
+    return list(by_text.values())
+
+
 def encode_entries(
-    encoder: Adapter, phrases: Sequence[Phrase], progress: Callable[[int], None]
+    encoder: Adapter, phrases: Sequence[Phrase], progress: Callable[[int], None] | None = None
 ) -> tuple[Entries, list[TextOrTokens]]:
-    """The phrases that have a vector, and a few of them to test encoders with."""
+    """The phrases that have a vector, and the probes among them.
+
+    `progress` gets the number of phrases that each step has encoded.
+    """
     table = np.zeros((0, 0), np.float32)
     kept: list[Phrase] = []
     for start in range(0, len(phrases), _PHRASES_AT_ONCE):
         batch = phrases[start : start + _PHRASES_AT_ONCE]
         vectors = encoder.unit_vectors([_as_query(phrase) for phrase in batch])
-        if start == 0:
+        if start == 0:  # only now is the width known
             table = np.empty((len(phrases), vectors.shape[1]), np.float32)
         rows = np.flatnonzero(vectors.any(axis=1))
         table[len(kept) : len(kept) + len(rows)] = vectors[rows]
         kept += [batch[row] for row in rows.tolist()]
-        progress(len(batch))
+        if progress:
+            progress(len(batch))
     return Entries.build(table[: len(kept)], kept), _spread(kept)
 
 
@@ -88,9 +121,10 @@ def check_same_encoder(encoder: Adapter, store: Store) -> tuple[list[TextOrToken
     """Refuse an encoder other than the stored index's own. Returns the probes and the width."""
     probes = unpack_json(store, "probes")
     expected = store.table("probe_vectors", "float32", len(probes), None)
-    stored, given = store.meta.get("encoder"), encoder.offers.fingerprint
-    if stored and given:
-        same = stored == given
+    stored_fingerprint = store.meta.get("encoder")
+    fingerprint = encoder.offers.fingerprint
+    if stored_fingerprint and fingerprint:
+        same = stored_fingerprint == fingerprint
     else:
         vectors = encoder.unit_vectors(probes)
         same = vectors.shape == expected.shape and abs(vectors - expected).max() <= _PROBE_TOLERANCE
@@ -103,9 +137,21 @@ def check_same_encoder(encoder: Adapter, store: Store) -> tuple[list[TextOrToken
     return probes, expected.shape[1]
 
 
+def _as_phrase(encoder: Adapter, given: TextOrTokens) -> Phrase:
+    try:
+        checked = checked_phrase(given, encoder.offers.key_to_index)
+    except TypeError as error:
+        cure = "To index a phrase with its count, give `Phrase(text, count)`."
+        raise TypeError(f"{error} {cure}") from None
+    if isinstance(checked, str):
+        return Phrase(checked)
+    return Phrase(encoder.spelled(checked), tokens=checked)
+
+
 def _as_query(phrase: Phrase) -> TextOrTokens:
     return phrase.text if phrase.tokens is None else list(phrase.tokens)
 
 
 def _spread(phrases: Sequence[Phrase]) -> list[TextOrTokens]:
+    """A few evenly spaced phrases, as probes."""
     return [_as_query(phrase) for phrase in phrases[:: len(phrases) // _PROBES + 1]]

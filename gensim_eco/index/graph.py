@@ -11,6 +11,7 @@ _BUILD_BREADTH = 48
 _SEARCH_BREADTH = 400
 _SPARE_CANDIDATES = 40
 _ROWS_AT_ONCE = 1 << 14
+_EVERY_CORE = 0  # as usearch's number of threads
 
 
 def usearch_index() -> Any:
@@ -44,7 +45,7 @@ def build_graph(vectors: np.ndarray, progress: Callable[[int], None]) -> np.ndar
 
 
 class Graph:
-    """A view of `build_graph`'s bytes."""
+    """A graph that searches `build_graph`'s bytes in place. `shape` is that of its vectors."""
 
     def __init__(self, data: np.ndarray, shape: tuple[int, ...]) -> None:
         self._data = data  # usearch keeps only a pointer
@@ -61,11 +62,13 @@ class Graph:
 
     def candidates(self, queries: np.ndarray, count: int) -> list[np.ndarray]:
         """For each query, rows among which its `count` nearest very likely are."""
-        single = len(queries) == 1
-        found = self._index.search(
-            _as_int8(queries), count + _SPARE_CANDIDATES, threads=1 if single else 0
-        )
-        return [matches.keys.astype(np.intp) for matches in ([found] if single else found)]
+        wanted = count + _SPARE_CANDIDATES
+        if len(queries) == 1:
+            # For one query, usearch gives its matches and not a batch of them.
+            found = [self._index.search(_as_int8(queries), wanted, threads=1)]
+        else:
+            found = self._index.search(_as_int8(queries), wanted, threads=_EVERY_CORE)
+        return [matches.keys.astype(np.intp) for matches in found]
 
 
 def _as_int8(vectors: np.ndarray) -> np.ndarray:

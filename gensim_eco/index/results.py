@@ -6,14 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-Kind = Literal["word", "phrase"]
+Kind = Literal["word", "term", "phrase"]
 
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """A phrase to index. The encoder gets `tokens` if there are any, and otherwise `text`.
+    """A phrase to index.
 
-    `count` and `example` come back with each `Match`.
+    Args:
+        text: how it is shown. The encoder gets this, unless there are `tokens`.
+        count, example: come back with each `Match`.
+        tokens: what the encoder gets in place of the text.
 
     >>> Phrase("well-known", count=12, tokens=["well", "-", "known"]).text
     'well-known'
@@ -27,7 +30,14 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """An entry near a query. `similarity` is the cosine, and `vector` has unit length.
+    """An entry near a query.
+
+    Attributes:
+        text: the entry.
+        similarity: its cosine with the query.
+        kind: "phrase" if it was indexed, and "word" or "term" if it is the encoder's own.
+        count, example: how often it was seen, and in what sentence, where that is known.
+        vector: its vector, at length 1.
 
     >>> from gensim_eco import PhraseIndex, load_vectors
     >>> index = PhraseIndex.build(load_vectors("en"), [Phrase("great white shark", count=3)])
@@ -46,9 +56,12 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
-    """The matches of one query, nearest first.
+    """What was found for one query.
 
-    `warning` says why a query has no vector, or names the words that the encoder never saw.
+    Attributes:
+        matches: the answers, nearest first.
+        unknown_words: the query's words that the encoder never saw.
+        warning: names those, or says why the query has no vector. None if all is well.
 
     >>> from gensim_eco import PhraseIndex, load_vectors
     >>> index = PhraseIndex.build(load_vectors("en"), ["great white shark", "tax law"])

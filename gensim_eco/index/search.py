@@ -17,20 +17,35 @@ from ..paths import PathLike
 from ..store import storage
 from ..text_rules import TextOrTokens
 from . import encoding
-from .echoes import Echoes, function_words
+from .echoes import Echoes, function_words, misleading_kinds
 from .entries import Entries
 from .graph import usearch_index
 from .ranking import Parts, Query, nearest
-from .results import Match, Phrase, SearchResult
+from .results import Kind, Match, Phrase, SearchResult
 
 logger = logging.getLogger(__name__)
 
 KIND = "phrase-index"
 _QUERIES_AT_ONCE = 256
+# The error for each value of `include`, if that leaves nothing to search.
+_WHY_NONE = {
+    "words": (
+        "The index has no words: it was built without them, or its encoder has no vocabulary. "
+        "Set `include` to phrases."
+    ),
+    "terms": (
+        "The index has no terms: it was built without words, or its encoder has no terms. "
+        "Set `include` to both."
+    ),
+    "phrases": (
+        "The index has no phrases. Collect some with `spacy-eco index`, "
+        "or give them to `PhraseIndex.build`."
+    ),
+}
 
 
 class PhraseIndex:
-    """The words of an encoder's vocabulary and a list of phrases, searchable by cosine.
+    """A list of phrases and an encoder's own words and terms, searchable by cosine.
 
     Make one with `build`, or open one with `load`.
 
@@ -70,55 +85,72 @@ class PhraseIndex:
         approximate: bool = False,
         progress: Callable[[float], None] | None = None,
     ) -> PhraseIndex:
-        """Index the encoder's words, if it lists them, and these phrases.
+        """Index these phrases, and the encoder's words and terms if it lists them.
 
         Args:
             encoder: any `Encoder`. Vectors that can still be trained are copied.
             phrases: each a string, a list of tokens, a spaCy Span or a `Phrase`. Repeats are
                 merged, and phrases without a vector are left out.
-            words: False leaves out the encoder's words, which are most of a small index's size.
+            words: False leaves out the encoder's terms and its words, which are most of a small
+                index's size.
             approximate: add a usearch graph, for an index too large to scan.
             progress: is passed the share that is done, from 0 to 1.
+
+        Returns:
+            The index.
+
+        >>> from gensim_eco import load_vectors
+        >>> len(PhraseIndex.build(load_vectors("en"), ["air raid", ["tax", "law"], "air raid"]))
+        2
         """
         phrases = many(phrases, "phrases")
         if approximate:
-            usearch_index()
+            usearch_index()  # if it is missing, say so before the work
         adapter = Adapter(encoder).fixed()
-        entries = _distinct(adapter, phrases)
-        keys = (adapter.offers.index_to_key or ()) if words else ()
-        if not entries and not keys:
+        wanted = encoding.distinct(adapter, phrases)
+        word_count = len(adapter.offers.index_to_key or ()) if words else 0
+        if not wanted and not word_count:
             cause = "the encoder has no vocabulary" if words else "`words` is off"
             raise ValueError(f"Nothing to index: {cause}, so give phrases.")
-        total, done = len(entries) + approximate * (len(entries) + len(keys)), 0
 
-        def advance(rows: int) -> None:
-            nonlocal done
-            done += rows
-            if progress:
-                progress(done / total)
+        # Each phrase is encoded, and then each phrase and word may be added to a graph.
+        steps = len(wanted)
+        if approximate:
+            steps += len(wanted) + word_count
+        advance = _share_reporter(progress, steps)
 
-        part, probes = encoding.encode_entries(adapter, entries, advance)
-        if len(part) < len(entries):
-            logger.warning("Left out %d phrases that have no vector.", len(entries) - len(part))
-        index = cls(adapter, part, probes)
+        entries, probes = encoding.encode_entries(adapter, wanted, advance)
+        if len(entries) < len(wanted):
+            logger.warning("Left out %d phrases that have no vector.", len(wanted) - len(entries))
+        index = cls(adapter, entries, probes)
         if not words:
-            if not len(part):
+            if not len(entries):
                 raise ValueError("Nothing to index: no phrase has a vector, and `words` is off.")
-            index._words = Entries.build(part.vectors[:0], [])
+            index._words = Entries.empty()
         if approximate:
             index._words.add_graph(advance)
-            part.add_graph(advance)
+            entries.add_graph(advance)
         return index
 
     def __len__(self) -> int:
-        """The number of phrases. The vocabulary's words come on top."""
+        """The number of phrases. The encoder's words and terms come on top."""
         return len(self._phrases)
 
     def __bool__(self) -> bool:
+        """An index without phrases is not empty, as it has words."""
         return True
 
     def phrases(self) -> list[Phrase]:
-        """Its phrases with their counts and examples, as `build` takes them for another encoder."""
+        """List the phrases that were indexed.
+
+        Returns:
+            Each with its count and example, as `build` takes them for another encoder.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> [phrase.text for phrase in index.phrases()]
+        ['air raid', 'tax law']
+        """
         return list(self._phrases.phrases())
 
     @property
@@ -129,13 +161,15 @@ class PhraseIndex:
     @property
     def approximate(self) -> bool:
         """Whether it has a graph for approximate search."""
-        return "graph" in (self._phrases if len(self) else self._words).arrays
+        part = self._phrases if len(self._phrases) else self._words
+        return "graph" in part.arrays
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the content, which storing does not change. Free on a loaded index."""
-        stored = self._stored
-        return stored.fingerprint if stored else storage.fingerprint(KIND, *self._contents())
+        if self._stored:
+            return self._stored.fingerprint
+        return storage.fingerprint(KIND, *self._contents())
 
     def most_similar(
         self,
@@ -145,22 +179,39 @@ class PhraseIndex:
         include: str = "both",
         exact: bool = False,
         allow_query: bool = False,
-        skip_echoes: bool = False,
+        skip_echoes: bool | None = None,
     ) -> list[tuple[str, float]]:
-        """The `topn` nearest entries, as (text, cosine).
+        """Find the entries that are nearest to a query.
 
         Unknown words are named in a logged warning, and a query with no vector finds nothing.
 
         Args:
             query: a string, a list of tokens or a spaCy Span.
             topn: the most answers to give.
-            include: "words", "phrases" or "both".
+            include: "words" or "terms" for the encoder's own, "phrases" for those that were
+                indexed, or "both" for everything. Without indexed ones, the terms are the phrases.
             exact: ignore an approximate index's graph.
             allow_query: let the query itself be an answer.
-            skip_echoes: leave out entries that share a word or a stem with the query.
+            skip_echoes: whether to leave out entries that share a word or a stem with the query.
+                By default, a query that is one of the encoder's terms skips such words and terms,
+                and a single word skips such terms. Indexed phrases are kept.
+
+        Returns:
+            A list of (text, cosine), nearest first.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> [text for text, cosine in index.most_similar("bombing")]
+        ['air raid', 'tax law']
         """
-        options = {"exact": exact, "allow_query": allow_query, "skip_echoes": skip_echoes}
-        [result] = self.search([query], topn, include=include, **options)
+        [result] = self.search(
+            [query],
+            topn,
+            include=include,
+            exact=exact,
+            allow_query=allow_query,
+            skip_echoes=skip_echoes,
+        )
         if result.warning:
             logger.warning("%s", result.warning)
         return [(match.text, match.similarity) for match in result.matches]
@@ -173,21 +224,39 @@ class PhraseIndex:
         include: str = "both",
         exact: bool = False,
         allow_query: bool = False,
-        skip_echoes: bool = False,
+        skip_echoes: bool | None = None,
     ) -> list[SearchResult]:
-        """`most_similar` for many `queries` at once, with counts, examples and warnings."""
+        """Search for many queries at once, with counts, examples and warnings.
+
+        Args:
+            queries: each a string, a list of tokens or a spaCy Span.
+            topn, include, exact, allow_query, skip_echoes: as for `most_similar`.
+
+        Returns:
+            A `SearchResult` for each query.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> [result.matches[0].text for result in index.search(["bombing", "taxation"])]
+        ['air raid', 'tax law']
+        """
         queries = many(queries, "queries", "most_similar")
-        parts, phrases = self._included(include, topn), self._checked(queries, "queries")
+        _check_topn(topn)
+        parts = self._included(include)
+        phrases = self._checked(queries, "queries")
         results = []
         for start in range(0, len(phrases), _QUERIES_AT_ONCE):
             batch = phrases[start : start + _QUERIES_AT_ONCE]
             vectors = self._adapter.unit_vectors(batch)
-            asked = {
-                row: self._query([batch[row]], vectors[[row]], allow_query, skip_echoes)
-                for row in np.flatnonzero(vectors.any(axis=1)).tolist()
-            }
-            found = dict(zip(asked, nearest(parts, [*asked.values()], topn, exact), strict=True))
-            results += [self._result(query, found.get(row)) for row, query in enumerate(batch)]
+            rows_with_vectors = np.flatnonzero(vectors.any(axis=1)).tolist()
+            asked = [
+                self._query([batch[row]], vectors[[row]], allow_query, skip_echoes)
+                for row in rows_with_vectors
+            ]
+            answers = nearest(parts, asked, topn, exact)
+            answers_of_row = dict(zip(rows_with_vectors, answers, strict=True))
+            for row, phrase in enumerate(batch):
+                results.append(self._result(phrase, answers_of_row.get(row)))
         return results
 
     def grow(
@@ -200,49 +269,106 @@ class PhraseIndex:
         allow_query: bool = False,
         skip_echoes: bool = True,
     ) -> SearchResult:
-        """More terms like the `seeds`: the entries nearest to the mean of their unit vectors.
+        """Find more entries like some seeds: those nearest to the mean of their unit vectors.
 
-        The options are those of `most_similar`, but echoes are skipped by default. The result's
-        `warning` names any seed that has no vector.
+        Args:
+            seeds: a few phrases of the kind that is wanted.
+            topn, include, exact, allow_query: as for `most_similar`.
+            skip_echoes: leave out entries that share a word or a stem with a seed.
+
+        Returns:
+            One `SearchResult`. Its `warning` names any seed that has no vector.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> [match.text for match in index.grow(["bombing", "missile strike"], topn=1).matches]
+        ['air raid']
         """
-        parts, phrases = self._included(include, topn), self._checked(seeds, "seeds")
+        _check_topn(topn)
+        parts = self._included(include)
+        phrases = self._checked(seeds, "seeds")
         if not phrases:
             raise ValueError("`seeds` is empty. Give a few terms of the kind that you want.")
         vectors = self._adapter.unit_vectors(phrases)
-        each = [
-            self._result(phrase, [] if vector.any() else None)
-            for phrase, vector in zip(phrases, vectors, strict=True)
-        ]
         matches: list[Match] = []
         if vectors.sum(axis=0).any():
             query = self._query(phrases, vectors, allow_query, skip_echoes)
             [matches] = nearest(parts, [query], topn, exact)
-        unknown = list(dict.fromkeys(word for seed in each for word in seed.unknown_words))
-        warning = " ".join(seed.warning for seed in each if seed.warning)
-        return SearchResult(matches, unknown, warning or None)
+
+        unknown_words = []
+        warnings = []
+        for phrase, vector in zip(phrases, vectors, strict=True):
+            of_seed = self._result(phrase, [] if vector.any() else None)
+            unknown_words += of_seed.unknown_words
+            if of_seed.warning:
+                warnings.append(of_seed.warning)
+        return SearchResult(matches, list(dict.fromkeys(unknown_words)), " ".join(warnings) or None)
 
     def export(self, folder: PathLike) -> None:
-        """Write the index, without its encoder, to a `folder` that `load` maps into memory."""
+        """Write the index for `load`, without its encoder and the encoder's terms.
+
+        Args:
+            folder: where to write. An earlier index there is replaced.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> index.export("my-index")
+        """
         storage.write_store(folder, KIND, *self._contents())
         # With the words, it holds nearly all of the encoder's vectors.
         write_notice(folder, self.encoder if self.has_words else None)
 
     def to_bytes(self) -> bytes:
-        """What `export` writes, as one blob."""
+        """Store the index in memory.
+
+        Returns:
+            What `export` writes, as one blob for `from_bytes`.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> data = index.to_bytes()
+        """
         return storage.store_to_bytes(KIND, *self._contents())
 
     @classmethod
     def load(cls, folder: PathLike, encoder: Encoder, verify: bool = False) -> PhraseIndex:
-        """Open `folder` with the `encoder` that built it. `verify` also hashes the tables.
+        """Open what `export` wrote, and map it into memory.
 
         An index of an earlier "en" opens with today's too. If the earlier model is installed, the
         index answers as it always did. If not, it is encoded again in memory, with a warning.
+
+        Args:
+            folder: the export.
+            encoder: the one that built the index. Any other is refused.
+            verify: also hash the tables, to find damage.
+
+        Returns:
+            The index.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> index.export("my-index")
+        >>> len(PhraseIndex.load("my-index", load_vectors("en")))
+        2
         """
         return cls._from_store(storage.read_store(folder, KIND, verify), encoder)
 
     @classmethod
     def from_bytes(cls, data: bytes, encoder: Encoder) -> PhraseIndex:
-        """Read `to_bytes`' output with the encoder that built it."""
+        """Read what `to_bytes` gave.
+
+        Args:
+            data: the blob.
+            encoder: the one that built the index. Any other is refused.
+
+        Returns:
+            The index.
+
+        >>> from gensim_eco import load_vectors
+        >>> index = PhraseIndex.build(load_vectors("en"), ["air raid", "tax law"], words=False)
+        >>> len(PhraseIndex.from_bytes(index.to_bytes(), load_vectors("en")))
+        2
+        """
         return cls._from_store(storage.store_from_bytes(data, KIND), encoder)
 
     def __copy__(self) -> PhraseIndex:
@@ -254,53 +380,70 @@ class PhraseIndex:
         self._check_unchanged()
         if self._stored or len(self) or "_words" in vars(self):
             return self.from_bytes, (self.to_bytes(), self.encoder)
+        # It holds nothing yet that its encoder can't give again.
         return self.build, (self.encoder,)
 
     @cached_property
     def _words(self) -> Entries:
-        words = encoding.vocabulary(self._adapter)
-        return encoding.encode_entries(self._adapter, words, lambda rows: None)[0]
+        """The encoder's words, encoded when they are first needed, unless they were stored."""
+        entries, _ = encoding.encode_entries(self._adapter, encoding.vocabulary(self._adapter))
+        return entries
+
+    @cached_property
+    def _terms(self) -> Entries:
+        """The encoder's terms, which come and go with its words but are never stored."""
+        if not self.has_words:
+            return Entries.empty()
+        entries, _ = encoding.encode_entries(self._adapter, encoding.terms(self._adapter))
+        return entries
+
+    @cached_property
+    def _function_words(self) -> set[str]:
+        return function_words(self._adapter)
 
     def _checked(self, phrases: Iterable[TextOrTokens], argument: str) -> list[TextOrTokens]:
         keys = self._adapter.offers.key_to_index
         return [checked_phrase(phrase, keys) for phrase in many(phrases, argument)]
 
     def _query(
-        self, seeds: list[TextOrTokens], vectors: np.ndarray, allow_query: bool, skip_echoes: bool
+        self,
+        seeds: list[TextOrTokens],
+        vectors: np.ndarray,
+        allow_query: bool,
+        skip_echoes: bool | None,
     ) -> Query:
         texts = [self._adapter.spelled(seed) for seed in seeds]
-        echoes = Echoes(texts, self._function_words) if skip_echoes else None
+        kinds: tuple[Kind, ...] = ()
+        if skip_echoes:
+            kinds = ("phrase", "word", "term")
+        elif skip_echoes is None and len(seeds) == 1 and self._adapter.terms is not None:
+            kinds = misleading_kinds(self._adapter, seeds[0], self._function_words)
+        echoes = {kind: Echoes(texts, self._function_words) for kind in kinds}
         return Query(texts, vectors, allow_query, echoes)
 
-    @cached_property
-    def _function_words(self) -> set[str]:
-        return function_words(self._adapter)
-
-    def _included(self, include: str, topn: int) -> Parts:
-        if not isinstance(topn, int | np.integer) or topn < 1:
-            raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
-        if include not in ("both", "words", "phrases"):
-            raise ValueError(f"include must be 'words', 'phrases' or 'both', not {include!r}.")
+    def _included(self, include: str) -> Parts:
+        """The parts to search in. Those that are not asked for are not encoded."""
+        if include not in ("both", "words", "terms", "phrases"):
+            raise ValueError(
+                f"include must be 'words', 'terms', 'phrases' or 'both', not {include!r}."
+            )
         parts: Parts = {}
-        if include != "words" and len(self._phrases):
+        if include in ("both", "phrases"):
             parts["phrase"] = self._phrases
-        if include != "phrases" and len(self._words):
+        if include in ("both", "words"):
             parts["word"] = self._words
-        if not parts and include == "words":
-            raise ValueError(
-                "The index has no words: it was built without them, or its encoder has no "
-                "vocabulary. Set `include` to phrases."
-            )
+        if include in ("both", "terms") or (include == "phrases" and not len(self._phrases)):
+            parts["term"] = self._terms
+        parts = {kind: part for kind, part in parts.items() if len(part)}
         if not parts:
-            raise ValueError(
-                "The index has no phrases. Collect some with `spacy-eco index`, "
-                "or give them to `PhraseIndex.build`."
-            )
+            raise ValueError(_WHY_NONE.get(include, _WHY_NONE["phrases"]))
         return parts
 
     def _result(self, query: TextOrTokens, matches: list[Match] | None) -> SearchResult:
+        """A query's result with its warning. `matches` is None if it has no vector."""
+        text = self._adapter.spelled(query)
         unknown = self._adapter.unknown_words(query)
-        named, text = ", ".join(map(repr, unknown)), self._adapter.spelled(query)
+        named = ", ".join(map(repr, unknown))
         if matches is not None:
             warning = f"In {text!r}, the model has never seen {named}." if unknown else None
         elif unknown:
@@ -319,6 +462,7 @@ class PhraseIndex:
             )
 
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The manifest's fields and the tables of a store."""
         if self._stored:  # probing again could differ in the last bit, and change the fingerprint
             return self._stored.meta, self._stored.tables
         self._check_unchanged()
@@ -346,7 +490,8 @@ class PhraseIndex:
             return cls._encoded_again(store, encoder)
         probes, width = encoding.check_same_encoder(adapter, store)
         index = cls(adapter, Entries.read(store, "phrases", width), probes)
-        index._words, index._stored = Entries.read(store, "words", width), store
+        index._words = Entries.read(store, "words", width)
+        index._stored = store
         return index
 
     @classmethod
@@ -372,20 +517,19 @@ def _can_build_graph() -> bool:
     return True
 
 
-def _distinct(encoder: Adapter, phrases: Iterable[TextOrTokens | Phrase]) -> list[Phrase]:
-    entries: dict[str, Phrase] = {}
-    for given in phrases:
-        if isinstance(given, Phrase):
-            phrase = given
-        else:
-            try:
-                form = checked_phrase(given, encoder.offers.key_to_index)
-            except TypeError as error:
-                cure = "To index a phrase with its count, give `Phrase(text, count)`."
-                raise TypeError(f"{error} {cure}") from None
-            phrase = Phrase(encoder.spelled(form), tokens=None if isinstance(form, str) else form)
-        if first := entries.get(phrase.text):
-            count = ((first.count or 0) + (phrase.count or 0)) or None
-            phrase = Phrase(first.text, count, first.example or phrase.example, first.tokens)
-        entries[phrase.text] = phrase
-    return list(entries.values())
+def _check_topn(topn: int) -> None:
+    if not isinstance(topn, int | np.integer) or topn < 1:
+        raise ValueError(f"topn must be a whole number of 1 or more, not {topn!r}.")
+
+
+def _share_reporter(progress: Callable[[float], None] | None, steps: int) -> Callable[[int], None]:
+    """A function that is told of steps as they are done, and passes on their share of all."""
+    done = 0
+
+    def advance(new_steps: int) -> None:
+        nonlocal done
+        done += new_steps
+        if progress:
+            progress(done / steps)
+
+    return advance

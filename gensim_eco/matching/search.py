@@ -53,7 +53,8 @@ class NameSearch:
         self._texts = texts
         self._reader = reader
         self._buckets = int(np.clip(8 * len(texts), 1 << 16, 1 << 20))
-        self._names = names = Names(texts, reader, self._buckets)
+        names = Names(texts, reader, self._buckets)
+        self._names = names
 
         words_of_names = _incidence(names.words, names.starts, len(names.vocabulary))
         grams_of_words = _incidence(names.grams, names.gram_starts, self._buckets)

@@ -22,7 +22,7 @@ def argument(help: str, default: Any = ...) -> Any:
 
 
 CorpusFormat = Literal["text", "html", "wiki", "jsonl", "csv", "docbin"]
-Include = Literal["both", "words", "phrases"]
+Include = Literal["both", "words", "terms", "phrases"]
 
 # Models and corpora
 MODEL = argument("A folder written by `train` or `siamese`, or en for the bundled model.")

@@ -36,7 +36,7 @@ def similar(
         None,
         "Leave out answers that share a word or a stem with a query.",
         "--skip-echoes/--keep-echoes",
-        shown="skip with --grow",
+        shown="skip with --grow, and for the model's terms",
     ),
     allow_query: bool = option(False, "Let a query itself be an answer.", "--allow-query"),
     patterns: Path | None = option(
@@ -50,8 +50,8 @@ def similar(
 ) -> None:
     """Find the words and phrases nearest to any phrase, seen or not.
 
-    Without an index, the answers are the model's words. The exit status is 1 if no query has
-    a vector.
+    Without an index, the answers are the model's words and terms. The exit status is 1 if no
+    query has a vector.
 
     Example: spacy-eco similar en "rebel air strike" -n 5
     """
@@ -74,8 +74,8 @@ def similar(
         raise ValueError('There is no query. Give one, as in: spacy-eco similar en "air strike"')
     phrases = [as_phrase(searched.encoder, query) for query in queries]
 
-    if skip_echoes is None:
-        skip_echoes = grow
+    if skip_echoes is None and grow:
+        skip_echoes = True
     options: dict[str, Any] = {
         "include": include,
         "allow_query": allow_query,

@@ -84,13 +84,15 @@ def similarity(phrase: Container, other: Container | Lexeme | str) -> float:
 
 
 def most_similar(
-    phrase: Container, topn: int = 10, include: str = "both"
+    phrase: Container, topn: int = 10, include: str = "both", skip_echoes: bool | None = None
 ) -> list[tuple[str, float]]:
-    """`._.eco_most_similar`: search the model's index, or without one its vocabulary.
+    """`._.eco_most_similar`: search the model's index, or without one its words and terms.
 
     Args:
         topn: the most answers to give.
-        include: "words", "phrases" or "both". Phrases alone need an index.
+        include: "words", "terms", "phrases" or "both". Without an index, the phrases are the terms.
+        skip_echoes: whether to leave out what shares a word or a stem with the phrase. By default
+            only a model with terms does, as for `PhraseIndex.most_similar`.
 
     Returns:
         A list of (text, cosine), nearest first.
@@ -102,12 +104,15 @@ def most_similar(
     3
     """
     model = MODELS.model_of(phrase.doc)
-    if include == "phrases" and model.index is None:
+    has_phrases = model.index is not None or getattr(model.wv, "terms", None) is not None
+    if include == "phrases" and not has_phrases:
         raise ValueError(
             "This model has no index of phrases. Build one with `spacy-eco index` or "
             "`PhraseIndex.build`, and give it to the component: `.load(model, index=...)`."
         )
-    return model.search_index.most_similar(words(phrase), topn=topn, include=include)
+    return model.search_index.most_similar(
+        words(phrase), topn=topn, include=include, skip_echoes=skip_echoes
+    )
 
 
 def span_vectors(doc: Doc, spans: Iterable[Span]) -> np.ndarray:

@@ -69,7 +69,7 @@ class PhraseModel:
 
     @functools.cached_property
     def search_index(self) -> PhraseIndex:
-        """The index, or without one an index of the words alone."""
+        """The index, or without one an index of the model's words and terms."""
         from gensim_eco import PhraseIndex
 
         if self.index is not None:
