@@ -6,10 +6,11 @@ of the query's words are none if the query skips them.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from .echoes import Echoes
 from .entries import Entries
 from .results import Kind, Match
 
@@ -32,7 +33,7 @@ class Query:
         texts: list[str],
         vectors: np.ndarray,
         may_answer_itself: bool,
-        echoes: Mapping[Kind, Container[str]],
+        echoes: Mapping[Kind, Echoes],
     ) -> None:
         self.texts = texts
         self.may_answer_itself = may_answer_itself
@@ -69,7 +70,7 @@ class Query:
     def _is_skipped_echo(self, match: Match) -> bool:
         if self.may_answer_itself and _form(match.text) in self._seed_forms:
             return False
-        return match.text in self.echoes.get(match.kind, ())
+        return match.kind in self.echoes and match.text in self.echoes[match.kind]
 
 
 class _Seen:
