@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
 import copy
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from baselines import averages
@@ -22,16 +24,20 @@ from pretrained import (
 )
 from reporting import print_table, with_interval
 
-from gensim_eco import EcoWord2Vec
+from gensim_eco import EcoKeyedVectors, EcoWord2Vec
+from gensim_eco.encoder import Adapter
 from gensim_eco.evaluation import JobBenchmarks, MeaningBenchmarks, PhraseBenchmarks, Score
 from gensim_eco.evaluation.jobs import JOB_SCORE, LOOK_UPS, SIMILARITIES
-from gensim_eco.evaluation.scoring import RESAMPLES
+from gensim_eco.evaluation.scoring import RESAMPLES, score_tasks
 from gensim_eco.evaluation.suite import PHRASE_SCORE, PHRASE_SCORE_TASKS
 from gensim_eco.evaluation.tasks import FLIPS, IDIOMS
+from gensim_eco.expressions.rows import untaught_terms
+from gensim_eco.training.corpus import FileCorpus
 
 SPLITS = ("all", "held-out")
 JOBS = "jobs"
 MEANINGS = "meanings"
+FRAMES = ("the {} .", "a {} !", "an {} ?", '" {} "', "( {} )")
 TFIDF = "character TF-IDF"
 MPNET = "all-mpnet-base-v2"  # too slow for more than flips and idioms
 PRETRAINED = {
@@ -58,15 +64,29 @@ class Comparison:
         self.jobs = JobBenchmarks(cache.data / JOBS)
         phrases = {name: PhraseBenchmarks(cache.data / "benchmarks", name) for name in SPLITS}
         self.meanings = MeaningBenchmarks(cache.data / MEANINGS)
+        self._variants: dict[str, dict[str, EcoKeyedVectors]] = {}
         self.splits = phrases | {JOBS: self.jobs, MEANINGS: self.meanings}
 
-    def eco(self, name: str, size: str, **settings: Any) -> Entry:
-        trained = self.cache.trained(EcoWord2Vec, size, vector_size=300, **settings)
-        encoders = {name: trained.wv}
-        if not settings:
-            encoders[f"{name}, order-blind `mean`"] = blind = copy.copy(trained.wv)
-            blind.composition = "mean"
+    def eco(self, size: str) -> Entry:
+        trained = self.cache.trained(EcoWord2Vec, size, vector_size=300)
+        blind = composed(trained.wv, "mean")
+        encoders = self.variants(size) | {"ECO, order-blind `mean`": blind}
         return self._entry(encoders, len(trained.wv.to_bytes()), trained)
+
+    def variants(self, size: str) -> dict[str, EcoKeyedVectors]:
+        """`EcoWord2Vec`'s vectors, the same as `train` gives them, and as 0.2 composed them."""
+        if size not in self._variants:
+            wv = self.cache.trained(EcoWord2Vec, size, vector_size=300).wv
+            self._variants[size] = {
+                "ECO": wv,
+                "ECO, with terms": with_terms(wv, self.cache.corpus(size)),
+                "ECO, `weighted`": composed(wv, "weighted"),
+            }
+        return self._variants[size]
+
+    def paper(self, size: str) -> Entry:
+        trained = self.cache.trained(EcoWord2Vec, size, vector_size=300, preset="paper")
+        return self._entry({"ECO, paper preset": trained.wv}, len(trained.wv.to_bytes()), trained)
 
     def gensim(self, name: str, size: str) -> Entry:
         trained = self.cache.baseline(name, size)
@@ -112,6 +132,18 @@ class Comparison:
         return Entry(scores, nbytes, *((took.seconds, took.cpu_seconds) if took else ()))
 
 
+def composed(wv: EcoKeyedVectors, composition: str) -> EcoKeyedVectors:
+    other = copy.copy(wv)
+    other.composition = composition
+    return other
+
+
+def with_terms(wv: EcoKeyedVectors, corpus: Path) -> EcoKeyedVectors:
+    other = copy.copy(wv)
+    other.terms = untaught_terms(wv, FileCorpus([corpus], spool=False).ids(wv.key_to_index))
+    return other
+
+
 def scores_of(entries: dict[str, Entry], split: str) -> dict[str, dict[str, Score]]:
     named = (scores for entry in entries.values() for scores in entry.scores.items())
     return {name: own[split] for name, own in named if split in own}
@@ -148,21 +180,42 @@ def print_meanings(entries: dict[str, Entry], size: str) -> None:
 
 
 class InFrame:
-    """An encoder that puts each bigram between an article and a full stop."""
+    """An encoder that puts each bigram into a frame, such as an article and a full stop."""
 
-    def __init__(self, encoder: Any) -> None:
+    def __init__(self, encoder: Any, frame: str) -> None:
         self.encoder = encoder
+        self.frame = frame
 
     def encode(self, phrases: list[str]) -> Any:
-        return self.encoder.encode([f"the {p} ." if " " in p else p for p in phrases])
+        return self.encoder.encode([self.frame.format(p) if " " in p else p for p in phrases])
 
 
 def print_order(comparison: Comparison, size: str) -> None:
-    wv = comparison.cache.trained(EcoWord2Vec, size, vector_size=300).wv
-    benchmarks = comparison.splits["all"]
-    bare, framed = (benchmarks.score(encoder)["Turney-10"].value for encoder in (wv, InFrame(wv)))
-    header = ["encoder", "X Y", "the X Y .", "lost"]
-    print_table(f"Turney-10 on corpus {size}", header, [["ECO", bare, framed, bare - framed]])
+    [turney] = [task for task in comparison.splits["all"].tasks if task.name == "Turney-10"]
+
+    def score(encoder: Any) -> float:
+        return score_tasks(Adapter(encoder), [turney], 0)[0].value
+
+    rows = []
+    for name, wv in comparison.variants(size).items():
+        bare = score(wv)
+        rows.append([name, bare, *(bare - score(InFrame(wv, frame)) for frame in FRAMES)])
+    header = ["encoder", "X Y", *(f"lost in {frame.format('X Y')}" for frame in FRAMES)]
+    print_table(f"Turney-10 on corpus {size}", header, rows)
+
+
+def print_terms(comparison: Comparison, size: str) -> None:
+    """How many of the benchmarks' phrases the corpus has given a row."""
+    wv = comparison.variants(size)["ECO, with terms"]
+    without = comparison.variants(size)["ECO"]
+    tasks = [*comparison.meanings.tasks, *comparison.splits["all"].tasks]
+    rows = []
+    for task in tasks:
+        phrases = [phrase for phrase in dict.fromkeys(task.phrases) if " " in phrase]
+        has_term = (wv.encode(phrases) != without.encode(phrases)).any(axis=1)
+        rows.append([task.name, len(phrases), int(has_term.sum())])
+    title = f"The {len(wv.terms or ()):,} terms of corpus {size}"
+    print_table(title, ["task", "phrases of several words", "with a term"], rows)
 
 
 def print_costs(entries: dict[str, Entry], size: str) -> None:
@@ -187,13 +240,15 @@ def main() -> None:
     peers = [TFIDF, *PRETRAINED, MPNET]
     for option, names in (("--gensim", list(BASELINES)), ("--peers", peers)):
         parser.add_argument(option, nargs="*", choices=names, default=names, help="default: all")
+    parser.add_argument(
+        "--paper", action=argparse.BooleanOptionalAction, default=True, help="the paper's preset"
+    )
     arguments = parser.parse_args()
     comparison = Comparison(Cache(arguments.data, arguments.cache))
     for size in arguments.size:
-        entries = {
-            "ECO": comparison.eco("ECO", size),
-            "ECO, paper preset": comparison.eco("ECO, paper preset", size, preset="paper"),
-        }
+        entries = {"ECO": comparison.eco(size)}
+        if arguments.paper:
+            entries["ECO, paper preset"] = comparison.paper(size)
         for name in arguments.gensim:
             entries[name] = comparison.gensim(name, size)
         for name in arguments.peers if size == "full" else ():
@@ -204,6 +259,7 @@ def main() -> None:
         print_costs(entries, size)
         print_scores(entries, JOBS, size)
         print_order(comparison, size)
+        print_terms(comparison, size)
 
 
 if __name__ == "__main__":

@@ -12,15 +12,17 @@ from typing import Any
 from cache import Cache, argument_parser
 from lexicons import xz_lines
 from pretrained import MINILM
+from quality import with_terms
 from reporting import print_table
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, distill, load_vectors
-from gensim_eco.evaluation import JobBenchmarks, PhraseBenchmarks, evaluate
+from gensim_eco.evaluation import JobBenchmarks, MeaningBenchmarks, PhraseBenchmarks, evaluate
 from gensim_eco.teaching.transformer import Transformer
 from spacy_eco import train_model
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 GERMAN_PHRASES = 60_000
+COLUMNS = ("diseases", "job score", "phrase score", "flips", "idioms")
 LITTLE = 50_000  # words
 
 
@@ -30,9 +32,13 @@ def trained(corpus: Path, **options: Any) -> EcoKeyedVectors:
 
 
 def transformer(cache: Cache) -> Iterator[tuple[str, EcoKeyedVectors]]:
-    yield "10M tokens", (wv := cache.trained(EcoWord2Vec, "10m", vector_size=300).wv)
+    corpus = cache.corpus("10m")
+    wv = cache.trained(EcoWord2Vec, "10m", vector_size=300).wv
+    yield "10M tokens", with_terms(wv, corpus)
     start = time.process_time()
-    taught = distill(wv, Transformer(MINILM), corpus_file=cache.corpus("10m"))
+    taught = distill(
+        wv, Transformer(MINILM), corpus_file=corpus, checkpoint=cache.folder / "answers"
+    )
     yield f"the same, taught by MiniLM in {time.process_time() - start:.0f} CPU s", taught
 
 
@@ -56,18 +62,27 @@ def german(cache: Cache) -> Iterator[list[Any]]:
         yield [name, *(result.score.value for result in evaluate(wv, files, resamples=0))]
 
 
+def figures(wv: EcoKeyedVectors, suites: list[Any]) -> list[float]:
+    scores = {}
+    for suite in suites:
+        scores.update(suite.score(wv))
+    return [scores[column].value for column in COLUMNS]
+
+
 def main() -> None:
     parser, parts = argument_parser(__doc__), ["transformer", "adapting", "german"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="default: all")
     arguments = parser.parse_args()
     cache = Cache(arguments.data, arguments.cache)
-    jobs, phrases = JobBenchmarks(cache.data / "jobs"), PhraseBenchmarks(cache.data / "benchmarks")
-    columns = ["diseases", "job score", "phrase score"]
+    suites = [
+        JobBenchmarks(cache.data / "jobs"),
+        PhraseBenchmarks(cache.data / "benchmarks"),
+        MeaningBenchmarks(cache.data / "meanings"),
+    ]
     for models in (transformer, adapting):
         if models.__name__ in arguments.only:
-            scores = ((name, jobs.score(wv) | phrases.score(wv)) for name, wv in models(cache))
-            rows = ([name, *(own[column].value for column in columns)] for name, own in scores)
-            print_table(models.__name__, ["model", *columns], rows)
+            rows = ([name, *figures(wv, suites)] for name, wv in models(cache))
+            print_table(models.__name__, ["model", *COLUMNS], rows)
     if "german" in arguments.only:
         print_table("German", ["model", "SimLex-999", "STS-B"], german(cache))
 

@@ -1,32 +1,33 @@
 """Finding a corpus's fixed expressions: words that stand together far more often than by chance.
 
 An expression is two or three words in a row, or two with up to two links between them, as in "state
-of the art". A link is a very common word or a hyphen. The counts are exact and spill to a temporary
+of the art". A link is a very common word. The counts are exact and spill to a temporary
 file, so memory does not grow with the corpus, and nothing is left to chance.
 """
 
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..counting import DiskCounter, hash_runs
-from ..training.pieces import StoredIds
+from ..training.pieces import StoredIds, stored_ids
 from .inflection import find_bases
 
 MIN_COUNT = 5
 # Association is normalised pointwise mutual information: 0 is chance, and 1 is never apart.
 LEAST_ASSOCIATION = 0.3
+LEAST_ASSOCIATION_WITH_A_LINK = 0.55  # at an edge: "of the" has less, and "according to" more
 LINK_SHARE = 0.002  # a word that makes up more of the text is a link
-BOUND_SHARE = 0.5  # of a link's uses, which an expression must hold to start or end with it
 PADDING = -1
 _LONGEST = 4
-_HYPHENS = ("-", "\u2010", "\u2011")
+_HYPHEN = "-"
 # One form of an expression may be rarer and looser than all of them together.
 _MIN_COUNT_OF_A_FORM = 2
-_LEAST_ASSOCIATION_OF_A_FORM = 0.2
+_SLACK_OF_A_FORM = 0.1
 _MOST_FORMS = 1_000_000
 _LENGTH_BITS = 3  # the lowest of a counted place. The rest is where in the corpus the run starts
 
@@ -45,41 +46,64 @@ class Expressions:
     counts: np.ndarray
     bases: np.ndarray
 
+    @classmethod
+    def none(cls) -> "Expressions":
+        """No expressions."""
+        nothing = np.zeros(0, np.int64)
+        return cls(np.zeros((0, _LONGEST), np.int32), counts=nothing, bases=nothing)
+
     def __len__(self) -> int:
         return len(self.rows)
 
-    def base_rows(self) -> np.ndarray:
-        """`rows` with every word in its base form."""
-        return in_base_forms(self.rows, self.bases)
+    def in_base_forms(self) -> "Expressions":
+        """The same expressions with every word in its base form."""
+        return replace(self, rows=base_ids(self.rows, self.bases))
+
+    def spelled(self, keys: list[Any]) -> list[list[Any]]:
+        """Each expression's words."""
+        return [[keys[word] for word in unpadded(row)] for row in self.rows.tolist()]
+
+    def base_forms(self, keys: list[Any]) -> dict[Any, Any]:
+        """The base of each word that is not its own."""
+        pairs = enumerate(self.bases.tolist())
+        return {keys[word]: keys[base] for word, base in pairs if word != base}
 
     def only(self, chosen: np.ndarray | slice) -> "Expressions":
         """Some of the expressions."""
         return Expressions(self.rows[chosen], self.counts[chosen], self.bases)
 
 
+def searchable_ids(
+    keys: list[Any], corpus: Iterable[np.ndarray]
+) -> AbstractContextManager[StoredIds]:
+    """A corpus's ids without its hyphens, which the kernel passes over when it finds a term."""
+    if _HYPHEN not in keys:
+        return stored_ids(corpus)
+    hyphen = keys.index(_HYPHEN)
+    return stored_ids(ids[ids != hyphen] for ids in corpus)
+
+
 def find_expressions(keys: list[Any], ids: StoredIds, limit: int) -> Expressions:
-    """Up to `limit` expressions of a corpus whose ids are places in `keys`."""
+    """Up to `limit` expressions in `searchable_ids`, which are places in `keys`."""
     word_counts = ids.word_counts(len(keys))
     is_word = np.array([any(map(str.isalpha, str(key))) for key in keys])
-    is_hyphen = np.array([key in _HYPHENS for key in keys])
-    is_link = (is_word & (word_counts > LINK_SHARE * len(ids))) | is_hyphen
+    is_link = is_word & (word_counts > LINK_SHARE * len(ids))
 
     forms, form_counts = _count_runs(ids, is_word, is_link)
-    could_be_fixed = _are_bound(forms, form_counts, word_counts, is_link)
-    association = _association(forms, form_counts, word_counts, len(ids))
-    could_be_fixed &= association >= _LEAST_ASSOCIATION_OF_A_FORM
+    margins = _margins(forms, form_counts, word_counts, is_link, len(ids))
+    could_be_fixed = margins >= -_SLACK_OF_A_FORM
     forms = forms[could_be_fixed]
     form_counts = form_counts[could_be_fixed]
 
     bases = find_bases(keys, word_counts, map(unpadded, forms.tolist()))
     found = _joined(forms, form_counts, bases)
     base_counts = np.bincount(bases, word_counts, minlength=len(keys))
-    association = _association(found.base_rows(), found.counts, base_counts, len(ids))
-    is_fixed = (found.counts >= MIN_COUNT) & (association >= LEAST_ASSOCIATION)
+    margins = _margins(found.in_base_forms().rows, found.counts, base_counts, is_link, len(ids))
+    is_fixed = (found.counts >= MIN_COUNT) & (margins >= 0)
     return found.only(is_fixed).only(slice(limit))
 
 
-def in_base_forms(ids: np.ndarray, bases: np.ndarray) -> np.ndarray:
+def base_ids(ids: np.ndarray, bases: np.ndarray) -> np.ndarray:
     """Each word id's base. Negative ids stay as they are."""
     return np.where(ids >= 0, bases[np.maximum(ids, 0)], ids)
 
@@ -94,34 +118,22 @@ def unpadded(row: list[int]) -> tuple[int, ...]:
     return tuple(word for word in row if word != PADDING)
 
 
-def _edges(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first and the last word of each row."""
-    return rows[:, 0], rows[np.arange(len(rows)), lengths_of(rows) - 1]
-
-
-def _association(
-    rows: np.ndarray, counts: np.ndarray, word_counts: np.ndarray, tokens: int
+def _margins(
+    rows: np.ndarray, counts: np.ndarray, word_counts: np.ndarray, is_link: np.ndarray, tokens: int
 ) -> np.ndarray:
-    """How strongly the first and the last word of each row go together."""
-    first, last = _edges(rows)
+    """By how much the association of each row's first and last word exceeds what it needs."""
+    first = rows[:, 0]
+    last = rows[np.arange(len(rows)), lengths_of(rows) - 1]
     by_chance = word_counts[first] / tokens * word_counts[last]
-    return np.log(counts / by_chance) / np.log(tokens / counts)
-
-
-def _are_bound(
-    rows: np.ndarray, counts: np.ndarray, word_counts: np.ndarray, is_link: np.ndarray
-) -> np.ndarray:
-    """Whether any link at a row's edge owes its frequency to that row, as in a narrow domain."""
-    bound = np.ones(len(rows), bool)
-    for edge in _edges(rows):
-        bound &= ~is_link[edge] | (counts >= BOUND_SHARE * word_counts[edge])
-    return bound
+    association = np.log(counts / by_chance) / np.log(tokens / counts)
+    has_link = is_link[first] | is_link[last]
+    return association - np.where(has_link, LEAST_ASSOCIATION_WITH_A_LINK, LEAST_ASSOCIATION)
 
 
 def _joined(forms: np.ndarray, counts: np.ndarray, bases: np.ndarray) -> Expressions:
     """One expression for all forms that have the same bases. `forms` has the commonest first."""
     _, firsts, groups = np.unique(
-        in_base_forms(forms, bases), axis=0, return_index=True, return_inverse=True
+        base_ids(forms, bases), axis=0, return_index=True, return_inverse=True
     )
     totals = np.bincount(groups.ravel(), counts).astype(np.int64)
     order = np.lexsort((firsts, -totals))
@@ -167,5 +179,5 @@ def _runs(
     link = np.append(is_link, [False, False])[piece]
     content = word & ~link
     yield 2, np.flatnonzero(word[:-1] & word[1:])
-    yield 3, np.flatnonzero(content[:-2] & (word | link)[1:-1] & content[2:])
+    yield 3, np.flatnonzero(content[:-2] & word[1:-1] & content[2:])
     yield 4, np.flatnonzero(content[:-3] & link[1:-2] & link[2:-1] & content[3:])

@@ -12,14 +12,18 @@ import numpy as np
 from scipy import sparse
 
 from .._kernels.words import spelling_vectors
+from ..composition import composition_named
 from ..export_format import Export
+from ..expressions.rows import rows_from_contexts
 from ..layout import Layout
 from ..tables import Table, row_ranges
 from ..text_rules import TextRules
-from ..training.corpus import Corpus
+from ..training.corpus import UNKNOWN, Corpus
+from ..training.pieces import StoredIds, stored_ids
 from ..vectors import EcoKeyedVectors
 from .abbreviations import Definition
 from .fitting import linear_map, unit
+from .joining import Spellings, joined_grammar, joined_terms
 from .neighbours import read_neighbours
 
 # All were chosen on the dev data of the diseases job, and on known words under made-up names.
@@ -29,6 +33,7 @@ NEW_SHARE = 3  # and a new word, for which the teacher has only a guess from its
 NEIGHBOURS_SHARE = 1.3  # of a new word's neighbours, whose topic it takes on
 DEFINITION_WEIGHT = 4  # of one definition of an abbreviation, against the rest that is known of it
 ESTABLISHED_COUNT = 300  # in the teacher's text; far commoner words, as "all" is, stay put
+TERM_SHARE = 0.5  # of the row that an expression would have in an untaught model
 
 LEAST_SHARED = 0.1  # of the text; with fewer words in common, nothing places the rest
 _INHERITED_META = ("lang", "license")
@@ -55,7 +60,7 @@ def check_same_language(
 
 
 def adapted_contents(wv: EcoKeyedVectors, teacher: EcoKeyedVectors, corpus: Corpus) -> Export:
-    """The contents of vectors with the words of both, and the text's own abbreviations."""
+    """The contents of vectors with the words of both, and the text's abbreviations and terms."""
     check_same_language(teacher, wv.index_to_key, wv.counts(), wv.text_rules)
     corpus_counts = corpus.count().words
     if wv.key_to_index.keys().isdisjoint(corpus_counts):
@@ -66,19 +71,47 @@ def adapted_contents(wv: EcoKeyedVectors, teacher: EcoKeyedVectors, corpus: Corp
     rare_words = [word for word in corpus_counts if word not in wv.key_to_index]
 
     # The teacher's view of a word is its row, or else what its pieces or its letters give.
-    guesses = teacher.encode([_pieces(teacher, key) for key in wv.index_to_key], "weighted")
-    reading = read_neighbours(
-        corpus, wv.index_to_key + rare_words, wv.counts(), guesses[:, teacher.layout.topic]
-    )
-    placed = _placed_words(teacher, wv, guesses, reading.contexts)
-    contents = _with_words(teacher, wv.index_to_key, wv.counts(), placed)
+    composition = "headed" if _is_headed(teacher) else "weighted"
+    guesses = teacher.encode([_pieces(teacher, key) for key in wv.index_to_key], composition)
 
-    if reading.definitions:
-        merged = EcoKeyedVectors.from_contents(contents)
-        shorts, vectors = _placed_abbreviations(teacher, merged, reading.definitions)
-        counts = np.array([corpus_counts[short] for short in shorts])
-        contents = _with_words(merged, shorts, counts, vectors)
+    words = wv.index_to_key + rare_words
+    with stored_ids(corpus.ids({word: place for place, word in enumerate(words)})) as ids:
+        reading = read_neighbours(ids, words, wv.counts(), guesses[:, teacher.layout.topic])
+        placed = _placed_words(teacher, wv, guesses, reading.contexts)
+        contents = _with_words(teacher, wv.index_to_key, wv.counts(), placed)
+        if reading.definitions:
+            merged = EcoKeyedVectors.from_contents(contents)
+            shorts, vectors = _placed_abbreviations(teacher, merged, reading.definitions)
+            counts = np.array([corpus_counts[short] for short in shorts])
+            contents = _with_words(merged, shorts, counts, vectors)
+        if _is_headed(teacher) or _is_headed(wv):
+            contents = _with_terms_and_grammar(contents, teacher, wv.index_to_key, placed, ids)
     return contents
+
+
+def _is_headed(wv: EcoKeyedVectors) -> bool:
+    return composition_named(wv.composition).headed
+
+
+def _with_terms_and_grammar(
+    contents: Export, teacher: EcoKeyedVectors, keys: list[Any], placed: np.ndarray, ids: StoredIds
+) -> Export:
+    """Add the teacher's and the text's. `placed` has the vectors of `keys`, the first of `ids`."""
+    new_keys = contents.keys[len(teacher) :]
+    spellings: Spellings = {}
+    for key, row in zip(new_keys, _rows(teacher, new_keys).tolist(), strict=True):
+        if row != _ABSENT:
+            spellings[key] = teacher.index_to_key[row]
+
+    without_rare_words = (np.where(p < len(keys), p, UNKNOWN) for p in ids.sentence_pieces())
+    topics = placed[:, teacher.layout.topic]
+    expressions, rows = rows_from_contexts(keys, topics, without_rare_words)
+    terms = joined_terms(teacher, keys, spellings, expressions, TERM_SHARE * rows)
+
+    grammar = None
+    if teacher.grammar is not None:
+        grammar = joined_grammar(teacher.grammar, contents.keys, spellings)
+    return replace(contents, composition="headed", terms=terms, grammar=grammar)
 
 
 def _placed_words(
@@ -171,7 +204,7 @@ def _with_words(
         counts=np.append(old.counts, counts[is_new_key]),
         weights=np.append(old.weights, weights[is_new_key]),
         words=Table(table),
-        composition="weighted",
+        composition="headed" if _is_headed(wv) else "weighted",
         about={name: value for name, value in old.about.items() if name in _INHERITED_META},
     )
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from .._kernels.weighing import rarities
-from ..training.corpus import SENTENCE_END, Corpus
-from ..training.pieces import even_pieces
+from ..training.corpus import SENTENCE_END
+from ..training.pieces import StoredIds, even_pieces
 from .abbreviations import Definition, find_definitions
 from .fitting import unit
 
@@ -23,25 +23,24 @@ class Reading(NamedTuple):
 
 
 def read_neighbours(
-    corpus: Corpus, words: list[Any], counts: np.ndarray, topics: np.ndarray
+    corpus: StoredIds, words: list[Any], counts: np.ndarray, topics: np.ndarray
 ) -> Reading:
     """Read the corpus once.
 
     Args:
-        corpus: the text.
+        corpus: the text, as places in `words`.
         words: all of its words, since an abbreviation or its long form may be rare.
         counts, topics: of the first of those words, which are the trained model's.
     """
     # Rare neighbours say more about a word than common ones.
     weighted_topics = topics * rarities(counts)[:, np.newaxis] ** 2
-    word_ids = {word: word_id for word_id, word in enumerate(words)}
     no_word = len(words)
-    opening = word_ids.get("(", no_word)
-    closing = word_ids.get(")", no_word)
+    opening = words.index("(") if "(" in words else no_word
+    closing = words.index(")") if ")" in words else no_word
 
     sums = np.zeros_like(weighted_topics)
     definitions: Counter[Definition] = Counter()
-    for ids in even_pieces(corpus.ids(word_ids)):
+    for ids in even_pieces(corpus.sentence_pieces()):
         definitions.update(find_definitions(ids, words, opening, closing))
         sums += _meetings(ids, len(counts)) @ weighted_topics
 

@@ -1,24 +1,34 @@
-"""Choosing the phrases of a corpus to put to a teacher, in one pass and in bounded memory.
+"""Choosing the texts of a corpus to put to a teacher, in bounded memory.
 
 A phrase is a row of `LONGEST` word ids, padded with -1. The choice is a weighted reservoir sample:
 each word of the text draws a random lot, and the phrases around the lowest lots are kept.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..training.pieces import even_pieces
+from ..expressions.finding import Expressions, find_expressions, searchable_ids
+from ..training.pieces import even_pieces, stored_ids
 from ..vectors import EcoKeyedVectors
 
 LONGEST = 24  # tokens in a phrase
 FUNCTION_SHARE = 0.4  # the commonest words, which make up this much of a text, carry little
+EXPRESSION_SHARE = 0.2  # of the texts, at most
 _PADDING = -1
 
 # The shares of phrases with 2, 3, 4 and more anchors.
 _SIZES_AROUND_RARE_WORDS = (0.5, 0.24, 0.12, 0.04, 0.03, 0.03, 0.02, 0.02)
 _SIZES_OF_USUAL_PHRASES = (0.3, 0.3, 0.2, 0.1, 0.05, 0.05)
+
+
+class Texts(NamedTuple):
+    """What a teacher is asked about. No text is there twice."""
+
+    words: np.ndarray  # their ids
+    phrases: np.ndarray  # padded rows of ids
+    expressions: Expressions
 
 
 class Questions(Sequence[list[Any]]):
@@ -127,6 +137,34 @@ class Lottery:
         token_places = start[:, np.newaxis] + np.arange(LONGEST)
         token_places[token_places > end[:, np.newaxis]] = -1
         return padded[token_places].astype(np.int32)
+
+
+def choose_texts(
+    wv: EcoKeyedVectors,
+    corpus: Iterable[np.ndarray],
+    budget: int,
+    seed: int,
+    with_expressions: bool,
+) -> Texts:
+    """Up to `budget` texts: the commonest words for up to half, fixed expressions, and phrases."""
+    keys = wv.index_to_key
+    words = np.argsort(-wv.counts(), kind="stable")[: (budget + 1) // 2]
+    with stored_ids(corpus) as ids:
+        expressions = Expressions.none()
+        if with_expressions:
+            with searchable_ids(keys, ids.sentence_pieces()) as searchable:
+                expressions = find_expressions(keys, searchable, int(EXPRESSION_SHARE * budget))
+        room = budget - len(words) - len(expressions)
+        phrases = choose_phrases(wv, ids.sentence_pieces(), room, seed)
+    if not len(phrases):
+        raise ValueError(
+            "The sentences hold no phrase of the model's words. Give the text that it was trained "
+            "on, cased and split in the same way."
+        )
+    # A phrase that is an expression too is asked once, as the expression.
+    both = np.concatenate([as_phrases(expressions.rows), phrases])
+    phrases = both[first_occurrences(both)][len(expressions) :]
+    return Texts(words, phrases, expressions)
 
 
 def choose_phrases(

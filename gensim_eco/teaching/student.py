@@ -1,7 +1,8 @@
 """The tables of a student: a model that has learned its meanings from a teacher's answers.
 
 A student's vector has the trained model's order part, a topic part that is fitted to the answers,
-and a spelling part.
+and a spelling part. It keeps the trained model's grammar. The teacher is also asked about the
+corpus's fixed expressions, and each gets the row that takes the sum of its words to the answer.
 """
 
 from collections.abc import Callable
@@ -13,16 +14,20 @@ import numpy as np
 
 from .._kernels.weighing import rarities
 from .._kernels.words import spelling_vectors
+from ..composition import composition_named
 from ..encoder import Adapter
 from ..export_format import Export
+from ..expressions.rows import as_terms
+from ..grammar import Grammar
 from ..layout import Layout
 from ..subwords import Subwords, fit_subwords
 from ..tables import Table, row_ranges
 from ..training.corpus import Corpus
+from ..training.word_order import role_gains
 from ..vectors import EcoKeyedVectors
 from .asking import NO_ANSWERS, ask
 from .fitting import Meanings, bags, linear_map, unit
-from .questions import Questions, as_phrases, choose_phrases
+from .questions import Questions, as_phrases, choose_texts
 
 # All were chosen on the dev data of the job score and the phrase score.
 SHARES = (0.15, 0.7, 0.15)  # of a vector's squared length: order, topic and spelling
@@ -30,6 +35,7 @@ SPELLING_COLUMNS = 0.2  # as a share of all columns
 TRAINED_TOPIC_LENGTH = 0.3  # of the trained model's topic part, beside the teacher's unit answer
 CENTRING = 0.5  # the share of the answers' mean that is removed
 WHITENING = 0.25  # each axis is divided by its variance to this power
+TERM_SHARE = 1.0  # how far a term's row takes its words' sum toward the answer
 _SAMPLE = 30_000  # answers whose principal axes are kept, and words that place the rest
 _NARROWEST = 32
 
@@ -47,18 +53,15 @@ def student_contents(
     """The contents of vectors with `wv`'s words, after up to `budget` questions to the teacher."""
     layout = _student_layout(wv.layout)
     counts = wv.counts()
+    is_headed = composition_named(wv.composition).headed
 
-    words = np.argsort(-counts, kind="stable")[: (budget + 1) // 2]
-    phrases = choose_phrases(wv, corpus.ids(wv.key_to_index), budget - len(words), seed)
-    if not len(phrases):
-        raise ValueError(
-            "The sentences hold no phrase of the model's words. Give the text that it was trained "
-            "on, cased and split in the same way."
-        )
-    rows = np.concatenate([as_phrases(words[:, np.newaxis]), phrases])
+    texts = choose_texts(wv, corpus.ids(wv.key_to_index), budget, seed, with_expressions=is_headed)
+    words, phrases, expressions = texts
+    rows = np.concatenate([as_phrases(words[:, np.newaxis]), phrases, as_phrases(expressions.rows)])
     questions = Questions(wv.index_to_key, rows)
     of_words = slice(len(words))
-    of_phrases = slice(len(words), None)
+    of_phrases = slice(len(words), len(words) + len(phrases))
+    of_expressions = slice(len(words) + len(phrases), None)
 
     answers = ask(teacher, questions, wv.text_rules, checkpoint, progress)
     is_answered = np.asarray(answers.any(axis=1))
@@ -74,6 +77,11 @@ def student_contents(
     meanings.fit(bags(phrases[useful], len(wv)), targets[of_phrases][useful], seed)
 
     keys = list(wv.index_to_key)
+    useful = is_answered[of_expressions]
+    expressions = expressions.only(useful)
+    term_rows = _corrections(meanings, expressions.rows, targets[of_expressions][useful])
+    terms = as_terms(keys, expressions, term_rows * layout.part_lengths[1], layout)
+
     vectors = _word_vectors(wv, meanings.directions, layout)
     subwords = None
     if wv.subwords is not None:
@@ -85,9 +93,11 @@ def student_contents(
         words=Table(vectors),
         subwords=subwords,
         layout=layout,
-        composition="weighted",
+        composition="headed" if is_headed else "weighted",
         text_rules=wv.text_rules,
         about=_licence_of(teacher),
+        terms=terms,
+        grammar=_student_grammar(wv, layout),
     )
 
 
@@ -169,6 +179,24 @@ def _first_directions(wv: EcoKeyedVectors, answered: np.ndarray, targets: np.nda
         directions[rows] = unit(table.decode(rows) @ to_target)
     directions[answered] = targets
     return directions
+
+
+def _corrections(meanings: Meanings, expressions: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For each expression, the row that turns the sum of its words toward its target."""
+    bag = bags(expressions, len(meanings.weights))
+    sums = bag @ (meanings.directions * meanings.weights[:, np.newaxis])
+    wanted = targets * np.linalg.norm(sums, axis=1, keepdims=True)
+    # The kernel multiplies a row by the root of its words' squared weights.
+    kernel_weights = np.sqrt(bag @ meanings.weights**2)
+    return TERM_SHARE * (wanted - sums) / kernel_weights[:, np.newaxis]
+
+
+def _student_grammar(wv: EcoKeyedVectors, layout: Layout) -> Grammar | None:
+    """The trained model's grammar, with roles for the student's topic part."""
+    if wv.grammar is None:
+        return None
+    gains = role_gains(wv, wv.grammar.markers, layout.topic_size)
+    return replace(wv.grammar, role_gains=gains)
 
 
 def _word_vectors(wv: EcoKeyedVectors, directions: np.ndarray, layout: Layout) -> np.ndarray:

@@ -40,26 +40,42 @@ _HYPHEN = "-"
 
 def untaught_grammar(wv: EcoKeyedVectors, function_words: FunctionWords) -> Grammar:
     """The grammar for these trained vectors."""
-    counts = wv.counts()
-    shares = counts / max(counts.sum(), 1)
-    # A manifest lists the markers, and it can hold no other kind of key.
-    markers = [row for row in function_words.markers if isinstance(wv.index_to_key[row], str)]
-    gains = np.empty((len(markers), wv.layout.topic_size), np.float32)
-    for place, row in enumerate(markers):
-        gains[place] = _role_gains(wv.index_to_key[row], shares[row], wv.layout.topic_size)
+    keys = [wv.index_to_key[row] for row in function_words.markers]
+    # A manifest lists the markers, and it holds only text.
+    markers = [str(key) for key in keys if isinstance(key, str)]
     return Grammar(
         words=list(wv.index_to_key),
-        table=_table(wv, shares, function_words).astype(np.float16),
-        markers=[str(wv.index_to_key[row]) for row in markers],
-        role_gains=gains,
+        table=_table(wv, function_words).astype(np.float16),
+        markers=markers,
+        role_gains=role_gains(wv, markers, wv.layout.topic_size),
         reach=REACH,
     )
 
 
-def _table(wv: EcoKeyedVectors, shares: np.ndarray, function_words: FunctionWords) -> np.ndarray:
+def role_gains(wv: EcoKeyedVectors, markers: list[str], columns: int) -> np.ndarray:
+    """For each marker, a pattern of longer and shorter columns that is drawn from its letters."""
+    shares = _shares(wv)
+    gains = np.zeros((len(markers), columns), np.float32)
+    for role, marker in enumerate(markers):
+        random = np.random.default_rng(zlib.crc32(marker.encode("utf-8", "surrogatepass")))
+        signs = random.choice([-1.0, 1.0], columns)
+        share = shares[wv.key_to_index[marker]] if marker in wv.key_to_index else 0
+        gain = ROLE_GAIN * FULL_ROLE_SHARE / max(share, FULL_ROLE_SHARE)
+        # These factors have a mean square of 1, so a role turns a word and does not lengthen it.
+        factors = np.sqrt(1 - gain**2) + gain * signs
+        gains[role] = factors - 1
+    return gains
+
+
+def _shares(wv: EcoKeyedVectors) -> np.ndarray:
+    counts = wv.counts()
+    return counts / max(counts.sum(), 1)
+
+
+def _table(wv: EcoKeyedVectors, function_words: FunctionWords) -> np.ndarray:
     # The two added places are those of an unseen word and an unseen mark.
     rarity = np.append(rarities(wv.counts()), [1, 1])
-    shares = np.append(shares, [0, 0]) + _UNSEEN_SHARE
+    shares = np.append(_shares(wv), [0, 0]) + _UNSEEN_SHARE
     marks = np.append(function_words.marks, UNSEEN_MARK)
     small_words = np.append(function_words.commonest, function_words.markers)
 
@@ -83,13 +99,3 @@ def _table(wv: EcoKeyedVectors, shares: np.ndarray, function_words: FunctionWord
         table[rows, SLOTS] = ARTICLE_TRACE
         table[rows, STEP] = ARTICLE_TRACE
     return table
-
-
-def _role_gains(marker: str, share: float, columns: int) -> np.ndarray:
-    """A pattern of longer and shorter columns, which is the same for a word in every model."""
-    random = np.random.default_rng(zlib.crc32(marker.encode("utf-8", "surrogatepass")))
-    signs = random.choice([-1.0, 1.0], columns)
-    gain = ROLE_GAIN * FULL_ROLE_SHARE / max(share, FULL_ROLE_SHARE)
-    # These factors have a mean square of 1, so a role turns a word and does not lengthen it.
-    factors = np.sqrt(1 - gain**2) + gain * signs
-    return factors - 1

@@ -17,7 +17,6 @@ from gensim_eco.teaching.adapting import can_be_adapted, check_same_language
 from gensim_eco.teaching.asking import check_teacher_answers
 from gensim_eco.teaching.distilling import PHRASES, check_phrases, warn_of_unused_options
 from gensim_eco.teaching.transformer import Transformer
-from gensim_eco.training.corpus import open_corpus
 from gensim_eco.training.vocabulary import pruner
 
 from ..loading import load_model
@@ -95,10 +94,9 @@ class TeacherPlan:
 
     def _frequent_words(self, corpus: TokenizedCorpus) -> dict[str, int]:
         """The counts of the words that the model is going to have."""
-        text = open_corpus(None, corpus.path, passes=1, encoding=corpus.encoding, spool=False)
         prune = pruner(self.settings.get("max_vocab_size"), self.settings.get("trim_rule"))
         min_count = self.settings.get("min_count", _MIN_COUNT)
-        counts = text.count(prune).words
+        counts = corpus.reader().count(prune).words
         return {word: count for word, count in counts.items() if count >= min_count}
 
 

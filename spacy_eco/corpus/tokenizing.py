@@ -24,6 +24,7 @@ from gensim_eco.files.folders import list_files
 from gensim_eco.files.streams import name_of
 from gensim_eco.files.text import among, open_text
 from gensim_eco.text_rules import lower_case
+from gensim_eco.training.corpus import Corpus, open_corpus
 
 from ..progress import count_bar
 from ..workers import batched, map_in_order
@@ -77,6 +78,10 @@ class TokenizedCorpus:
             with among(len(files)), open_text(path, self.encoding) as stream:
                 for line in read_pieces(stream):
                     yield unicodedata.normalize("NFC", line)
+
+    def reader(self) -> Corpus:
+        """The text as training reads it, for a pass that counts its words or gives their ids."""
+        return open_corpus(None, self.path, passes=1, encoding=self.encoding, spool=False)
 
     def written_sentences(self) -> Iterator[str]:
         """The same lines with their own case and spacing, if those are known."""

@@ -1,7 +1,8 @@
 """`train_model`: from raw text to a model's folder.
 
 Every option is checked before any work. Then the steps follow, each from a module of its own:
-`tokenizing` the text, training on it (`trainer`), teaching (`teachers`), saving, and `indexing`.
+`tokenizing` the text, training on it (`trainer`), teaching (`teachers`) or else adding terms,
+saving, and `indexing`.
 """
 
 import logging
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from gensim_eco import EcoKeyedVectors, Encoder, export_format, load_vectors
+from gensim_eco.composition import composition_named
+from gensim_eco.expressions.rows import untaught_terms
 from gensim_eco.files.folders import list_files
 from gensim_eco.index import KIND as INDEX_KIND
 from gensim_eco.paths import PathLike, as_path
@@ -63,6 +66,8 @@ def train_model(
     **settings: Any,
 ) -> EcoKeyedVectors:
     """Train on raw text, and write the vectors and an index of its phrases, as `spacy-eco train`.
+
+    The text's fixed expressions, such as "hot dog", get rows of their own, in `wv.terms`.
 
     A large corpus is tokenized in new processes, so a script must make this call under
     `if __name__ == "__main__":`.
@@ -161,6 +166,8 @@ def train_model(
 
         if plan is not None:
             wv = _teach_or_save_untaught(plan, wv, sentences, out, dtype)
+        else:
+            _add_terms(wv, sentences)
         _save(wv, out, dtype)
         if tokens < LITTLE_TEXT:
             _warn_of_little_text(plan, lang, tokens, len(wv))
@@ -191,11 +198,18 @@ def _teach_or_save_untaught(
     try:
         return plan.teach(wv, sentences)
     except ValueError as error:
+        _add_terms(wv, sentences)
         _save(wv, out, dtype)
         message = f"{error} The untaught model is in {out}"
         if plan.answers_folder is not None:
             message += "; with `resume`, only the teaching is done again"
         raise ValueError(f"{message}.") from error
+
+
+def _add_terms(wv: EcoKeyedVectors, sentences: TokenizedCorpus) -> None:
+    """Give the corpus's fixed expressions rows, if the model's composition can use them."""
+    if composition_named(wv.composition).headed:
+        wv.terms = untaught_terms(wv, sentences.reader().ids(wv.key_to_index))
 
 
 def _save(wv: EcoKeyedVectors, out: Path, dtype: str | None) -> None:

@@ -38,28 +38,29 @@ def test_quality(run, script, job_folder, meaning_folder, monkeypatch, tmp_path)
     monkeypatch.setitem(script("cache").BASELINE_EPOCHS, "1m", 1)
     monkeypatch.setattr(script("quality"), "RESAMPLES", 100)
     rows = run("quality", "--size", "1m")
-    ours, blind, *others = rows[1:13]
+    ours, _, _, blind, *others = rows[1:15]
     assert float(blind[2]) == pytest.approx(float(blind[6]) / 2, abs=0.1)
     assert [row[0] for row in others[:2]] == ["ECO, paper preset", "skip-gram, mean"]
     for row in others:
         assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:6]]), abs=0.1)
         assert float(row[8].split()[0]) == pytest.approx(float(ours[7]) - float(row[7]), abs=0.15)
 
-    header, *meanings = rows[26:39]
+    header, *meanings = rows[30:45]
     assert [cell.split()[0] for cell in header] == ["encoder", "flips", "idioms"]
-    assert [row[0] for row in meanings] == [row[0] for row in rows[1:13]]
-    averages = [meanings[1], *meanings[3:]]
+    assert [row[0] for row in meanings] == [row[0] for row in rows[1:15]]
+    averages = [meanings[3], *meanings[5:]]
     assert {row[1] for row in averages} == {"0.0 (0.0 to 0.0)"}
 
     start = next(at for at, row in enumerate(rows) if "job score" in row)
-    *jobs, _, order = rows[start + 1 :]
-    assert [row[0] for row in jobs] == [row[0] for row in rows[1:13]]
+    jobs = rows[start + 1 : start + 15]
+    frames, order = rows[start + 15 : start + 17]
+    assert [row[0] for row in jobs] == [row[0] for row in rows[1:15]]
     for row in jobs[1:]:
         assert float(row[7]) == pytest.approx(np.mean([float(c) for c in row[1:7]]), abs=0.1)
         lead = float(jobs[0][7]) - float(row[7])
         assert float(row[8].split()[0]) == pytest.approx(lead, abs=0.15)
     assert order[1] == ours[2]
-    assert float(order[3]) == pytest.approx(float(order[1]) - float(order[2]), abs=0.15)
+    assert frames[3] == "lost in a X Y !" and len(order) == len(frames)
 
     # Scores are kept, but not past the model that earned them.
     (timing,) = tmp_path.glob("cache/Word2Vec*sg=1*/timing.json")
@@ -67,7 +68,7 @@ def test_quality(run, script, job_folder, meaning_folder, monkeypatch, tmp_path)
     scored, averages = [], script("quality").averages
     monkeypatch.setattr(script("quality"), "averages", lambda wv: scored.append(wv) or averages(wv))
     again = run("quality", "--size", "1m")
-    assert len(scored) == 1 and again[:39] == rows[:39] and again[start:] == rows[start:]
+    assert len(scored) == 1 and again[:45] == rows[:45] and again[start:] == rows[start:]
     assert [row[2:] for row in again if row[0] == "skip-gram"] == [["77", "88"]]
 
 
