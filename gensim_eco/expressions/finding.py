@@ -1,8 +1,8 @@
 """Finding a corpus's fixed expressions: words that stand together far more often than by chance.
 
-An expression is two or three words in a row, or two with up to two links between them, as in "state
-of the art". A link is a very common word. The counts are exact and spill to a temporary
-file, so memory does not grow with the corpus, and nothing is left to chance.
+An expression is two or three words in a row, or two with two links between them, as in "state of
+the art". A link is a very common word. The counts are exact and spill to a temporary file, so
+memory does not grow with the corpus, and nothing is left to chance.
 """
 
 import tempfile

@@ -71,8 +71,8 @@ def adapted_contents(wv: EcoKeyedVectors, teacher: EcoKeyedVectors, corpus: Corp
     rare_words = [word for word in corpus_counts if word not in wv.key_to_index]
 
     # The teacher's view of a word is its row, or else what its pieces or its letters give.
-    composition = "headed" if _is_headed(teacher) else "weighted"
-    guesses = teacher.encode([_pieces(teacher, key) for key in wv.index_to_key], composition)
+    pieces = [_pieces(teacher, key) for key in wv.index_to_key]
+    guesses = teacher.encode(pieces, _weighing_composition(teacher))
 
     words = wv.index_to_key + rare_words
     with stored_ids(corpus.ids({word: place for place, word in enumerate(words)})) as ids:
@@ -93,6 +93,11 @@ def _is_headed(wv: EcoKeyedVectors) -> bool:
     return composition_named(wv.composition).headed
 
 
+def _weighing_composition(wv: EcoKeyedVectors) -> str:
+    """The composition nearest to `wv`'s that gives each part of a vector a fixed length."""
+    return "headed" if _is_headed(wv) else "weighted"
+
+
 def _with_terms_and_grammar(
     contents: Export, teacher: EcoKeyedVectors, keys: list[Any], placed: np.ndarray, ids: StoredIds
 ) -> Export:
@@ -103,7 +108,9 @@ def _with_terms_and_grammar(
         if row != _ABSENT:
             spellings[key] = teacher.index_to_key[row]
 
-    without_rare_words = (np.where(p < len(keys), p, UNKNOWN) for p in ids.sentence_pieces())
+    without_rare_words = (
+        np.where(piece < len(keys), piece, UNKNOWN) for piece in ids.sentence_pieces()
+    )
     topics = placed[:, teacher.layout.topic]
     expressions, rows = rows_from_contexts(keys, topics, without_rare_words)
     terms = joined_terms(teacher, keys, spellings, expressions, TERM_SHARE * rows)
@@ -204,7 +211,7 @@ def _with_words(
         counts=np.append(old.counts, counts[is_new_key]),
         weights=np.append(old.weights, weights[is_new_key]),
         words=Table(table),
-        composition="headed" if _is_headed(wv) else "weighted",
+        composition=_weighing_composition(wv),
         about={name: value for name, value in old.about.items() if name in _INHERITED_META},
     )
 

@@ -43,11 +43,13 @@ def distill(
     """Give a trained model a teacher's meanings. The result encodes without the teacher.
 
     A teacher that is itself ECO vectors with a spelling part, such as "en", is adapted: the result
-    has its columns, and the words of both. It is asked nothing, so `phrases`, `seed` and
-    `checkpoint` have no use, and a warning says so.
+    has its columns, terms and grammar, and the words of both. It is asked nothing, so `phrases`,
+    `seed` and `checkpoint` have no use, and a warning says so.
 
     Any other teacher is asked about texts of the corpus. The result keeps `wv`'s words, its order
     part and its width, which grows only if it is under 32 or has no spelling part.
+
+    Either way, the corpus's fixed expressions get rows of their own, in the result's `terms`.
 
     Args:
         wv: the vectors of a model that was trained on the sentences. They are not changed.
@@ -56,7 +58,7 @@ def distill(
         corpus_file: tokenized text, in place of `sentences`.
         encoding: of that file, if it is not UTF-8 and has no byte order mark.
         phrases: how many texts to put to the teacher at most, 150,000 by default. Up to half are
-            single words.
+            single words, and up to a fifth are fixed expressions.
         seed: one seed, with the same answers, gives the same vectors. 1 by default.
         checkpoint: a folder that keeps the teacher's answers, for a later call to go on from.
         progress: is passed the share of the work that is done, from 0 to 1.

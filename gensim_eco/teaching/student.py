@@ -35,7 +35,8 @@ SPELLING_COLUMNS = 0.2  # as a share of all columns
 TRAINED_TOPIC_LENGTH = 0.3  # of the trained model's topic part, beside the teacher's unit answer
 CENTRING = 0.5  # the share of the answers' mean that is removed
 WHITENING = 0.25  # each axis is divided by its variance to this power
-TERM_SHARE = 1.0  # how far a term's row takes its words' sum toward the answer
+TERM_SHARE = 0.8  # how far a term's row takes its words' sum toward the answer
+ROLE_SHARE = 0.6  # of an untaught model's role gains, since the topic part counts for more here
 _SAMPLE = 30_000  # answers whose principal axes are kept, and words that place the rest
 _NARROWEST = 32
 
@@ -195,7 +196,7 @@ def _student_grammar(wv: EcoKeyedVectors, layout: Layout) -> Grammar | None:
     """The trained model's grammar, with roles for the student's topic part."""
     if wv.grammar is None:
         return None
-    gains = role_gains(wv, wv.grammar.markers, layout.topic_size)
+    gains = np.float32(ROLE_SHARE) * role_gains(wv, wv.grammar.markers, layout.topic_size)
     return replace(wv.grammar, role_gains=gains)
 
 

@@ -166,7 +166,7 @@ def test_a_student_learns_an_idiom_from_its_teacher(trained, text, new_teacher, 
     assert len(teacher.asked) <= 4000
     [asked] = student.find_terms("hot dog")
     assert student.find_terms("hot dogs") == [asked]
-    assert nearness(student, asked, FOOD[:1]) > 0.95
+    assert nearness(student, asked, FOOD[:1]) > 0.9
     assert nearness(student, "dog hot", FOOD[:1]) < 0.7
     assert nearness(student, "sea lion", ["lion sea"]) > 0.8, "a literal one changes little"
     assert student.composition == "headed" and student.grammar.words == student.index_to_key
