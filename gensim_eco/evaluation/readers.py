@@ -274,7 +274,7 @@ def _pair_places(path: PathLike, file: PairFile) -> tuple[int, int, int]:
     if value_place is None:
         list(file.select(choice))  # The error of a row that does not fit would tell more.
         raise no_values
-    if not file.is_named(value_place):
+    if file.has_doubtful_name(value_place):
         raise file.unclear(
             f"a higher value in {file.described(value_place)} may not mean more alike"
         )

@@ -10,8 +10,8 @@ SECOND = re.compile(rf"b|right|second|target|tgt|positive|paraphrase|synonym|{_S
 EITHER = re.compile(r"(input)?phrase|text|sentence|term")
 _LABEL = re.compile(r"label|(is)?(similar|duplicate|match|same|equivalent)|isparaphrase")
 _SCORE = re.compile(r"score|similarity|weight|confidence")
-# Columns that are no part of the pair.
-ASIDE = re.compile(r"|q?id\d?|idx|index|unnamed\d*|notes?|comments?|lang(uage)?|negative")
+# Ids, notes and the like, which are neither a phrase nor a value. An empty name matches too.
+ID_OR_NOTE = re.compile(r"|q?id\d?|idx|index|unnamed\d*|notes?|comments?|lang(uage)?|negative")
 
 # The names that benchmarks use, which leave no doubt whatever other columns there are.
 _SIDE = "(phrase|text|term|word|sentence|question)"
@@ -22,7 +22,9 @@ _WHOSE = "(gold|human|mean|average)?(similarity|relatedness)?"
 _GOLD = re.compile(f"{_WHOSE}(score|label|similarity|relatedness|rating)|gold|similar|isduplicate")
 VALUES = (_LABEL, _SCORE, _GOLD)
 # Other names under which a higher value surely means more alike.
-ALIKE = re.compile(f"{_WHOSE}(sim|rel|simlex999|grade|judge?ment|human|mean|average|avg){{1,2}}")
+OTHER_SIMILARITY = re.compile(
+    f"{_WHOSE}(sim|rel|simlex999|grade|judge?ment|human|mean|average|avg){{1,2}}"
+)
 
 # The two sides of a glossary.
 _TERM = re.compile(
@@ -80,7 +82,7 @@ def choice_by_role(header: list[str]) -> Choice | None:
     names = [plain_name(name) for name in header]
     labels = find(names, _LABEL)
     scores = find(names, _SCORE)
-    not_phrases = labels + scores + find(names, ASIDE)
+    not_phrases = labels + scores + find(names, ID_OR_NOTE)
     others = [place for place in range(len(names)) if place not in not_phrases]
     # An unknown column may be the label, and without it every pair would count as similar.
     if len(labels) > 1 or (len(others) > 2 and not labels):

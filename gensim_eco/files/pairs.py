@@ -1,6 +1,16 @@
 """Finding the pairs in a file's rows: its header, and the cells of the phrases, label and score.
 
-Training and evaluation both read pairs through `PairFile`, so they accept the same files.
+A pair is two phrases, perhaps with a *value*: a label such as 1 or "no", or a score such as 0.8.
+A *place* is a column's number, counted from 0. Training and evaluation both read pairs through
+`PairFile`, so they accept the same files. They use it in four steps:
+
+1. Making one skips the comments and titles at the top, and keeps a sample of the rows below.
+2. `take_header` decides whether the first row holds the columns' names.
+3. `choose` finds the places of the phrases and the value: those that the user asked for, or else
+   by the names, or else by what the sample holds. It refuses a file that leaves them unclear.
+4. `select` gives every row's cells in those places.
+
+`pair_names` has the patterns of the names that headers use.
 """
 
 import logging
@@ -72,13 +82,19 @@ class PairFile:
         return len(fitting) > len(self.sample) / 2
 
     def select(self, places: Sequence[int | None]) -> Iterator[Row]:
-        """Every row's cells in these places. A place that is None gives None."""
+        """Every row's cells in these places. A place that is None gives None.
+
+        A row with more cells than the first is refused: a phrase may have been cut at a comma.
+        """
         used = {place for place in places if place is not None}
         needed = max(used) + 1
         width = len(self._first.cells)
-        if len(used) == 2 and not self._columns:
-            width = filled_width(self._first.cells)  # a last column with no name may be the label
-        # A phrase table has extras past its third field.
+        found_no_value = len(used) == 2 and not self._columns
+        if found_no_value:
+            # The first row may end in empty cells. A later row that fills one is refused too,
+            # since that may be a label, without which the pair would count as similar.
+            width = filled_width(self._first.cells)
+        # The rows of a phrase table, "a ||| b ||| score ||| ...", go on with any number of fields.
         is_open_ended = self.reader.separator == "|||" and width > 2
 
         for row in chain(self.sample, self._rest):
@@ -105,7 +121,9 @@ class PairFile:
 
         by_role = choice_by_role(self.names)
         in_order = choice_of_benchmark(self.names) or self._choice_by_content()
-        choice = (in_order or by_role) if to_score else (by_role or in_order)
+        if to_score and in_order:
+            return in_order
+        choice = by_role or in_order
         if choice:
             return choice
 
@@ -141,14 +159,18 @@ class PairFile:
             return set()
         return set(find([plain_name(name) for name in self.names], *pair_names.VALUES))
 
-    def is_named(self, place: int) -> bool:
-        """Whether the header leaves no doubt that this column is a label or a score."""
+    def has_doubtful_name(self, place: int) -> bool:
+        """Whether this column's name, such as "distance", may not mean that higher is more alike.
+
+        There is no such doubt if the user chose the column, or if it has no name but a number.
+        """
         if self._columns or not self.names:
-            return True
+            return False
         name = plain_name(self.names[place])
-        says_nothing = not name.strip("0123456789")
-        is_alike = bool(pair_names.ALIKE.fullmatch(name))
-        return says_nothing or is_alike or place in self.named_values()
+        if not name.strip("0123456789"):
+            return False
+        is_known = place in self.named_values() or pair_names.OTHER_SIMILARITY.fullmatch(name)
+        return not is_known
 
     def _text(self, row: Row, place: int | None) -> str | None:
         if place is None:
@@ -169,18 +191,29 @@ class PairFile:
         return chain(marked[start:], rows)
 
     def _is_comment(self, cells: list[str], below: list[str]) -> bool:
-        """A header or a phrase may start with "# " too, and then its row is like the one below."""
-        if len(cells) > 2 and is_value(cells[-1]):
+        """Whether a row that starts with "# " is a comment, and not a header or a pair.
+
+        `below` is the first row without that mark, which shows what the table's rows are like.
+        """
+        ends_in_value = len(cells) > 2 and is_value(cells[-1])
+        if ends_in_value:
             return False
+
         width = filled_width(cells)
-        if not max(filled_width(below), 2) <= width <= len(below):
+        least_width = max(filled_width(below), 2)
+        fits_the_table = least_width <= width <= len(below)
+        if not fits_the_table:
             return True
+
+        # It fits, but so may a sentence with commas. Any sign of a header or a pair keeps it.
+        if self._header or width == 2:
+            return False
+        if any(is_value(cell) for cell in cells):
+            return False
         names = _plain_names_with_gaps(cells)
-        has_known_name = bool(
-            find(names, *pair_names.VALUES, pair_names.ASIDE)
-            or self._asked_names.intersection(names)
-        )
-        return not (self._header or width == 2 or has_known_name or any(map(is_value, cells)))
+        if self._asked_names.intersection(names):
+            return False
+        return not find(names, *pair_names.VALUES, pair_names.ID_OR_NOTE)
 
     def _below_titles(self, rows: list[Row]) -> list[Row]:
         """The rows from the first that has several cells, if any has."""
@@ -205,22 +238,28 @@ class PairFile:
         cells = self._first.cells
         below = [row.cells for row in self.sample[1:]]
         names = [plain_name(cell) for cell in cells]
-        with_values = _places_of_values(cells, below)
+        # The places of what the first row holds: values, names of phrases, and names of values.
+        values = _places_of_values(cells, below)
         phrase_names = find(names, pair_names.FIRST, pair_names.EITHER, pair_names.SECOND)
-        value_names = set(find(names, *pair_names.VALUES)) - with_values
+        value_names = set(find(names, *pair_names.VALUES)) - values
 
-        # Beyond doubt: a value's name beside those of two phrases, or in a place after them.
+        # As in "text1, text2, score".
         if value_names and len(phrase_names) > 1:
             return True
-        if max(value_names, default=0) > 1 and not with_values:
+        # As in "old, new, score". In the first two places, "score" could be a pair's own phrase.
+        follows_two_columns = any(place >= 2 for place in value_names)
+        if follows_two_columns and not values:
             return True
 
         is_numbered = _counts_up([cell for cell in cells if cell])  # as pandas names columns
         if not is_numbered:
-            if with_values or (len(cells) > 2 and names[-1] in _MISSING_VALUES):
+            # A row with a value, or with "NaN" in a value's place, is a pair.
+            if values or (len(cells) > 2 and names[-1] in _MISSING_VALUES):
                 return False
+            # As in "source, target" and "text, label".
             if len(phrase_names) > 1 or (phrase_names and "label" in names):
                 return True
+            # What is left is only likely: "term, meaning", or a word above a column of numbers.
             if not pair_names.glossary_sides(names) and not _heads_values(names, below):
                 return False
         message = "%s, line %d: took %.80r for a header"
@@ -240,17 +279,19 @@ class PairFile:
                 columns[place] = cells
         texts = [place for place, cells in columns.items() if not _mostly_values(cells)]
 
-        aside = find(_plain_names_with_gaps(self.names), pair_names.ASIDE)
+        ignored = find(_plain_names_with_gaps(self.names), pair_names.ID_OR_NOTE)
         if len(columns) > 2 and len(texts) > 1:
             first = min(columns)
             if self._numbers_the_rows(first, columns[first]):
-                aside.append(first)
+                ignored.append(first)
 
-        named_width = filled_width(self.names) or width  # a last column with no name is in doubt
-        values = [place for place in columns if place not in texts + aside and place < named_width]
+        # A column beyond the header's last name could be anything, so it is not taken for a value.
+        named_width = filled_width(self.names) or width
+        taken = texts + ignored
+        values = [place for place in columns if place not in taken and place < named_width]
         # Beside a value, the only two texts are the phrases whatever they are called.
         if not (values and len(texts) == 2):
-            texts = [place for place in texts if place not in aside]
+            texts = [place for place in texts if place not in ignored]
         if len(texts) == 2 and len(values) < 2:
             return Choice(*texts, *values)
         return None
@@ -291,7 +332,10 @@ class PairFile:
         return Choice(*places)
 
     def _places_in_record(self, row: Row, places: Sequence[int | None]) -> Sequence[int | None]:
-        """The same columns in a JSON object with other keys than the first one's."""
+        """The same columns in a JSON object with other keys than the first one's.
+
+        They are found by the first object's keys, or else by what this one's own keys mean.
+        """
         keys = row.keys or []
         wanted = [None if place is None else self.names[place] for place in places]
         by_names = None
@@ -299,7 +343,9 @@ class PairFile:
             by_names = choice_by_role(keys) or choice_of_benchmark(keys)
         if by_names:
             has_value = by_names.label is not None or by_names.score is not None
-            if has_value != any(wanted[2:]):
+            value_keys_of_first = wanted[2:]  # `places` starts with those of the two phrases
+            first_has_value = any(value_keys_of_first)
+            if has_value != first_has_value:
                 problem = "only some records have a label. Give all of them one"
                 raise self.reader.error(row.line, problem)
 

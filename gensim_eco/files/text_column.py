@@ -65,7 +65,8 @@ def _cell_of_row(reader: Rows, row: Row, place: int | None, width: int) -> Any:
     if width > 1:
         reader.check_width(row, width)
     elif reader.separator:
-        # In a table of one column, the separator is text.
+        # A table of one column has no fields to separate. A row that was split all the same is
+        # one text, whose pieces are joined by spaces.
         return _cell_in_place([" ".join(row.cells)], place)
     return _cell_in_place(row.cells, place)
 

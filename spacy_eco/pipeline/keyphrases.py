@@ -1,7 +1,8 @@
 """Ranking a Doc's phrases by how well they say what it is about.
 
-The candidates are the Doc's noun runs. A small logistic model scores each from five features, and
-the best are then taken one by one, leaving out those that repeat an earlier one.
+The candidates are the Doc's noun runs: stretches of adjectives and nouns that end on a noun, such
+as "sparse linear systems". A small logistic model scores each from five features, and the best are
+then taken one by one, leaving out those that repeat an earlier one.
 """
 
 from dataclasses import dataclass
@@ -14,12 +15,13 @@ from .noun_runs import noun_runs
 from .phrase_model import PhraseModel
 from .span_words import span_words
 
-# What each feature adds to a phrase's log odds.
+# What each feature adds to a phrase's log odds. The weights were chosen on the dev part of Inspec,
+# a set of scientific abstracts with their keyphrases.
 _BY_LENGTH = np.array([-6.0, -4.0, -3.6, -4.0, -4.4])  # for 1 to 5 words
 _BY_COUNT = 0.9  # counts and places enter as logarithms, so they weigh more in a longer document
 _BY_PLACE = -0.55
 _BY_COSINE = 3.5  # with the mean of all mentions, which stands for the Doc's topic
-_BY_RARITY = 3.0
+_BY_RARITY = 3.0  # of the phrase's commonest word
 _OPENING = 10  # tokens, within which a place hardly matters
 
 
@@ -103,11 +105,15 @@ def _choose(
 
 
 def _rarity(words: list[str], model: PhraseModel) -> float:
-    """That of the commonest word, so that "new method" counts for less than "spectral method"."""
-    reader = model.reader
+    """How rare the phrase's commonest word was in the model's training text, up to 1.
+
+    So "new method" counts for less than "spectral method".
+    """
+    # The matcher's reader of names has the model's vocabulary, with a rarity for each key.
+    vocabulary = model.reader
     words = [word for word in words if word.strip() and word not in HYPHENS]
-    keys = [word if word in reader.keys else word.lower() for word in words]
-    return reader.rarities(keys).min()
+    keys = [word if word in vocabulary.keys else word.lower() for word in words]
+    return vocabulary.rarities(keys).min()
 
 
 def _stems(span: Span) -> list[str]:

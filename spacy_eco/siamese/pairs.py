@@ -171,7 +171,8 @@ class PairReader:
             return ()
         choice = file.choose()
         # Labels under an unknown name may be either way round, as the paper's "Output" is.
-        if choice.label is not None and self.min_score is None and not file.is_named(choice.label):
+        label = choice.label
+        if label is not None and self.min_score is None and file.has_doubtful_name(label):
             raise file.unclear()
         # A row with neither phrase is blank but for a number or a label.
         return (row for row in file.select(choice) if any(row.cells[:2]))
