@@ -1,4 +1,11 @@
-"""How the columns of a word vector are shared out among the tables."""
+"""How the columns of a word vector are shared out among the tables.
+
+A vector has up to three parts, side by side:
+
+    order     a table for each offset, -window to -1 and +1 to +window: what stands just there
+    topic     one table for what stands anywhere near the word
+    spelling  computed from the word's letters, and not trained
+"""
 
 from __future__ import annotations
 
@@ -6,6 +13,7 @@ from dataclasses import dataclass
 
 MAX_WINDOW = 1000
 MIN_SPELLED_SIZE = 24  # narrower vectors score worse on dev data with a spelling part than without
+_TOPIC_SHARE_BESIDE_SPELLING = 0.28  # of all columns
 
 
 @dataclass(frozen=True)
@@ -23,16 +31,22 @@ class Layout:
     shares: tuple[float, ...] = (0.35, 0.43, 0.22)
 
     def __post_init__(self) -> None:
-        numbers = (self.size, self.window, self.width, self.topic_size, self.spelling_size)
-        if not (
-            all(type(number) is int for number in numbers)
-            and min(self.window, self.width, self.topic_size + 1, self.spelling_size + 1) >= 1
-            and self.positional_size + self.topic_size <= self.trained_size
-            and len(self.shares) == 3
-            and min(self.shares) > 0
-        ):
+        if not self._is_consistent():
             raise ValueError(f"The parts of {self} do not fit its size.")
         object.__setattr__(self, "shares", tuple(self.shares))  # JSON gives a list
+
+    def _is_consistent(self) -> bool:
+        """Whether the numbers, which may come from a file, describe a vector."""
+        numbers = (self.size, self.window, self.width, self.topic_size, self.spelling_size)
+        if any(type(number) is not int for number in numbers):
+            return False
+        if self.window < 1 or self.width < 1:
+            return False
+        if self.topic_size < 0 or self.spelling_size < 0:
+            return False
+        if self.positional_size + self.topic_size > self.trained_size:
+            return False
+        return len(self.shares) == 3 and min(self.shares) > 0
 
     @classmethod
     def plan(cls, size: int, window: int, topic_size: int | None, spelling: bool = False) -> Layout:
@@ -47,19 +61,29 @@ class Layout:
             raise ValueError(f"topic_size is {topic_size}. Use 0 for no topic part.")
         room = size - (topic_size or 0)
         if room < 2:
+            cure = "Raise vector_size or lower topic_size" if topic_size else "Raise vector_size"
             raise ValueError(
                 f"vector_size={size} leaves {room} columns for the two sides of a word, which "
-                "need at least 2. Raise vector_size" + (" or lower topic_size." * bool(topic_size))
+                f"need at least 2. {cure}."
             )
         window = min(window, room // 2)
-        if topic_size is None and spelling and size >= max(6 * window, MIN_SPELLED_SIZE):
-            width, topic_size = _rounded(size // (6 * window)), _rounded(round(0.28 * size))
-            return cls(size, window, width, topic_size, size - 2 * window * width - topic_size)
+        offset_count = 2 * window
+
+        if topic_size is None and spelling and size >= max(3 * offset_count, MIN_SPELLED_SIZE):
+            # The offsets get a third of the columns, and spelling what the topic part leaves.
+            width = _rounded(size // (3 * offset_count))
+            topic_size = _rounded(round(_TOPIC_SHARE_BESIDE_SPELLING * size))
+            spelling_size = size - offset_count * width - topic_size
+            return cls(size, window, width, topic_size, spelling_size)
+
         if topic_size is None:
-            width = _rounded(max(size // (3 * window), 1))
+            two_thirds = 2 * size // 3
+            width = _rounded(max(two_thirds // offset_count, 1))
         else:
-            width = room // (2 * window)
-        return cls(size, window, width, 0 if topic_size == 0 else size - 2 * window * width)
+            width = room // offset_count
+        if topic_size == 0:
+            return cls(size, window, width, topic_size=0)
+        return cls(size, window, width, topic_size=size - offset_count * width)
 
     @property
     def offsets(self) -> list[int]:
@@ -94,7 +118,10 @@ class Layout:
     @property
     def tables(self) -> list[slice]:
         """The columns of each table that trains on its own: the offsets, then the topic part."""
-        return [*map(self.columns, self.offsets), *[self.topic] * bool(self.topic_size)]
+        tables = [self.columns(offset) for offset in self.offsets]
+        if self.topic_size:
+            tables.append(self.topic)
+        return tables
 
     def columns(self, offset: int) -> slice:
         """The columns of one offset."""
@@ -103,10 +130,15 @@ class Layout:
                 f"There is no offset {offset}: this model has -{self.window} to -1 and "
                 f"1 to {self.window}."
             )
-        start = (self.window + offset - (offset > 0)) * self.width
+        tables_before = self.window + offset
+        if offset > 0:
+            tables_before -= 1  # there is no table for the offset 0
+        start = tables_before * self.width
         return slice(start, start + self.width)
 
 
 def _rounded(width: int) -> int:
     """Training pads rows to eight floats, so a multiple of eight costs nothing extra."""
-    return width if width < 16 else round(width / 8) * 8
+    if width < 16:
+        return width  # rounding would change it by too large a share
+    return round(width / 8) * 8
