@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gensim_eco import EcoMatcher
 from gensim_eco.files.cells import as_text
-from gensim_eco.files.formats import OUTPUT_SUFFIXES, check_installed, named_format
+from gensim_eco.files.formats import TABLE_SUFFIXES, check_installed, named_format
 from gensim_eco.files.opening import open_table
 from gensim_eco.files.rows import RowOptions
 from gensim_eco.files.streams import STDIN
@@ -54,17 +54,23 @@ def match_files(
     topn: int,
     threshold: float,
     force: bool,
+    shared_encoding: str | None = None,
 ) -> Counter[str]:
-    """Write the left rows with their matches. Counts the "matched", "unmatched" and "blank"."""
+    """Write the left rows with their matches. Counts the "matched", "unmatched" and "blank".
+
+    `shared_encoding` is an encoding that the user gave without saying for which file.
+    """
     if left.path == right.path == STDIN:
         raise ValueError("Only one of the two files can be stdin. Save the other first.")
     counts = Counter[str]()
     with (
         _writer(output, force, left.path, right.path) as write,
-        _opened(left) as queries,
-        _opened(right) as names,
+        _opened(left, output) as queries,
+        _opened(right, output) as names,
     ):
         check_column_is_used((queries, left.options), (names, right.options))
+        if shared_encoding:
+            _warn_of_shared_encoding(queries, names, shared_encoding)
         lookup = _Lookup(names, is_ranked=topn > 1)
         encoder = load_model(model)
         logger.info("Looking for %s among %s.", _described(queries), _described(names))
@@ -89,7 +95,7 @@ def dedupe_file(
     source: Source, output: Output, model: str, threshold: float, force: bool
 ) -> list[int]:
     """Write the rows with their groups, and give each group's size. Blank rows are in none."""
-    with _writer(output, force, source.path) as write, _opened(source) as table:
+    with _writer(output, force, source.path) as write, _opened(source, output) as table:
         check_column_is_used((table, source.options))
         encoder = load_model(model)
         logger.info("Grouping %s.", _described(table))
@@ -187,14 +193,16 @@ def _grouped_blocks(table: Table, groups: Iterator[int], sizes: Counter[int]) ->
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[Table]:
-    """The table, once it is sure that the matcher takes every name in it."""
+def _opened(source: Source, output: Output) -> Iterator[Table]:
+    """The table, once it is sure that the matcher takes its names, and the output its types."""
     with ExitStack() as stack:
         try:
             table = stack.enter_context(open_table(source.path, source.options))
         except Undecodable as error:
             raise Undecodable(error.cause, source.encoding_argument) from None
         table.check_texts(table.place, longest=LONGEST)
+        if isinstance(output, Path) and named_format(output) == "parquet":
+            table.unify_types()
         yield table
 
 
@@ -213,10 +221,25 @@ def _writer(
             )
         if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
             raise ValueError(f"{output} would become a part of {path}. Write it elsewhere.")
-    check_output_file(output, force, *OUTPUT_SUFFIXES)
+    check_output_file(output, force, *TABLE_SUFFIXES)
     check_installed(named_format(output))
     with replacing(output) as partial:
         yield lambda table: table.write(partial)
+
+
+def _warn_of_shared_encoding(left: Table, right: Table, encoding: str) -> None:
+    """UTF-8 is valid in most other encodings too, so reading it wrongly raises no error."""
+    is_utf_8 = encoding.lower().replace("_", "-").startswith(("utf-8", "utf8"))
+    if is_utf_8 or left.source == right.source:
+        return
+    if left.obeys_encoding and right.obeys_encoding:
+        logger.warning(
+            "both %s and %s are read as %s, which garbles a file that is UTF-8. For one file "
+            "alone, give `left_encoding` or `right_encoding`.",
+            left.source,
+            right.source,
+            encoding,
+        )
 
 
 def _described(table: Table) -> str:

@@ -14,10 +14,10 @@ from typing import Any
 import pyarrow as pa
 
 from .cells import IsoTime, is_filled
+from .zoned_times import zoned_texts
 
 _NANOSECONDS_IN_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
-# The end of a time as Arrow prints it: perhaps a fraction of a second, and perhaps a zone.
-_END_OF_TIME = re.compile(r"(?<=:\d\d)(?:\.(\d+))?(Z|[-+]\d{4})?$")
+_FRACTION_OF_SECOND = re.compile(r"\.(\d+)")
 
 
 @dataclass
@@ -52,6 +52,12 @@ class ArrowColumn:
 def columns_of(table: pa.Table) -> list[ArrowColumn]:
     """The table's columns. No data is copied."""
     return [ArrowColumn(table.column(place), field) for place, field in enumerate(table.schema)]
+
+
+def table_of(columns: list[ArrowColumn]) -> pa.Table:
+    """The reverse of `columns_of`."""
+    schema = pa.schema([column.field for column in columns])
+    return pa.table([column.array for column in columns], schema=schema)
 
 
 def _cells(array: pa.Array, field: pa.Field) -> list[Any]:
@@ -123,32 +129,22 @@ def _lists(array: pa.Array) -> list[list[Any] | None]:
 
 
 def _printed_times(array: pa.Array) -> list[str | None]:
-    """Arrow's text. Past the year 32767, that is "<value out of range: ...>" with the number."""
-    printed = array.cast(pa.string()).to_pylist()
-    if not getattr(array.type, "tz", None):
-        return printed
-    # With a zone, Arrow does not notice, and prints a wrong date.
-    without_zone = array.cast(pa.timestamp(array.type.unit)).cast(pa.string()).to_pylist()
-    for row, text in enumerate(without_zone):
-        if text and text.startswith("<"):
-            printed[row] = text
-    return printed
+    """Each as text. Past the year 32767, that is "<value out of range: ...>" with the number."""
+    if pa.types.is_timestamp(array.type) and array.type.tz:
+        return zoned_texts(array)
+    return array.cast(pa.string()).to_pylist()
 
 
 def _iso_time(printed: str) -> IsoTime:
-    """Arrow's text without a fraction's idle zeros, and with the zone as in +01:00."""
-    end = _END_OF_TIME.search(printed)
-    if end is None:
+    """The same text with no fraction of a second, or with 6 or 9 digits of it, as it needs."""
+    found = _FRACTION_OF_SECOND.search(printed)
+    if found is None:
         return IsoTime(printed)
-    text = printed[: end.start()]
-    fraction = (end[1] or "").rstrip("0")
+    fraction = found[1].rstrip("0")
     if fraction:
         digits = 6 if len(fraction) <= 6 else 9
-        text += "." + fraction.ljust(digits, "0")
-    if end[2]:
-        zone = end[2].replace("Z", "+0000")
-        text += f"{zone[:3]}:{zone[3:]}"
-    return IsoTime(text)
+        fraction = "." + fraction.ljust(digits, "0")
+    return IsoTime(printed[: found.start()] + fraction + printed[found.end() :])
 
 
 def _duration(count: int | None, unit: str) -> datetime.timedelta | str | None:

@@ -3,6 +3,7 @@
 A cell is a plain Python value, or one of the classes here, which keep what Python's would lose.
 """
 
+import datetime
 import json
 import math
 import re
@@ -85,6 +86,8 @@ def as_text(cell: Any) -> str:
         return value.decode(errors="backslashreplace")
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if isinstance(value, datetime.timedelta) and value.days < 0:
+        return _negative_duration(value)
     return str(value)
 
 
@@ -153,6 +156,16 @@ def filled_width(cells: Sequence[Any]) -> int:
     while width and not is_filled(cells[width - 1]):
         width -= 1
     return width
+
+
+def _negative_duration(duration: datetime.timedelta) -> str:
+    """As in -0:00:05, for Python's "-1 day, 23:59:55".
+
+    Days are counted as hours, since a minus before them is read as theirs alone.
+    """
+    hours, rest = divmod(-duration, datetime.timedelta(hours=1))
+    minutes_and_seconds = str(rest).removeprefix("0:")
+    return f"-{hours}:{minutes_and_seconds}"
 
 
 def _masked(number: int, mask: str) -> str:

@@ -36,9 +36,10 @@ _SUFFIXES_OF_FORMAT = {
     "old office": ".doc .xls .ppt .msg",
     "image": ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .heic .avif .ico .psd",
     "archive": ".zip .tar .tgz .7z .rar .jar .whl",
+    "npy": ".npy",
     "binary": (
         ".mp3 .m4a .wav .flac .ogg .mp4 .mov .avi .mkv .webm .ttf .otf .woff .woff2 .eot "
-        ".exe .dll .so .dylib .pyc .class .lnk .bin .db .sqlite .npy .npz .pkl .pickle .pt .h5 "
+        ".exe .dll .so .dylib .pyc .class .lnk .bin .db .sqlite .npz .pkl .pickle .pt .h5 "
         ".safetensors .feather .arrow .orc .avro"
     ),
 }
@@ -52,7 +53,17 @@ _COMPRESSION_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$")
 DELIMITED_FORMATS = ("csv", "tsv")
 JSON_FORMATS = ("json", "jsonl")
 BINARY_TABLE_FORMATS = ("xlsx", "parquet")
-OUTPUT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet")
+
+# What the commands write.
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet")
+VECTOR_SUFFIXES = (".npy", ".jsonl", ".ndjson")
+PATTERN_SUFFIXES = (".jsonl",)  # spaCy's EntityRuler opens no other
+PLOT_SUFFIXES = (".png", ".svg")
+
+# How a workbook or a Parquet file starts. Both marks hold control codes, as no text does.
+_TABLE_OF_MARK = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet"}
+# How one may start that has a password or is damaged, which its reader then reports.
+_MARKS_OF_UNREADABLE_TABLES = (b"\xd0\xcf\x11\xe0", b"PAR1", b"PARE", b"\0\0\0\0")
 _LIBRARY_OF_FORMAT = {"xlsx": "openpyxl", "parquet": "pyarrow"}
 
 
@@ -70,6 +81,7 @@ class NotText(NamedTuple):
 
 _SAVE_COLUMN = "Save the column that you need as plain text"
 _SAVE_DOCUMENT = "Save it as plain text, or a spreadsheet as xlsx without a password"
+_BINARY = NotText("binary data", "Give the text that it was made from", may_be_text=True)
 _NOT_TEXT = {
     "xlsx": NotText("an Excel workbook", _SAVE_COLUMN),
     "parquet": NotText("a Parquet file", _SAVE_COLUMN),
@@ -80,7 +92,8 @@ _NOT_TEXT = {
     "old office": NotText("a Word or other office document", _SAVE_DOCUMENT, may_be_text=True),
     "image": NotText("an image", "Get any text in it with an OCR program"),
     "archive": NotText("an archive", "Unpack it first"),
-    "binary": NotText("binary data", "Give the text that it was made from", may_be_text=True),
+    "npy": _BINARY,
+    "binary": _BINARY,
     "lock": NotText("the lock file of an open Word or Excel document", "Give the document itself"),
 }
 
@@ -115,8 +128,13 @@ def named_format(path: PathLike) -> str | None:
     return _FORMAT_OF_SUFFIX.get(suffix)
 
 
-def not_text(path: PathLike) -> NotText | None:
-    """What the file is, if its name says that it is not text."""
+def not_text(path: PathLike, start: bytes | None = None) -> NotText | None:
+    """What the file is, if its name says that it is not text.
+
+    Given its `start`, a text that is only called .xlsx or .parquet counts as text.
+    """
+    if start is not None and is_binary_table(path) and not binary_table_format(path, start):
+        return None
     return _NOT_TEXT.get(named_format(path) or "")
 
 
@@ -126,17 +144,18 @@ def is_binary_table(path: PathLike) -> bool:
 
 
 def binary_table_format(path: PathLike, start: bytes) -> str | None:
-    """Either "xlsx" or "parquet", or None if the file is neither."""
-    if is_binary_table(path):
-        return named_format(path)
+    """Either "xlsx" or "parquet", or None if the file is neither.
+
+    The start decides: a table in a pipe has no name, and some programs call a CSV file .xlsx.
+    """
     other = not_text(path)
-    if other and not other.may_be_text:
-        return None
-    # A table that comes through a pipe has no name. Both marks hold control codes, as no text does.
-    if start.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    if start.startswith(b"PAR1\x15"):
-        return "parquet"
+    if other and not other.may_be_text and not is_binary_table(path):
+        return None  # such as a Word document, which starts as a workbook does
+    for mark, format in _TABLE_OF_MARK.items():
+        if start.startswith(mark):
+            return format
+    if is_binary_table(path) and (not start or start.startswith(_MARKS_OF_UNREADABLE_TABLES)):
+        return named_format(path)
     return None
 
 

@@ -19,7 +19,7 @@ from .row_table import RowTable
 from .rows import RowOptions, Rows
 from .streams import name_of, open_bytes, seekable
 from .tables import Table
-from .text import decoded
+from .text import decoded, has_byte_order_mark
 
 
 @contextmanager
@@ -50,9 +50,10 @@ def rows_in(
     source = name_of(path)
     if format == "parquet":
         from . import parquet
+        from .parquet_file import ParquetFile
 
         with seekable(data, path) as file:
-            yield parquet.read_rows(parquet.ParquetFile(file, source), options)
+            yield parquet.read_rows(ParquetFile(file, source), options)
     elif format == "xlsx":
         from . import xlsx
 
@@ -79,15 +80,19 @@ def open_table(path: PathLike, options: RowOptions) -> Iterator[Table]:
 
     with ExitStack() as stack:
         data = stack.enter_context(open_bytes(path))
-        if formats.binary_table_format(path, data.peek()) == "parquet":
+        start = data.peek()
+        format = formats.binary_table_format(path, start)
+        if format == "parquet":
             formats.check_installed("parquet")
-            from .parquet import ParquetFile, ParquetTable
+            from .parquet import ParquetTable
+            from .parquet_file import ParquetFile
 
             file = stack.enter_context(seekable(data, path))
             yield ParquetTable(ParquetFile(file, name_of(path)), options)
         else:
             with rows_in(data, path, options, formats.expected_rows(path), exact=True) as rows:
                 table = stack.enter_context(closing(RowTable(rows, options)))
+            table.obeys_encoding = format is None and not has_byte_order_mark(start)
             yield table
 
 
@@ -101,8 +106,10 @@ def _parquet_parts(folder: Path) -> list[Path]:
         if any(name.startswith("_") for name in file.relative_to(folder).parts):
             continue
         with file.open("rb") as stream:
-            if formats.binary_table_format(file, stream.peek()) == "parquet":
-                parts.append(file)
+            format = formats.binary_table_format(file, stream.peek())
+        # A part that is damaged must be reported, and not left out.
+        if "parquet" in (format, formats.named_format(file)):
+            parts.append(file)
     return parts
 
 
@@ -118,6 +125,7 @@ def _table_of_folder(folder: Path, options: RowOptions) -> Table:
             f"{folder} is a folder without Parquet files. Give a table, or a list of names."
         )
     formats.check_installed("parquet")
-    from .parquet import ParquetFolder, ParquetTable
+    from .parquet import ParquetTable
+    from .parquet_folder import ParquetFolder
 
     return ParquetTable(ParquetFolder(folder, parts), options)

@@ -1,91 +1,26 @@
-"""Reading a Parquet file, or a folder of them as Spark, Hive and Dask write it.
+"""A Parquet file, or a folder of them, as a whole `Table` or as `Rows`.
 
 It needs the extra `tables`.
 """
 
-import re
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, BinaryIO
-from urllib.parse import unquote
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from .arrow_columns import columns_of
+from .arrow_columns import ArrowColumn, columns_of, table_of
 from .columns import place_of
+from .pandas_index import named_range_index
+from .parquet_categories import overflows, widened, widened_field
+from .parquet_file import ParquetFile
+from .parquet_folder import ParquetFolder
 from .rows import Row, RowOptions, Rows
-from .tables import ROWS_IN_BLOCK, Block, Table, chosen_place
+from .tables import ROWS_IN_BLOCK, Block, CellColumn, Column, Table, chosen_place
+
+logger = logging.getLogger(__name__)
 
 _ROWS_OF_TEXT_AT_ONCE = 1024
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-
-
-class ParquetFile:
-    """The rows of one file, in batches."""
-
-    def __init__(self, file: BinaryIO, source: str) -> None:
-        self.source = source
-        with _reading(source):
-            # Spark's old timestamps wrap in nanoseconds, Arrow's default: 9999 would be 1816.
-            self._file = pq.ParquetFile(file, coerce_int96_timestamp_unit="us", pre_buffer=False)
-        self.schema = self._file.schema_arrow
-        self.row_count = self._file.metadata.num_rows
-
-    def batches(self, most_rows: int, names: list[str] | None = None) -> Iterator[pa.Table]:
-        """The rows in order, with the named columns or all."""
-        with _reading(self.source):
-            # Arrow can't join row groups in one batch if they have nested categories.
-            for group in range(self._file.num_row_groups):
-                for batch in self._file.iter_batches(most_rows, [group], names):
-                    yield pa.Table.from_batches([batch])
-
-
-class ParquetFolder:
-    """The rows of a folder's files, as if they were one. A subfolder year=2024 adds a column.
-
-    `pyarrow.dataset` would drop any column that the first file lacks, and the zero of zip=0501.
-    """
-
-    def __init__(self, folder: Path, files: list[Path]) -> None:
-        self.source = str(folder)
-        self._keys_of_file = {
-            file: _partition_keys(file.relative_to(folder))
-            for file in sorted(files, key=_numbers_in_order)
-        }
-        self.row_count = 0
-        schemas = []
-        for file in self._keys_of_file:
-            with file.open("rb") as stream:
-                part = ParquetFile(stream, str(file))
-            self.row_count += part.row_count
-            schemas.append(part.schema)
-        try:
-            self.schema = pa.unify_schemas(schemas, promote_options="permissive")
-        except pa.ArrowException as error:
-            raise ValueError(
-                f"The files in {folder} are not parts of one table ({error}). Give one of them."
-            ) from None
-        for place, field in enumerate(self.schema):
-            if any(field.name not in schema.names for schema in schemas):
-                self.schema = self.schema.set(place, field.with_nullable(True))
-        for field in _partition_fields(list(self._keys_of_file.values())):
-            if field.name not in self.schema.names:
-                self.schema = self.schema.append(field)
-
-    def batches(self, most_rows: int, names: list[str] | None = None) -> Iterator[pa.Table]:
-        """The rows in order, with the named columns or all."""
-        schema = pa.schema([self.schema.field(name) for name in names or self.schema.names])
-        for file, keys in self._keys_of_file.items():
-            with file.open("rb") as stream:
-                part = ParquetFile(stream, str(file))
-                stored = [name for name in schema.names if name in part.schema.names]
-                # With no column at all, a batch would not tell how many rows it has.
-                for batch in part.batches(most_rows, stored or part.schema.names[:1]):
-                    arrays = [_array_in_part(batch, keys, field) for field in schema]
-                    yield pa.table(arrays, schema=schema)
 
 
 class ParquetTable(Table):
@@ -100,19 +35,45 @@ class ParquetTable(Table):
         self.metadata = parquet.schema.metadata
         self.place = chosen_place(self.source, self.names, options)
 
+        self._widened_places = list(_places_with_too_many_categories(parquet))
+        for place in self._widened_places:
+            self.types[place] = widened_field(self.types[place])
+
+        # An index that fits its file has become a column by now.
+        lost_index = named_range_index(parquet.schema)
+        if lost_index:
+            logger.warning(
+                "%s does not store which row has which value of pandas' index %r, so that is no "
+                "column. To keep it, write the table with index=True.",
+                self.source,
+                lost_index.name,
+            )
+
     def __len__(self) -> int:
         return self._parquet.row_count
 
     def blocks(self, most_rows: int = ROWS_IN_BLOCK) -> Iterator[Block]:
-        return map(_block, self._parquet.batches(most_rows))
+        for batch in self._parquet.batches(most_rows):
+            yield Block(list(self._columns(batch)), len(batch))
 
     def whole(self) -> Block:
-        batches = list(self._parquet.batches(ROWS_IN_BLOCK))
-        table = pa.concat_tables(batches or [self._parquet.schema.empty_table()]).combine_chunks()
-        return _block(table)
+        batches = list(self._parquet.batches(ROWS_IN_BLOCK)) or [self._parquet.schema.empty_table()]
+        pieces_of_columns = zip(*map(self._columns, batches), strict=True)
+        return Block([_joined(pieces) for pieces in pieces_of_columns], len(self))
 
     def numbered_cells(self, place: int) -> Iterator[tuple[int, Any]]:
         return enumerate(_cells_of_column(self._parquet, place), 1)
+
+    def unify_types(self) -> None:
+        if isinstance(self._parquet, ParquetFolder):
+            self._parquet.unify_types()
+
+    def _columns(self, batch: pa.Table) -> list[ArrowColumn]:
+        columns = columns_of(batch)
+        for place in self._widened_places:
+            field = widened_field(columns[place].field)
+            columns[place] = ArrowColumn(columns[place].array.cast(field.type), field)
+        return columns
 
 
 def read_rows(parquet: ParquetFile, options: RowOptions) -> Rows:
@@ -134,7 +95,34 @@ def _block(table: pa.Table) -> Block:
     return Block(list(columns_of(table)), len(table))
 
 
+def _joined(pieces: tuple[ArrowColumn, ...]) -> Column:
+    """The pieces as one column: an Arrow array if they have one type, and otherwise a list."""
+    field = pieces[0].field
+    if any(piece.field.type != field.type for piece in pieces):
+        return CellColumn([cell for piece in pieces for cell in piece.cells()])
+    chunks = [chunk for piece in pieces for chunk in piece.array.chunks]
+    # Rows are taken faster from one chunk. A table keeps several if one can't hold them all.
+    table = table_of([ArrowColumn(pa.chunked_array(chunks, field.type), field)])
+    return ArrowColumn(table.combine_chunks().column(0), field)
+
+
+def _places_with_too_many_categories(parquet: ParquetFile | ParquetFolder) -> Iterator[int]:
+    """The columns whose index must be widened. Only those with a narrow one are read."""
+    for place, field in enumerate(parquet.schema):
+        if widened(field.type) != field.type:
+            pieces = _pieces_of_column(parquet, place, ROWS_IN_BLOCK)
+            if overflows(chunk for piece in pieces for chunk in piece.array.chunks):
+                yield place
+
+
 def _cells_of_column(parquet: ParquetFile | ParquetFolder, place: int) -> Iterator[Any]:
+    for piece in _pieces_of_column(parquet, place, _ROWS_OF_TEXT_AT_ONCE):
+        yield from piece.cells()
+
+
+def _pieces_of_column(
+    parquet: ParquetFile | ParquetFolder, place: int, most_rows: int
+) -> Iterator[ArrowColumn]:
     names = parquet.schema.names
     name = names[place]
     # Arrow finds a column by its name, which may be there twice, or be taken for a path: a.b
@@ -142,50 +130,5 @@ def _cells_of_column(parquet: ParquetFile | ParquetFolder, place: int) -> Iterat
     if names.count(name) == 1 and "." not in name:
         wanted = [name]
         place = 0
-    for batch in parquet.batches(_ROWS_OF_TEXT_AT_ONCE, wanted):
-        yield from columns_of(batch)[place].cells()
-
-
-def _partition_keys(file: Path) -> dict[str, str | None]:
-    """The values that the folders above a file give to its rows."""
-    keys = {}
-    for name in file.parent.parts:
-        key, equals, value = name.partition("=")
-        if equals:
-            keys[unquote(key)] = None if value == _NULL_PARTITION else unquote(value)
-    return keys
-
-
-def _partition_fields(keys_of_files: list[dict[str, str | None]]) -> Iterator[pa.Field]:
-    """A field for each key. It is of integers only if that changes no value's spelling."""
-    names = dict.fromkeys(name for keys in keys_of_files for name in keys)
-    for name in names:
-        values = [keys.get(name) for keys in keys_of_files]
-        are_integers = all(value is None or _PLAIN_INTEGER.fullmatch(value) for value in values)
-        yield pa.field(name, pa.int64() if are_integers else pa.string())
-
-
-def _array_in_part(batch: pa.Table, keys: dict[str, str | None], field: pa.Field) -> Any:
-    """One of the folder's columns for a batch of one file, which may not store it."""
-    if field.name in batch.column_names:
-        array = batch[field.name]
-    elif keys.get(field.name) is None:
-        array = pa.nulls(len(batch), field.type)
-    else:
-        array = pa.repeat(keys[field.name], len(batch))
-    return array.cast(field.type)
-
-
-def _numbers_in_order(path: Path) -> str:
-    """A key that sorts part.2 before part.10."""
-    return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), path.as_posix())
-
-
-@contextmanager
-def _reading(source: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError) as error:
-        raise ValueError(
-            f"{source} is not a whole Parquet file ({error}). Copy it again."
-        ) from None
+    for batch in parquet.batches(most_rows, wanted):
+        yield columns_of(batch)[place]

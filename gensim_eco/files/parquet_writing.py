@@ -1,6 +1,10 @@
 """Writing blocks of rows as Parquet. It needs the extra `tables`.
 
-A column that came from Parquet is written as the same Arrow array. Any other is converted.
+Each column has a `ColumnType`, which decides how it is written:
+
+- An Arrow field: the column came from Parquet, and is written as the same Arrow array.
+- str, int or float: its cells are converted to that type.
+- None: its cells may differ. It gets the one type that holds them all, or else becomes text.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,7 +17,7 @@ import pyarrow.parquet as pq
 
 from .arrow_columns import ArrowColumn
 from .cells import as_text, plain
-from .tables import ROWS_IN_BLOCK, Block, Column
+from .tables import ROWS_IN_BLOCK, Block, Column, ColumnType
 
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64()}
 # Under these keys other programs list a file's columns, and they would not see the added ones.
@@ -31,11 +35,11 @@ _LISTS_OF_COLUMNS = (
 def write_parquet(
     path: Path,
     names: list[str],
-    types: list[Any],
+    types: list[ColumnType],
     blocks: Iterable[Block],
     metadata: dict[bytes, bytes] | None,
 ) -> None:
-    """Write the blocks. `types` are as `Table.types`."""
+    """Write the blocks, with a name and a type for each column, and the source file's metadata."""
     metadata = {
         key: value
         for key, value in (metadata or {}).items()
@@ -68,7 +72,7 @@ def _row_groups(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     yield group
 
 
-def _arrow_table(blocks: list[Block], names: list[str], types: list[Any]) -> pa.Table:
+def _arrow_table(blocks: list[Block], names: list[str], types: list[ColumnType]) -> pa.Table:
     arrays = []
     fields = []
     for place, (name, kind) in enumerate(zip(names, types, strict=True)):
@@ -82,7 +86,7 @@ def _arrow_table(blocks: list[Block], names: list[str], types: list[Any]) -> pa.
     return pa.table(arrays, schema=pa.schema(fields))
 
 
-def _array(columns: list[Column], kind: Any) -> pa.Array | pa.ChunkedArray:
+def _array(columns: list[Column], kind: ColumnType) -> pa.Array | pa.ChunkedArray:
     """One column's parts as one array."""
     if isinstance(kind, pa.Field):
         chunks = []
@@ -90,6 +94,7 @@ def _array(columns: list[Column], kind: Any) -> pa.Array | pa.ChunkedArray:
             assert isinstance(column, ArrowColumn)
             chunks += column.array.chunks
         return pa.chunked_array(chunks, kind.type)
+    # Parquet has no place for a workbook's number format, so only each cell's value is kept.
     values = [plain(cell) for column in columns for cell in column.cells()]
     if kind is None:
         return _array_of_unknown_type(values)

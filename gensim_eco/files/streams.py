@@ -19,6 +19,8 @@ STDIN = Path("-")
 _BUFFER_SIZE = 1 << 16
 # xopen takes whatever starts with "BZh" for bzip2. The real thing goes on with a block or an end.
 _NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8P\x90))")
+# pzstd starts with a frame that readers skip, whose mark xopen does not know.
+_SKIPPABLE_ZSTD_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
 
 
 def name_of(path: PathLike) -> str:
@@ -42,8 +44,7 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
             file = io.BufferedReader(file)
 
         if not _NOT_BZIP2.match(file.peek()):
-            # What pzstd writes has no mark that xopen knows.
-            format = "zst" if Path(path).suffix.lower() == ".zst" else None
+            format = "zst" if _SKIPPABLE_ZSTD_FRAME.match(file.peek()) else None
             file = xopen(file, "rb", threads=0, format=format)
         checked = _CheckedReader(file, name_of(path))
         yield stack.enter_context(io.BufferedReader(checked, _BUFFER_SIZE))

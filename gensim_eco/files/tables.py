@@ -10,7 +10,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from .cells import Formula, Nested, as_phrase, as_text, is_filled, plain
 from .columns import place_of, places_named
@@ -21,6 +21,11 @@ logger = logging.getLogger(__name__)
 ROWS_IN_BLOCK = 16_384
 # Excel's errors, which a CSV file has as plain text.
 _ERROR_CODE = re.compile(r"#(N/A|NAME\?|(VALUE|REF|DIV/0|NUM|NULL|SPILL|CALC)!)")
+
+# What a column holds: a `pyarrow.Field` if it came from Parquet; str, int or float if all of its
+# cells are that; and None if they may differ, as in JSON and workbooks. pyarrow is an extra, so
+# its class can't be named here.
+ColumnType: TypeAlias = Any
 
 
 class Column(Protocol):
@@ -102,25 +107,27 @@ class Table(ABC):
         source: the file as messages call it.
         unit: what the numbers of its rows count: "line", "row" or "record".
         names: the cells of the header, or names made up for a file without one.
-        types: each column's Arrow field or Python type, or None where its cells may differ.
+        types: what each column holds.
         place: of the column that the user asked for.
         titles: the rows above the header.
         separator: of a delimited text.
         is_json: whether the file is JSON.
         is_list: whether it is a plain list, which has no header.
         metadata: of a Parquet file.
+        obeys_encoding: whether it is text without a byte order mark, so that `encoding` counts.
     """
 
     source: object
     unit: str
     names: list[Any]
-    types: list[Any]
+    types: list[ColumnType]
     place: int
     titles: Sequence[list[Any]] = ()
     separator: str | None = None
     is_json: bool = False
     is_list: bool = False
     metadata: dict[bytes, bytes] | None = None
+    obeys_encoding: bool = False
 
     @abstractmethod
     def __len__(self) -> int:
@@ -137,6 +144,9 @@ class Table(ABC):
     @abstractmethod
     def numbered_cells(self, place: int) -> Iterator[tuple[int, Any]]:
         """One column's cells, each with the number that its row has in the file."""
+
+    def unify_types(self) -> None:  # noqa: B027 (only a folder of Parquet files has work to do)
+        """From now on, give every block the `types`, as writing Parquet needs. Or refuse to."""
 
     def texts(self, place: int) -> Iterator[str]:
         """One column as names to work on."""

@@ -55,7 +55,7 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
 @contextmanager
 def decoded(data: io.BufferedReader, path: PathLike, encoding: str | None) -> Iterator[TextIO]:
     """`open_text`, for a file whose bytes are open already."""
-    other = not_text(path)
+    other = not_text(path, data.peek())
     if other and not other.may_be_text:
         raise _not_text_error(path, other)
     codec = codec_of(data.peek(), encoding)
@@ -79,6 +79,11 @@ def codec_of(start: bytes, encoding: str | None) -> str:
     except LookupError:
         raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
     return codec
+
+
+def has_byte_order_mark(start: bytes) -> bool:
+    """Whether a file that starts so names its own encoding, whatever the user gave."""
+    return start.startswith(tuple(_ENCODING_OF_MARK))
 
 
 def undecodable(path: PathLike, codec: str) -> Undecodable:

@@ -1,6 +1,7 @@
 """Writing a table with added columns, so that no cell changes, as far as the format allows."""
 
 import csv
+import datetime
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple, TextIO
 
 from .cells import as_json, as_text, is_blank, plain
 from .formats import JSON_FORMATS, named_format
-from .tables import Block, Table
+from .tables import Block, ColumnType, Table
 
 logger = logging.getLogger(__name__)
 
@@ -28,10 +29,10 @@ _NO_FORMULA = re.compile(
 
 
 class Added(NamedTuple):
-    """The name of an added column, and its type as in `Table.types`."""
+    """The name of an added column, and its type."""
 
     name: str
-    type: Any
+    type: ColumnType
 
 
 @dataclass
@@ -95,7 +96,7 @@ class ExtendedTable:
         taken = [as_text(name) for name in self.table.names]
         return self.table.names + _free_names([column.name for column in self.added], taken)
 
-    def _types(self) -> list[Any]:
+    def _types(self) -> list[ColumnType]:
         types = list(self.table.types)
         for column in self.added:
             # A column of another table has gaps here, even if it had none there.
@@ -143,6 +144,14 @@ def _free_names(wanted: list[str], taken: list[str]) -> list[str]:
     return names
 
 
+def _may_run_as_formula(cell: Any, text: str) -> bool:
+    if not _FORMULA_START.match(text):
+        return False
+    # The minus of a duration is a sign, like that of a number.
+    is_duration = isinstance(plain(cell), datetime.timedelta)
+    return not is_duration and not _NO_FORMULA.fullmatch(text.strip())
+
+
 def _delimited_lines(rows: Iterable[list[Any]], separator: str) -> Iterator[str]:
     """Each row as a line without its ending. No cell of it is a formula to a spreadsheet."""
     # `writerow` returns what `write` does. With CRLF as the ending, it quotes both CR and LF.
@@ -154,7 +163,7 @@ def _delimited_lines(rows: Iterable[list[Any]], separator: str) -> Iterator[str]
             text = as_text(cell)
             if separator == ";" and isinstance(plain(cell), float | Decimal):
                 text = text.replace(".", ",")  # where Excel saves semicolons, it reads these
-            elif _FORMULA_START.match(text) and not _NO_FORMULA.fullmatch(text.strip()):
+            elif _may_run_as_formula(cell, text):
                 text = f"'{text}"
                 guarded += 1
             texts.append(text)

@@ -26,6 +26,9 @@ MAX_COLUMNS = 16_384
 _MAX_CHARACTERS = 32_767
 _MAX_DIGITS = 15
 _FIRST_YEAR = 1900
+_LONGEST_DURATION = datetime.timedelta(days=2_958_465)
+# Excel rounds to milliseconds, so a later time would fall on the next day. The last has no next.
+_LAST_TIME_OF_DAY = datetime.time(23, 59, 59, 999_499)
 # XML can't hold control codes, so Excel spells them as in _x000D_. Text that looks so is escaped.
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _DAY = r"\d{4}-\d\d-\d\d"
@@ -130,11 +133,21 @@ def _parsed_time(text: IsoTime) -> Any:
 def _is_excels_number(value: Any) -> bool:
     """Whether it is a number that Excel does not round."""
     if isinstance(value, int | Decimal):
-        return len(Decimal(value).as_tuple().digits) <= _MAX_DIGITS
+        # A decimal column pads every fraction with zeros, which are no digits to lose.
+        whole, _, fraction = as_text(value).partition(".")
+        digits = (whole + fraction.rstrip("0")).lstrip("-0")
+        return len(digits) <= _MAX_DIGITS
     return isinstance(value, float) and math.isfinite(value)
 
 
 def _is_excels_time(value: Any) -> bool:
+    """Whether it is a date, a time or a duration that Excel can show."""
+    if isinstance(value, datetime.datetime):
+        return _is_excels_time(value.date()) and _is_excels_time(value.time())
     if isinstance(value, datetime.date):
         return value.year >= _FIRST_YEAR
-    return isinstance(value, datetime.time | datetime.timedelta)
+    if isinstance(value, datetime.time):
+        return value <= _LAST_TIME_OF_DAY
+    if isinstance(value, datetime.timedelta):
+        return datetime.timedelta(0) <= value <= _LONGEST_DURATION
+    return False

@@ -52,6 +52,7 @@ def encode(
     Example: spacy-eco encode en phrases.txt -o vectors.npy
     """
     from gensim_eco.encoder import Adapter
+    from gensim_eco.files.formats import VECTOR_SUFFIXES, named_format
     from gensim_eco.files.rows import RowOptions
     from gensim_eco.store.atomic import replacing
 
@@ -59,7 +60,7 @@ def encode(
     from ..outputs import check_output_file
 
     if output:
-        check_output_file(output, force, ".npy", ".jsonl", ".ndjson")
+        check_output_file(output, force, *VECTOR_SUFFIXES)
     encoder = Adapter(load_model(model), composition)
     width = encoder.encode([["a"]]).shape[1]  # refuses an unknown composition early
     options = RowOptions(on, header, sheet, delimiter, encoding, argument="on")
@@ -68,7 +69,7 @@ def encode(
         _write_json(batches, encoder, sys.stdout)
         return
     with replacing(output) as partial:
-        if output.suffix.lower() == ".npy":
+        if named_format(output) == "npy":
             _write_npy(batches, width, partial)
         else:
             with partial.open("w", encoding="utf-8") as file:

@@ -1,14 +1,11 @@
 """`spacy-eco match`: join each row of one table to its match in another."""
 
-import logging
 from pathlib import Path
 
 from . import options as shared
 from .notes import note
 from .options import argument, option
 from .printing import file_or_stdout
-
-logger = logging.getLogger(__name__)
 
 
 def match(
@@ -41,8 +38,10 @@ def match(
 
     from ..lists import Source, match_files
 
-    if encoding and not (left_encoding or right_encoding):
-        _warn_of_shared_encoding(left, right, encoding)
+    if encoding and left_encoding and right_encoding:
+        raise ValueError(
+            "--encoding applies to neither file, since each has its own. Leave it out."
+        )
     left_options = RowOptions(
         column=on or None,
         header=header,
@@ -69,26 +68,10 @@ def match(
         topn,
         threshold,
         force,
+        shared_encoding=None if left_encoding or right_encoding else encoding,
     )
 
     summary = f"Rows: {counts['matched']:,} matched, {counts['unmatched']:,} unmatched"
     if counts["blank"]:
         summary += f", {counts['blank']:,} blank"
     note(f"{summary}.")
-
-
-def _warn_of_shared_encoding(left: Path, right: Path, encoding: str) -> None:
-    """UTF-8 is valid in most other encodings too, so reading it wrongly raises no error."""
-    from gensim_eco.files.formats import is_binary_table
-    from gensim_eco.files.streams import name_of
-
-    is_utf_8 = encoding.lower().replace("_", "-").startswith(("utf-8", "utf8"))
-    if is_utf_8 or left == right or is_binary_table(left) or is_binary_table(right):
-        return
-    logger.warning(
-        "both %s and %s are read as %s, which garbles a file that is UTF-8. For one file "
-        "alone, give --left-encoding or --right-encoding.",
-        name_of(left),
-        name_of(right),
-        encoding,
-    )

@@ -23,6 +23,8 @@ def plot(
 
     Example: spacy-eco plot en "civil war" "solar system" -o map.png
     """
+    from gensim_eco.files.formats import PLOT_SUFFIXES
+
     from ..loading import load_index, load_model
     from ..outputs import check_output_file
 
@@ -35,7 +37,7 @@ def plot(
             f"That is {labels} labels, and a map can show {MAX_LABELS}. "
             "Give fewer phrases or a lower --topn."
         )
-    check_output_file(output, force, ".png", ".svg")
+    check_output_file(output, force, *PLOT_SUFFIXES)
     try:
         from ..plots import figures
     except ImportError:

@@ -55,6 +55,7 @@ def similar(
 
     Example: spacy-eco similar en "rebel air strike" -n 5
     """
+    from gensim_eco.files.formats import PATTERN_SUFFIXES
     from gensim_eco.files.rows import RowOptions
 
     from ..corpus.patterns import write_patterns
@@ -63,7 +64,7 @@ def similar(
     from ..outputs import check_output_file
 
     if patterns:
-        check_output_file(patterns, force, ".jsonl")
+        check_output_file(patterns, force, *PATTERN_SUFFIXES)
     elif label or lang:
         raise ValueError("--label and --lang apply to --patterns, which was not given.")
     searched = load_index(model, index)
