@@ -86,7 +86,7 @@ class Grammar:
 
     def tables(self, keys: list[Any]) -> dict[str, np.ndarray]:
         """The arrays to store beside these keys."""
-        tables = {
+        tables: dict[str, np.ndarray] = {
             "grammar": self.over(keys).table.astype(np.float16, copy=False),
             "role_gains": self.role_gains.astype(np.float32, copy=False),
         }

@@ -581,22 +581,54 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         return report
 
     def create_binary_tree(self) -> None:
-        """Build the Huffman tree that hierarchical softmax needs, from the words' counts."""
+        """Build the Huffman tree that hierarchical softmax needs, from the words' counts.
+
+        >>> model = EcoWord2Vec(vector_size=8, min_count=1)
+        >>> model.build_vocab([["big", "shark"], ["big", "whale"]])
+        >>> model.create_binary_tree()
+        >>> [len(model.wv.get_vecattr(word, "code")) for word in ["big", "shark"]]
+        [1, 2]
+        """
         self.wv.expandos.update(vocabulary.huffman_codes(self.wv.counts()))
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
-        """Set gensim's `cum_table`, which runs up to `domain`. Our own kernel does not read it."""
+        """Set gensim's `cum_table` for drawing negative words. Our own kernel does not read it.
+
+        Args:
+            domain: the number that the table runs up to.
+
+        >>> model = EcoWord2Vec(vector_size=8, min_count=1)
+        >>> model.build_vocab([["big", "shark"], ["big", "whale"]])
+        >>> model.make_cum_table(domain=1000)
+        >>> int(model.cum_table[-1])
+        1000
+        """
         running = np.cumsum(sampling.noise_weights(self.wv.counts(), self.ns_exponent))
         self.cum_table = np.rint(running / running[-1:] * domain).astype(np.uint32)
 
     def init_weights(self) -> None:
-        """Forget all training, and give every word its first rows."""
+        """Forget all training, and give every word its first rows.
+
+        >>> model = EcoWord2Vec(vector_size=8, min_count=1)
+        >>> model.build_vocab([["big", "shark"], ["big", "whale"]])
+        >>> model.wv.vectors[:] = 9
+        >>> model.init_weights()
+        >>> bool((model.wv.vectors == 9).any())
+        False
+        """
         weights.check_fits(self.estimate_memory()["total"])
         self._life.reset(self)
         self.update_weights()
 
     def update_weights(self) -> None:
-        """Give rows to the words that have none yet."""
+        """Give rows to the words that have none yet. `build_vocab(update=True)` calls this.
+
+        >>> model = EcoWord2Vec(vector_size=8, min_count=1)
+        >>> model.build_vocab([["big", "shark"], ["big", "whale"]])
+        >>> model.update_weights()
+        >>> model.wv.vectors.shape
+        (3, 8)
+        """
         self._life.add_rows(self)
 
     # gensim's private hooks.
@@ -616,7 +648,19 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
             )
 
     def check_storable(self) -> None:
-        """Refuse to store a model that diverged, or that holds NaN."""
+        """Refuse to store a model that diverged, or that holds NaN.
+
+        Raises:
+            ValueError: with the cause.
+
+        >>> model = EcoWord2Vec(vector_size=8, min_count=1)
+        >>> model.build_vocab([["big", "shark"], ["big", "whale"]])
+        >>> model.check_storable()
+        >>> model.wv.vectors[0, 0] = float("nan")
+        >>> model.check_storable()  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        ValueError: The model holds NaN or infinite values, ...
+        """
         if isinstance(self.wv, EcoKeyedVectors):
             self.wv.check_storable()
         for name in {"syn1", "syn1neg"} & vars(self).keys():

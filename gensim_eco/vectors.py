@@ -48,6 +48,10 @@ class EcoKeyedVectors(GensimOverrides, ExportMethods):
 
         Raises:
             ModelNotInstalledError: they did, and its package is not installed.
+
+        >>> wv = load_vectors("en")
+        >>> wv.predecessor("the fingerprint of some other model") is None
+        True
         """
         earlier = named_models.replaced_by(self.fingerprint, fingerprint)
         if earlier is None:

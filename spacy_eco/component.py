@@ -78,7 +78,20 @@ class EcoPhraseVectors:
         set_extensions()
 
     def __call__(self, doc: Doc) -> Doc:
-        """Make this component's model answer for the Doc, and return the same Doc."""
+        """Make this component's model answer for a Doc.
+
+        Args:
+            doc: the Doc.
+
+        Returns:
+            The same Doc.
+
+        >>> import spacy
+        >>> eco = EcoPhraseVectors("en").load("en")
+        >>> doc = eco(spacy.blank("en")("A killer shark."))
+        >>> doc._.eco_vector.shape == (eco.wv.vector_size,)
+        True
+        """
         MODELS.attach(doc, self._require_model())
         if self.override_vectors:
             set_hooks(doc)

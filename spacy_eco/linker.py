@@ -105,7 +105,21 @@ class EcoLinker:
         _set_extension()
 
     def __call__(self, doc: Doc) -> Doc:
-        """Link the terms in one Doc, and return the same Doc."""
+        """Link the terms in one Doc.
+
+        Args:
+            doc: the Doc.
+
+        Returns:
+            The same Doc.
+
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> linker = EcoLinker(nlp).load(["aspirin"])
+        >>> doc = linker(nlp("Aspirin"))
+        >>> [span.text for span in doc.spans["eco_terms"]]
+        ['Aspirin']
+        """
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:

@@ -29,16 +29,22 @@ CLASSES = {name: value for name, value in PUBLIC.items() if inspect.isclass(valu
 WITH_EXAMPLES = CLASSES | {name: PUBLIC[name] for name in ("distill", "load_model", "train_model")}
 
 
-def methods_with_examples():
+def public_methods():
+    """Those that we wrote, also in a base class, and not those that gensim or spaCy did."""
     for class_name, kind in CLASSES.items():
         for name, method in inspect.getmembers(kind, inspect.isroutine):
-            is_ours = (getattr(method, "__module__", None) or "").startswith("gensim_eco")
-            if is_ours and not name.startswith("_") and ">>>" in (method.__doc__ or ""):
+            package = (getattr(method, "__module__", None) or "").partition(".")[0]
+            is_public = not name.startswith("_") or name == "__call__"
+            if package in ("gensim_eco", "spacy_eco") and is_public:
                 yield f"{class_name}.{name}", method
 
 
+METHODS = dict(public_methods())
 WITH_EXAMPLES |= {name: PUBLIC[name] for name in ("benchmark_pairs", "check_held_out", "evaluate")}
-WITH_EXAMPLES |= dict(methods_with_examples())
+# pipeline/test_examples_in_docstrings.py runs those of spacy_eco's methods.
+WITH_EXAMPLES |= {
+    name: method for name, method in METHODS.items() if method.__module__.startswith("gensim_eco")
+}
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -66,6 +72,17 @@ def test_every_public_method_has_help(name):
     members = {method: getattr(CLASSES[name], method) for method in methods}
     own = {m: f for m, f in members.items() if inspect.isroutine(f) or isinstance(f, property)}
     assert [method for method, function in own.items() if not inspect.getdoc(function)] == []
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_public_method_has_its_arguments_its_result_and_an_example(name):
+    help = METHODS[name].__doc__
+    signature = inspect.signature(METHODS[name])
+    if set(signature.parameters) - {"self"}:
+        assert "Args:" in help
+    if signature.return_annotation not in (None, "None"):
+        assert "Returns:" in help or "Yields:" in help
+    assert ">>>" in help
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,16 @@ class ExportMethods(VectorState):
         return cls.from_store(storage.store_from_bytes(data, KIND))
 
     def contents(self) -> Export:
-        """What an export holds, for a store that has more in it, such as a matcher's."""
+        """What an export holds, for a store that has more in it, such as a matcher's.
+
+        Returns:
+            The keys, tables and settings. The tables are shared, and not copied.
+
+        >>> wv = EcoKeyedVectors(4)
+        >>> wv.add_vectors(["shark"], [[1, 0, 0, 0]])
+        >>> wv.contents().keys
+        ['shark']
+        """
         return Export(
             keys=self.index_to_key,
             counts=self.counts(),
@@ -113,7 +122,19 @@ class ExportMethods(VectorState):
 
     @classmethod
     def from_contents(cls, export: Export) -> Self:
-        """The reverse of `contents`. The vectors share the export's tables."""
+        """Make vectors of what an export holds.
+
+        Args:
+            export: what `contents` returned.
+
+        Returns:
+            Vectors that share the export's tables.
+
+        >>> wv = EcoKeyedVectors(4)
+        >>> wv.add_vectors(["shark"], [[1, 0, 0, 0]])
+        >>> EcoKeyedVectors.from_contents(wv.contents()).index_to_key
+        ['shark']
+        """
         wv = cls(export.layout.size, layout=export.layout, text_rules=export.text_rules)
         wv.composition = export.composition
         wv.meta = export.about
@@ -142,7 +163,22 @@ class ExportMethods(VectorState):
 
     @classmethod
     def from_store(cls, store: storage.Store) -> Self:
-        """Frozen vectors over the memory of a store that holds their `contents`."""
+        """Open the vectors in a store, which may hold more than their `contents`.
+
+        Args:
+            store: an open store. `load_vectors` and `from_bytes` open one and call this.
+
+        Returns:
+            Read-only vectors over the store's memory.
+
+        >>> from gensim_eco.export_format import KIND
+        >>> from gensim_eco.store.storage import store_from_bytes
+        >>> wv = EcoKeyedVectors(4)
+        >>> wv.add_vectors(["shark"], [[1, 0, 0, 0]])
+        >>> store = store_from_bytes(wv.to_bytes(), KIND)
+        >>> EcoKeyedVectors.from_store(store).index_to_key
+        ['shark']
+        """
         wv = cls.from_contents(Export.read(store))
         wv._frozen = (wv._description(), store.fingerprint)
         wv._frozen_words = wv._editable_words()

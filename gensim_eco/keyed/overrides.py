@@ -14,6 +14,7 @@ from gensim.models import KeyedVectors
 
 from ..composition import composition_named
 from ..inputs import many
+from ..lengths import unit_rows
 from ..paths import PathLike, as_path
 from ..store.atomic import replacing
 from .phrases import PhraseMethods
@@ -43,7 +44,7 @@ class GensimOverrides(PhraseMethods):
         # gensim would read `vectors`, and so decode every quantised row for the sake of one.
         row = self._table().decode(self.get_index(key))
         if norm:
-            return row / np.linalg.norm(row)
+            return unit_rows(row, squared_lengths=row @ row)
         return row
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
@@ -97,8 +98,7 @@ class GensimOverrides(PhraseMethods):
         if not self.vectors.flags.writeable:
             self.vectors = np.array(self.vectors)
 
-        lengths = np.linalg.norm(self.vectors, axis=1, keepdims=True)
-        np.divide(self.vectors, lengths, out=self.vectors, where=lengths > 0)
+        unit_rows(self.vectors, in_place=True)
         self.norms = np.ones(len(self.vectors), np.float32)
 
     def most_similar(
@@ -272,7 +272,7 @@ class GensimOverrides(PhraseMethods):
         vector = self.phrase_vector(item, composition)
         if not vector.any():
             raise KeyError(f"Key '{item}' not present, and no part of it is known")
-        return vector / np.linalg.norm(vector)
+        return unit_rows(vector, squared_lengths=vector @ vector)
 
 
 def _has_weight(item: Any) -> bool:

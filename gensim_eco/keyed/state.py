@@ -144,7 +144,19 @@ class VectorState(SafeSaveLoad, KeyedVectors):
             self.terms.table.map_start()
 
     def check_storable(self) -> None:
-        """Refuse to store vectors that diverged, hold NaN or name no composition."""
+        """Refuse to store vectors that diverged, hold NaN or name no composition.
+
+        Raises:
+            ValueError: with the cause. Every method that stores vectors calls this first.
+
+        >>> wv = EcoKeyedVectors(4)
+        >>> wv.add_vectors(["shark"], [[1, 0, 0, 0]])
+        >>> wv.check_storable()
+        >>> wv.vectors[0, 0] = float("nan")
+        >>> wv.check_storable()  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        ValueError: The model holds NaN or infinite values, ...
+        """
         if self.stage == "diverged":
             raise ValueError(
                 "Training diverged, so the model was not saved. Train a new one with a lower alpha."
@@ -153,7 +165,12 @@ class VectorState(SafeSaveLoad, KeyedVectors):
         self._table().named("vectors")  # refuses NaN and infinity
 
     def warn_if_unfinished(self) -> None:
-        """Log a warning if training stopped before the steps after its last epoch."""
+        """Log a warning if training stopped before the steps after its last epoch.
+
+        `export` and `to_bytes` call this. Finished vectors log nothing:
+
+        >>> load_vectors("en").warn_if_unfinished()
+        """
         if self.stage == "unfinished":
             logger.warning(
                 "These vectors are from the middle of a training: their phrases are poor, "

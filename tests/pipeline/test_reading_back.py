@@ -32,7 +32,7 @@ def wv(small_wv):
         ("composition", "slot", "no composition 'slot'"),
         ("meta", "a note", "would not load"),
         ("meta", {"when": object()}, "can't hold"),
-        ("layout", Layout.plan(48, 2, 0), "'subwords'"),
+        ("layout", Layout.plan(48, 2, 0), "'role_gains'"),
         ("vectors", lambda wv: wv.vectors.astype(np.float64), "float64"),
         ("index_to_key", lambda wv: ["same"] * len(wv), "keys"),
     ],
