@@ -61,7 +61,6 @@ def student_contents(
     rows = np.concatenate([as_phrases(words[:, np.newaxis]), phrases, as_phrases(expressions.rows)])
     questions = Questions(wv.index_to_key, rows)
     of_words = slice(len(words))
-    of_phrases = slice(len(words), len(words) + len(phrases))
     of_expressions = slice(len(words) + len(phrases), None)
 
     answers = ask(teacher, questions, wv.text_rules, checkpoint, progress)
@@ -74,8 +73,9 @@ def student_contents(
     answered_words = np.flatnonzero(is_answered[of_words])
     directions = _first_directions(wv, words[answered_words], targets[answered_words])
     meanings = Meanings(directions, rarities(counts))
-    useful = is_answered[of_phrases]
-    meanings.fit(bags(phrases[useful], len(wv)), targets[of_phrases][useful], seed)
+    # Most expressions mean what their words do, so the words learn from them too.
+    useful = len(words) + np.flatnonzero(is_answered[len(words) :])
+    meanings.fit(bags(rows[useful], len(wv)), targets[useful], seed)
 
     keys = list(wv.index_to_key)
     useful = is_answered[of_expressions]
