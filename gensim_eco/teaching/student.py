@@ -74,8 +74,8 @@ def student_contents(
     directions = _first_directions(wv, words[answered_words], targets[answered_words])
     meanings = Meanings(directions, rarities(counts))
     # Most expressions mean what their words do, so the words learn from them too.
-    useful = len(words) + np.flatnonzero(is_answered[len(words) :])
-    meanings.fit(bags(rows[useful], len(wv)), targets[useful], seed)
+    answered_phrases = len(words) + np.flatnonzero(is_answered[len(words) :])
+    meanings.fit(bags(rows[answered_phrases], len(wv)), targets[answered_phrases], seed)
 
     keys = list(wv.index_to_key)
     useful = is_answered[of_expressions]
