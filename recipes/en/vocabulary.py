@@ -56,7 +56,7 @@ def choose_terms(dictionaries: Dictionaries, words: dict[str, int]) -> list[str]
 
     votes: Counter[str] = Counter()
     for texts, vote in votes_of_lists:
-        for term in {_as_term(text) for text in texts}:
+        for term in {as_term(text) for text in texts}:
             tokens = term.split()
             if 2 <= len(tokens) <= LONGEST_TERM and all(token in words for token in tokens):
                 votes[term] += vote
@@ -68,7 +68,7 @@ def choose_terms(dictionaries: Dictionaries, words: dict[str, int]) -> list[str]
     return sorted(votes, key=rank)
 
 
-def _as_term(text: str) -> str:
+def as_term(text: str) -> str:
     """The tokens without hyphens, or "" for a text with marks that no expression has."""
     tokens = [token for token in tokenized(text).split() if token != "-"]
     if all(token.isalnum() or token in ("'s", "n't", "'") for token in tokens):
