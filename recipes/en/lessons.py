@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
 from .heads import Headed
+from .kinds import Kinds
 from .pairs import Pair
 from .student import MARKERS
 from .texts import LONGEST, PADDING, Numbering, lengths
 
 # These pairs say what kind of thing a phrase is. The others only say that two texts are alike.
 OF_KINDS = ("wordnet definitions", "wiktionary definitions", "hypernyms", "wordnet synonyms")
+OF_SYNONYMS = ("wordnet synonyms", "wiktionary synonyms", "translations", "wiktionary definitions")
 # The weight of a source's pairs, where it is not 1.
 SOURCE_WEIGHTS = {"hypernyms": 0.5, "tools": 0.5}
 LEAST_KNOWN = 0.8  # of the tokens of a definition
@@ -55,12 +58,14 @@ class Lessons:
         targets: np.ndarray,
         pairs: dict[str, list[Pair]],
         headed: list[Headed],
+        kinds: Kinds,
     ) -> None:
         self.texts = numbering.of_tokens([text.split() for text in texts])
         self.targets = targets
         self.pairs = {name: _numbered(name, pairs[name], numbering) for name in pairs}
         self.headed = numbering.of_tokens([phrase.tokens for phrase in headed])
         self.heads = np.array([phrase.head for phrase in headed])
+        self.learn_kinds(numbering, kinds)
         self.markers = np.array([numbering.number_of[marker] for marker in MARKERS])
 
         # What fills a role: the nouns of the compounds, alone or as they stand.
@@ -68,6 +73,40 @@ class Lessons:
         is_compound &= numbering.known_shares(self.headed) == 1
         is_compound &= ~np.isin(self.headed, self.markers).any(axis=1)
         self._fillers = self.headed[is_compound, :2]
+
+    def learn_kinds(self, numbering: Numbering, kinds: Kinds) -> None:
+        texts = numbering.of_texts(kinds.texts)
+        is_known = numbering.known_shares(texts) >= LEAST_KNOWN
+        self.kind_texts = texts[is_known]
+        self.kind_vectors = kinds.vectors[kinds.rows[is_known]]
+        self.kind_weights = kinds.weights[is_known]
+
+        # Two words with a synonym of one word, as "tool chest" has, show which order is meant.
+        bigrams = []
+        synonyms = []
+        for name, source in self.pairs.items():
+            if name in OF_SYNONYMS:
+                for one, other in itertools.permutations([source.firsts, source.seconds]):
+                    fits = (lengths(one) == 2) & (lengths(other) == 1)
+                    fits &= (one[:, 0] != other[:, 0]) & (one[:, 1] != other[:, 0])
+                    bigrams.append(one[fits])
+                    synonyms.append(other[fits])
+        self.bigrams = np.concatenate(bigrams)
+        self.bigram_synonyms = np.concatenate(synonyms)
+
+    def draw_kinds(
+        self, count: int, chance: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Texts, where their order parts should point, and how sure that is."""
+        rows = chance.integers(len(self.kind_texts), size=count)
+        return self.kind_texts[rows], self.kind_vectors[rows], self.kind_weights[rows]
+
+    def draw_reversals(self, count: int, chance: np.random.Generator) -> list[np.ndarray]:
+        """Phrases of two words, the same in reverse, and a synonym of each."""
+        rows = chance.integers(len(self.bigrams), size=count)
+        reverses = self.bigrams[rows]
+        reverses[:, :2] = reverses[:, [1, 0]]
+        return [self.bigrams[rows], reverses, self.bigram_synonyms[rows]]
 
     def pair_batches(
         self, size: int, epochs: float, chance: np.random.Generator

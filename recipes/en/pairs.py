@@ -25,12 +25,8 @@ class Pair(NamedTuple):
 
 def collect_pairs(dictionaries: Dictionaries, leaks: Leaks) -> dict[str, list[Pair]]:
     """The pairs by their source. None is one that a benchmark scores."""
-    synsets = [
-        synset
-        for synset in dictionaries.synsets.values()
-        if not leaks.is_within_entry([*synset.members, synset.definition])
-    ]
-    weight_of = _sense_weights(dictionaries)
+    synsets = allowed_synsets(dictionaries, leaks)
+    weight_of = sense_weights(dictionaries)
     organisations = [
         [name for name in names if not leaks.is_autofj_name(name)]
         for names in dictionaries.organisations
@@ -55,11 +51,20 @@ def collect_pairs(dictionaries: Dictionaries, leaks: Leaks) -> dict[str, list[Pa
     }
 
 
+def allowed_synsets(dictionaries: Dictionaries, leaks: Leaks) -> list[Synset]:
+    """WordNet without the entries that hold both sides of a benchmark's pair."""
+    return [
+        synset
+        for synset in dictionaries.synsets.values()
+        if not leaks.is_within_entry([*synset.members, synset.definition])
+    ]
+
+
 def _is_usable(pair: Pair, leaks: Leaks) -> bool:
     return bare(pair.first) != bare(pair.second) and not leaks.is_pair(pair.first, pair.second)
 
 
-def _sense_weights(dictionaries: Dictionaries) -> dict[tuple[str, str], float]:
+def sense_weights(dictionaries: Dictionaries) -> dict[tuple[str, str], float]:
     """How likely each member of each synset is to mean that synset, roughly.
 
     This copy of WordNet does not order a word's senses. But a synset lists its usual word first.

@@ -37,6 +37,7 @@ class TermSettings:
     teachers: float = 0.8
     partners: float = 1.0
     kind: float = 1.0
+    guessed_kind: float = 0.7
     topic_removed: float = 0.4  # of what the words say by themselves
     kind_removed: float = 0.2
     lasting: float = 0.3
@@ -82,6 +83,7 @@ def with_terms(
     model: Export,
     terms: list[str],
     targets: np.ndarray,
+    to_kind: np.ndarray,
     partners: Partners,
     bases: dict[str, str],
     settings: TermSettings,
@@ -100,13 +102,14 @@ def with_terms(
         return unit_rows(vectors[:, : layout.positional_size]), unit_rows(vectors[:, layout.topic])
 
     literal_kinds, literal_topics = unit_parts(model, expressions)
+    guessed_kinds = unit_rows(targets.astype(np.float32) @ to_kind)
     for _ in range(ROUNDS):
         partner_kinds, partner_topics = unit_parts(model, partners.texts)
         meant_kinds = unit_rows(partners.kind_say @ partner_kinds)
-        has_partner = meant_kinds.any(axis=1, keepdims=True)
-        kinds = settings.kind * meant_kinds - settings.kind_removed * has_partner * literal_kinds
+        kinds = settings.kind * meant_kinds + settings.guessed_kind * guessed_kinds
+        kinds -= settings.kind_removed * literal_kinds
 
-        topics = settings.teachers * unit_rows(targets.astype(np.float32))
+        topics = settings.teachers * unit_rows(targets[:, : layout.topic_size].astype(np.float32))
         topics += settings.partners * unit_rows(partners.topic_say @ partner_topics)
         topics -= settings.topic_removed * literal_topics
 

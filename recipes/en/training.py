@@ -26,12 +26,15 @@ class Settings:
     pairs_in_a_batch: int = 768
     targets_in_a_batch: int = 512
     heads_in_a_batch: int = 128
-    roles_in_a_batch: int = 48
+    roles_in_a_batch: int = 32
+    kinds_in_a_batch: int = 320
+    reversals_in_a_batch: int = 96
+    alike_weight: float = 0.0
 
     target_weight: float = 1.0
     pair_weight: float = 0.6
-    kind_weight: float = 0.6
-    reversal_weight: float = 0.5
+    kind_weight: float = 1.0
+    reversal_weight: float = 2.0
     head_weight: float = 0.3
     role_weight: float = 3.0
 
@@ -84,15 +87,14 @@ def _losses(
     asked, targets = lessons.draw_targets(settings.targets_in_a_batch, chance)
     headed, heads = lessons.draw_heads(settings.heads_in_a_batch, chance)
     with_roles = lessons.draw_roles(settings.roles_in_a_batch, chance)
-    is_reversible = (lengths(pairs.firsts) == 2) & pairs.teaches_kinds
-    reversed_firsts = np.full((is_reversible.sum(), LONGEST), PADDING, np.int32)
-    reversed_firsts[:, :2] = pairs.firsts[is_reversible, 1::-1]
+    with_kinds, kinds, kind_weights = lessons.draw_kinds(settings.kinds_in_a_batch, chance)
+    reversals = lessons.draw_reversals(settings.reversals_in_a_batch, chance)
 
-    groups = [pairs.firsts, pairs.seconds, reversed_firsts, asked, headed, *with_roles]
-    firsts, seconds, reverses, answers, parsed, *roles = _encode_together(student, groups)
+    groups = [pairs.firsts, pairs.seconds, asked, headed, with_kinds, *reversals, *with_roles]
+    firsts, seconds, answers, parsed, classed, *rest = _encode_together(student, groups)
+    bigrams, reverses, synonyms, *roles = rest
     weights = torch.tensor(pairs.weights)
 
-    order_cosines = firsts.order @ seconds.order.T
     same_text = torch.tensor(pairs.same_text())
     whole_cosines = _whole(firsts, settings) @ _whole(seconds, settings).T
     pair_losses = _contrast(whole_cosines, same_text, settings.pair_temperature)
@@ -100,21 +102,20 @@ def _losses(
     as_it_is, reordered, swapped = (encoded.topic for encoded in roles)
     role_lead = (as_it_is * (reordered - swapped)).sum(dim=1)
     right_head = parsed.head_chances.gather(1, torch.tensor(heads).unsqueeze(1))
+    lead = (synonyms.order * (bigrams.order - reverses.order)).sum(dim=1)
+    temperature = settings.reversal_temperature
     losses = {
         "targets": settings.target_weight * (1 - (answers.topic * torch.tensor(targets)).sum(1)),
         "pairs": settings.pair_weight * weights * pair_losses,
         "heads": settings.head_weight * -right_head,
         "roles": settings.role_weight * functional.relu(settings.role_margin - role_lead),
+        "kinds": settings.kind_weight * torch.tensor(kind_weights) * (1 - (classed.order * torch.tensor(kinds)).sum(1)),
+        "reversals": settings.reversal_weight * temperature * functional.softplus(-lead / temperature),
     }
-    if pairs.teaches_kinds:
+    if pairs.teaches_kinds and settings.alike_weight:
+        order_cosines = firsts.order @ seconds.order.T
         kind_losses = _contrast(order_cosines, same_text, settings.kind_temperature)
-        losses["kinds"] = settings.kind_weight * weights * kind_losses
-
-        partners = seconds.order[is_reversible]
-        lead = (partners * (firsts.order[is_reversible] - reverses.order)).sum(dim=1)
-        temperature = settings.reversal_temperature
-        reversal_losses = temperature * functional.softplus(-lead / temperature)
-        losses["reversals"] = settings.reversal_weight * reversal_losses
+        losses["alike"] = settings.alike_weight * weights * kind_losses
     return {name: loss.sum() for name, loss in losses.items()}
 
 
