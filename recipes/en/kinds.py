@@ -12,7 +12,9 @@ from scipy.sparse.linalg import svds
 
 from gensim_eco.lengths import unit_rows
 
-from .dictionaries import Synset
+from ..leaks import Leaks
+from .dictionaries import Dictionaries, Synset
+from .pairs import allowed_synsets, sense_weights
 
 LEAST_DESCENDANTS = 20  # an ancestor with fewer is too narrow to be called a kind
 
@@ -26,13 +28,10 @@ class Kinds(NamedTuple):
     vectors: np.ndarray
 
 
-def wordnet_kinds(
-    synsets: dict[str, Synset],
-    allowed: list[Synset],
-    weight_of: dict[tuple[str, str], float],
-    width: int,
-) -> Kinds:
-    """The kinds of the members and definitions of the `allowed` synsets."""
+def wordnet_kinds(dictionaries: Dictionaries, leaks: Leaks, width: int) -> Kinds:
+    """The kinds of the members and definitions of the synsets that hold no benchmark's pair."""
+    allowed = allowed_synsets(dictionaries, leaks)
+    weight_of = sense_weights(dictionaries)
     texts = []
     rows = []
     weights = []
@@ -40,7 +39,7 @@ def wordnet_kinds(
         texts += [*synset.members, synset.definition]
         rows += [row] * (len(synset.members) + 1)
         weights += [weight_of[member, synset.id] ** 2 for member in synset.members] + [1]
-    vectors = _on_principal_axes(_ancestry(synsets, allowed), width)
+    vectors = _on_principal_axes(_ancestry(dictionaries.synsets, allowed), width)
     return Kinds(texts, np.array(rows), np.array(weights, np.float32), vectors)
 
 

@@ -49,7 +49,7 @@ class PairBatch:
 
 
 class Lessons:
-    """Texts with their targets, pairs by their source, and phrases with their heads."""
+    """Texts with their targets, pairs by their source, and phrases with their heads or kinds."""
 
     def __init__(
         self,
@@ -65,34 +65,20 @@ class Lessons:
         self.pairs = {name: _numbered(name, pairs[name], numbering) for name in pairs}
         self.headed = numbering.of_tokens([phrase.tokens for phrase in headed])
         self.heads = np.array([phrase.head for phrase in headed])
-        self.learn_kinds(numbering, kinds)
         self.markers = np.array([numbering.number_of[marker] for marker in MARKERS])
+        self.bigrams, self.bigram_synonyms = _bigrams_with_synonyms(self.pairs)
 
-        # What fills a role: the nouns of the compounds, alone or as they stand.
-        is_compound = (self.heads == lengths(self.headed) - 1) & (self.heads <= 1)
-        is_compound &= numbering.known_shares(self.headed) == 1
-        is_compound &= ~np.isin(self.headed, self.markers).any(axis=1)
-        self._fillers = self.headed[is_compound, :2]
-
-    def learn_kinds(self, numbering: Numbering, kinds: Kinds) -> None:
-        texts = numbering.of_texts(kinds.texts)
-        is_known = numbering.known_shares(texts) >= LEAST_KNOWN
-        self.kind_texts = texts[is_known]
+        kind_texts = numbering.of_texts(kinds.texts)
+        is_known = numbering.known_shares(kind_texts) >= LEAST_KNOWN
+        self.kind_texts = kind_texts[is_known]
         self.kind_vectors = kinds.vectors[kinds.rows[is_known]]
         self.kind_weights = kinds.weights[is_known]
 
-        # Two words with a synonym of one word, as "tool chest" has, show which order is meant.
-        bigrams = []
-        synonyms = []
-        for name, source in self.pairs.items():
-            if name in OF_SYNONYMS:
-                for one, other in itertools.permutations([source.firsts, source.seconds]):
-                    fits = (lengths(one) == 2) & (lengths(other) == 1)
-                    fits &= (one[:, 0] != other[:, 0]) & (one[:, 1] != other[:, 0])
-                    bigrams.append(one[fits])
-                    synonyms.append(other[fits])
-        self.bigrams = np.concatenate(bigrams)
-        self.bigram_synonyms = np.concatenate(synonyms)
+        # What fills a role: a phrase of two words that ends in its head, or that head alone.
+        is_filler = (lengths(self.headed) == 2) & (self.heads == 1)
+        is_filler &= numbering.known_shares(self.headed) == 1
+        is_filler &= ~np.isin(self.headed, self.markers).any(axis=1)
+        self._fillers = self.headed[is_filler, :2]
 
     def draw_kinds(
         self, count: int, chance: np.random.Generator
@@ -121,7 +107,9 @@ class Lessons:
             batches += [epoch[place] for place in chance.permutation(len(epoch))]
         return batches[: round(len(batches) * epochs / np.ceil(epochs))]
 
-    def draw_targets(self, count: int, chance: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def draw_targets(
+        self, count: int, chance: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Texts, and where their topic parts should point."""
         rows = chance.integers(len(self.texts), size=count)
         return self.texts[rows], self.targets[rows].astype(np.float32)
@@ -157,3 +145,16 @@ def _numbered(source: str, pairs: list[Pair], numbering: Numbering) -> PairBatch
     is_known = numbering.known_shares(firsts) == 1
     is_known &= numbering.known_shares(seconds) >= LEAST_KNOWN
     return PairBatch(firsts, seconds, weights, source in OF_KINDS)[is_known]
+
+
+def _bigrams_with_synonyms(pairs: dict[str, PairBatch]) -> tuple[np.ndarray, np.ndarray]:
+    """Phrases of two words, each with one other word that means the same."""
+    bigrams = []
+    synonyms = []
+    for source in OF_SYNONYMS:
+        for phrases, words in itertools.permutations([pairs[source].firsts, pairs[source].seconds]):
+            fits = (lengths(phrases) == 2) & (lengths(words) == 1)
+            fits &= (phrases[:, :2] != words[:, :1]).all(axis=1)
+            bigrams.append(phrases[fits])
+            synonyms.append(words[fits])
+    return np.concatenate(bigrams), np.concatenate(synonyms)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from ..data import bare
@@ -49,6 +49,12 @@ def collect_pairs(dictionaries: Dictionaries, leaks: Leaks) -> dict[str, list[Pa
         name: [pair for pair in dict.fromkeys(pairs) if _is_usable(pair, leaks)]
         for name, pairs in sources.items()
     }
+
+
+def closed_compounds(terms: list[str], words: Container[str], leaks: Leaks) -> list[Pair]:
+    """Each term that is also written as one word, with that word."""
+    pairs = (Pair(term, term.replace(" ", "")) for term in terms)
+    return [pair for pair in pairs if pair.second in words and _is_usable(pair, leaks)]
 
 
 def allowed_synsets(dictionaries: Dictionaries, leaks: Leaks) -> list[Synset]:

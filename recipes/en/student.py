@@ -149,7 +149,9 @@ class Student(nn.Module):
         topic_weights = by_token(numbers.topic)
         roles = by_token(self.role_of_word[words] + 1) - 1
         topic_sums = sums.of(topic, topic_weights)
-        topic_sums = topic_sums + self._by_roles(sums, topic, topic_weights, roles, goes_on.detach())
+        topic_sums = topic_sums + self._by_roles(
+            sums, topic, topic_weights, roles, goes_on.detach()
+        )
         return Encoded(
             order=functional.normalize(order_sums),
             topic=functional.normalize(topic_sums),

@@ -11,6 +11,7 @@ from gensim_eco import EcoKeyedVectors
 from gensim_eco.export_format import Export
 from gensim_eco.lengths import unit_rows
 from gensim_eco.tables import Table
+from gensim_eco.teaching.fitting import linear_map
 from gensim_eco.terms import Terms
 
 from .inflections import pronoun_bases, with_any_possessor
@@ -25,6 +26,7 @@ SAY_OF_SOURCE = {
     "wordnet synonyms": (0.7, 1.0),
     "wiktionary synonyms": (0.7, 1.0),
     "translations": (0.7, 1.0),
+    "as one word": (1.0, 1.0),
 }
 BOTH_WAYS = ("wordnet synonyms", "wiktionary synonyms", "translations")
 ROUNDS = 2  # in the second, the terms within the partners count too
@@ -34,13 +36,13 @@ ROUNDS = 2  # in the second, the terms within the partners count too
 class TermSettings:
     """All were chosen on the dev splits. Each is a length, with a word's part as the unit."""
 
-    teachers: float = 0.8
-    partners: float = 1.0
-    kind: float = 1.0
-    guessed_kind: float = 0.7
-    topic_removed: float = 0.4  # of what the words say by themselves
-    kind_removed: float = 0.2
-    lasting: float = 0.3
+    teachers: float = 0.7
+    partners: float = 1.8
+    topic_removed: float = 0.9  # of what the words say by themselves
+    kind: float = 1.0  # of the partners
+    guessed_kind: float = 1.3  # from the teachers
+    kind_removed: float = 0.5
+    lasting: float = 0.0
 
 
 @dataclass
@@ -77,6 +79,11 @@ def partners_of(terms: list[str], pairs: dict[str, list[Pair]]) -> Partners:
         topic_say=sparse.csr_array((topic_say, places), shape),
         kind_say=sparse.csr_array((kind_say, places), shape),
     )
+
+
+def map_to_kinds(word_targets: np.ndarray, word_kinds: np.ndarray) -> np.ndarray:
+    """The matrix that guesses a kind from the teachers' target, as the words show it."""
+    return linear_map(word_targets.astype(np.float32), word_kinds)
 
 
 def with_terms(

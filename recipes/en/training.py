@@ -1,4 +1,4 @@
-"""Fitting the student to the teachers, to the dictionaries' pairs, to heads and to roles at once."""
+"""Fitting the student to everything at once: teachers, pairs, kinds, heads, order and roles."""
 
 from __future__ import annotations
 
@@ -13,37 +13,39 @@ from torch.nn import functional
 
 from .lessons import Lessons, PairBatch
 from .student import Encoded, Student
-from .texts import LONGEST, PADDING, lengths
 
 logger = logging.getLogger(__name__)
+
+STEPS_IN_A_REPORT = 200
 
 
 @dataclass(frozen=True)
 class Settings:
     """All were chosen on the dev splits. A weight is that of one example of its kind."""
 
-    epochs: float = 3
-    pairs_in_a_batch: int = 768
-    targets_in_a_batch: int = 512
-    heads_in_a_batch: int = 128
-    roles_in_a_batch: int = 32
-    kinds_in_a_batch: int = 320
-    reversals_in_a_batch: int = 96
-    alike_weight: float = 0.0
+    epochs: float = 3  # over the pairs
 
+    pairs_in_a_batch: int = 768
+    targets_in_a_batch: int = 768
+    kinds_in_a_batch: int = 320
+    heads_in_a_batch: int = 128
+    reversals_in_a_batch: int = 96
+    roles_in_a_batch: int = 32
+
+    pair_weight: float = 1.2
+    alike_weight: float = 0.3  # of a pair, for its order parts alone
     target_weight: float = 1.0
-    pair_weight: float = 0.6
     kind_weight: float = 1.0
-    reversal_weight: float = 2.0
     head_weight: float = 0.3
+    reversal_weight: float = 2.0
     role_weight: float = 3.0
 
     pair_temperature: float = 0.07
-    kind_temperature: float = 0.12
+    alike_temperature: float = 0.12
     reversal_temperature: float = 0.1
     role_margin: float = 0.06
     order_share: float = 0.2  # of the cosine of a pair
-    reach: float = 3.0
+    reach: float = 2.0
 
     topic_rate: float = 0.3
     order_rate: float = 0.3
@@ -70,8 +72,8 @@ def train(student: Student, lessons: Lessons, settings: Settings) -> None:
         student.order_offsets.step(remaining * settings.order_rate)
         student.number_offsets.step(remaining * settings.number_rate)
 
-        recent.update({name: loss.item() / 200 for name, loss in losses.items()})
-        if step % 200 == 0:
+        recent.update({name: loss.item() / STEPS_IN_A_REPORT for name, loss in losses.items()})
+        if step % STEPS_IN_A_REPORT == 0:
             shown = ", ".join(f"{name} {loss:.1f}" for name, loss in recent.items())
             logger.info("Step %d of %d: %s", step, len(pair_batches), shown)
             recent.clear()
@@ -84,46 +86,75 @@ def _losses(
     settings: Settings,
     chance: np.random.Generator,
 ) -> dict[str, Tensor]:
+    """The weighted losses of one step, by name."""
     asked, targets = lessons.draw_targets(settings.targets_in_a_batch, chance)
     headed, heads = lessons.draw_heads(settings.heads_in_a_batch, chance)
-    with_roles = lessons.draw_roles(settings.roles_in_a_batch, chance)
-    with_kinds, kinds, kind_weights = lessons.draw_kinds(settings.kinds_in_a_batch, chance)
-    reversals = lessons.draw_reversals(settings.reversals_in_a_batch, chance)
+    with_roles, reordered, swapped = lessons.draw_roles(settings.roles_in_a_batch, chance)
+    classed, kinds, kind_weights = lessons.draw_kinds(settings.kinds_in_a_batch, chance)
+    bigrams, reverses, synonyms = lessons.draw_reversals(settings.reversals_in_a_batch, chance)
+    encoded = _encode_together(
+        student,
+        firsts=pairs.firsts,
+        seconds=pairs.seconds,
+        asked=asked,
+        headed=headed,
+        classed=classed,
+        bigrams=bigrams,
+        reverses=reverses,
+        synonyms=synonyms,
+        with_roles=with_roles,
+        reordered=reordered,
+        swapped=swapped,
+    )
 
-    groups = [pairs.firsts, pairs.seconds, asked, headed, with_kinds, *reversals, *with_roles]
-    firsts, seconds, answers, parsed, classed, *rest = _encode_together(student, groups)
-    bigrams, reverses, synonyms, *roles = rest
-    weights = torch.tensor(pairs.weights)
+    to_targets = _dots(encoded["asked"].topic, torch.tensor(targets))
+    to_kinds = _dots(encoded["classed"].order, torch.tensor(kinds))
+    right_heads = encoded["headed"].head_chances[range(len(heads)), heads]
 
-    same_text = torch.tensor(pairs.same_text())
-    whole_cosines = _whole(firsts, settings) @ _whole(seconds, settings).T
-    pair_losses = _contrast(whole_cosines, same_text, settings.pair_temperature)
+    # A bigram should be nearer its synonym than its reverse is.
+    order_difference = encoded["bigrams"].order - encoded["reverses"].order
+    order_lead = _dots(encoded["synonyms"].order, order_difference)
+    wrong_orders = functional.softplus(-order_lead, beta=1 / settings.reversal_temperature)
 
-    as_it_is, reordered, swapped = (encoded.topic for encoded in roles)
-    role_lead = (as_it_is * (reordered - swapped)).sum(dim=1)
-    right_head = parsed.head_chances.gather(1, torch.tensor(heads).unsqueeze(1))
-    lead = (synonyms.order * (bigrams.order - reverses.order)).sum(dim=1)
-    temperature = settings.reversal_temperature
+    # "from A to B" should be nearer "to B from A" than "from B to A".
+    role_difference = encoded["reordered"].topic - encoded["swapped"].topic
+    role_lead = _dots(encoded["with_roles"].topic, role_difference)
+
     losses = {
-        "targets": settings.target_weight * (1 - (answers.topic * torch.tensor(targets)).sum(1)),
-        "pairs": settings.pair_weight * weights * pair_losses,
-        "heads": settings.head_weight * -right_head,
+        "targets": settings.target_weight * (1 - to_targets),
+        "kinds": settings.kind_weight * torch.tensor(kind_weights) * (1 - to_kinds),
+        "heads": settings.head_weight * -right_heads,
+        "reversals": settings.reversal_weight * wrong_orders,
         "roles": settings.role_weight * functional.relu(settings.role_margin - role_lead),
-        "kinds": settings.kind_weight * torch.tensor(kind_weights) * (1 - (classed.order * torch.tensor(kinds)).sum(1)),
-        "reversals": settings.reversal_weight * temperature * functional.softplus(-lead / temperature),
+        **_pair_losses(pairs, encoded["firsts"], encoded["seconds"], settings),
     }
-    if pairs.teaches_kinds and settings.alike_weight:
-        order_cosines = firsts.order @ seconds.order.T
-        kind_losses = _contrast(order_cosines, same_text, settings.kind_temperature)
-        losses["alike"] = settings.alike_weight * weights * kind_losses
     return {name: loss.sum() for name, loss in losses.items()}
 
 
-def _encode_together(student: Student, groups: list[np.ndarray]) -> list[Encoded]:
+def _pair_losses(
+    pairs: PairBatch, firsts: Encoded, seconds: Encoded, settings: Settings
+) -> dict[str, Tensor]:
+    """Each text should be nearer its partner than the others of its batch are."""
+    weights = torch.tensor(pairs.weights)
+    same_text = torch.tensor(pairs.same_text())
+
+    cosines = _whole(firsts, settings) @ _whole(seconds, settings).T
+    misses = _contrast(cosines, same_text, settings.pair_temperature)
+    losses = {"pairs": settings.pair_weight * weights * misses}
+
+    if pairs.teaches_kinds:
+        order_cosines = firsts.order @ seconds.order.T
+        misses = _contrast(order_cosines, same_text, settings.alike_temperature)
+        losses["alike"] = settings.alike_weight * weights * misses
+    return losses
+
+
+def _encode_together(student: Student, **groups: np.ndarray) -> dict[str, Encoded]:
     """One pass for all groups of texts, so that each word's rows are read and moved once."""
-    encoded = student(torch.tensor(np.concatenate(groups)).long())
-    sizes = [len(group) for group in groups]
-    return [Encoded(*parts) for parts in zip(*(part.split(sizes) for part in encoded), strict=True)]
+    encoded = student(torch.tensor(np.concatenate(list(groups.values()))).long())
+    sizes = [len(texts) for texts in groups.values()]
+    split_fields = [field.split(sizes) for field in encoded]
+    return {name: Encoded(*fields) for name, *fields in zip(groups, *split_fields, strict=True)}
 
 
 def _whole(encoded: Encoded, settings: Settings) -> Tensor:
@@ -142,3 +173,7 @@ def _contrast(cosines: Tensor, same_text: Tensor, temperature: float) -> Tensor:
     odds = ((cosines - 1) / temperature).exp().masked_fill(same_text, 0)
     rivals = (odds.sum(dim=1).log() + odds.sum(dim=0).log()) / 2
     return temperature * rivals - (cosines.diagonal() - 1)
+
+
+def _dots(first: Tensor, second: Tensor) -> Tensor:
+    return (first * second).sum(dim=1)

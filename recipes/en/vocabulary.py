@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import wordfreq
@@ -19,6 +20,38 @@ TODAY = 0.75  # wordfreq's say in how common a word is. The corpus, mostly of 20
 DEFINED_WORTH = 5
 LISTED_WORTH = 3
 LONGEST_TERM = 8  # tokens
+COMMONEST_PART = 100_000  # the count of a compound's part. A commoner word is a function word
+SENTENCE_OPENERS = frozenset(
+    [
+        "i",
+        "my",
+        "you",
+        "your",
+        "we",
+        "he",
+        "she",
+        "it",
+        "they",
+        "is",
+        "are",
+        "do",
+        "does",
+        "can",
+        "could",
+        "would",
+        "please",
+        "where",
+        "what",
+        "when",
+        "how",
+        "which",
+        "who",
+        "why",
+        "this",
+        "that",
+        "there",
+    ]
+)
 
 # wordfreq writes each digit of a longer number as 0, and keeps "don't" and "u.s" whole.
 PLAIN_WORD = re.compile(r"(?!.*\d\d)(?=.*[^\W\d])[^\W_]+")
@@ -37,7 +70,7 @@ def choose_words(dictionaries: Dictionaries, corpus: Path) -> dict[str, int]:
     return {word: max(round(shares[word] * TOKENS), 1) for word in ranked[:WORDS]}
 
 
-def choose_terms(dictionaries: Dictionaries, words: dict[str, int]) -> list[str]:
+def choose_terms(dictionaries: Dictionaries, words: dict[str, int], corpus: Path) -> list[str]:
     """The dictionaries' expressions of known words, those that most of them list coming first."""
     wiktionary = {sense.term for sense in dictionaries.senses}
     idioms = {sense.term for sense in dictionaries.senses if sense.part_of_speech == "idiom"}
@@ -51,6 +84,7 @@ def choose_terms(dictionaries: Dictionaries, words: dict[str, int]) -> list[str]
         (wordnet, 2),
         (translated, 2),
         (linked, 2),
+        (_compounds_written_apart(dictionaries, words, corpus), 3),
         (well_known, 1),
     ]
 
@@ -61,11 +95,15 @@ def choose_terms(dictionaries: Dictionaries, words: dict[str, int]) -> list[str]
             if 2 <= len(tokens) <= LONGEST_TERM and all(token in words for token in tokens):
                 votes[term] += vote
 
+    # Wiktionary is a phrasebook too, and "where can i find a hotel" means just what it says.
+    fixed = set(map(as_term, idioms | wordnet))
+    terms = [term for term in votes if term in fixed or term.split()[0] not in SENTENCE_OPENERS]
+
     def rank(term: str) -> tuple[int, int, str]:
         rarest_count = min(words[token] for token in term.split())
         return -votes[term], -rarest_count, term
 
-    return sorted(votes, key=rank)
+    return sorted(terms, key=rank)
 
 
 def as_term(text: str) -> str:
@@ -76,11 +114,34 @@ def as_term(text: str) -> str:
     return ""
 
 
+def _compounds_written_apart(
+    dictionaries: Dictionaries, words: dict[str, int], corpus: Path
+) -> set[str]:
+    """Such as "pain killer": the dictionaries have one word, and the corpus has it as two."""
+    defined = {sense.term for sense in dictionaries.senses} & words.keys()
+    parts = {word for word in defined if len(word) > 2 and words[word] < COMMONEST_PART}
+    possible = {
+        (word[:cut], word[cut:])
+        for word in defined
+        for cut in range(len(word))
+        if word[:cut] in parts and word[cut:] in parts
+    }
+    seen = set()
+    for tokens in _pieces_of(corpus):
+        seen |= possible.intersection(itertools.pairwise(tokens))
+    return {" ".join(compound) for compound in seen}
+
+
+def _pieces_of(corpus: Path) -> Iterator[list[str]]:
+    with corpus.open(encoding="utf-8") as file:
+        while lines := file.readlines(1 << 22):
+            yield "".join(lines).split()
+
+
 def _shares_of_text(corpus: Path) -> dict[str, float]:
     counts: Counter[str] = Counter()
-    with corpus.open(encoding="utf-8") as file:
-        while lines := file.readlines(1 << 24):
-            counts.update("".join(lines).split())
+    for tokens in _pieces_of(corpus):
+        counts.update(tokens)
     total = counts.total()
 
     today = wordfreq.get_frequency_dict("en", "large")
