@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from cache import Cache, argument_parser
-from encode_speed import LISTS, in_new_process, open_model2vec
+from encode_speed import LISTS, in_new_process, keep_to_one_core, open_model2vec
 from gensim.models import FastText
 from matplotlib import pyplot as plt
 from pretrained import MiniLM, WordLlama, character_tfidf
@@ -48,6 +48,7 @@ def encoder(label: str, corpus: Path) -> Callable[[list[str]], Any]:
 
 
 def names_a_second(label: str, corpus: Path, names: list[str]) -> float:
+    keep_to_one_core()
     encode = encoder(label, corpus)
     names = names[:NAMES_FOR_A_TRANSFORMER] if label == "MiniLM" else names
     encode(["a first name"])  # imports, and what else belongs to loading

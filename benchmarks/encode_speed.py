@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import multiprocessing
 import os
 import resource
@@ -23,6 +24,26 @@ from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
 LISTS = {"AutoFJ's titles": "autofj", "disease names": "diseases", "job titles": "job-titles"}
 
 
+def lists_of_names(data: Path) -> dict[str, list[str]]:
+    """The names of each look-up job, and the different names of products."""
+    lists = {}
+    for title, job in LISTS.items():
+        lines = (data / "jobs" / job / "list.tsv").read_text("utf-8").split("\n")[1:]
+        lists[title] = [line.rsplit("\t", 1)[1] for line in lines if line]
+
+    products = []
+    for path in sorted((data / "jobs" / "products").glob("*.tsv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+                products += [row["left"], row["right"]]
+    return lists | {"product names": list(dict.fromkeys(products))}
+
+
+def keep_to_one_core() -> None:
+    """Both libraries would otherwise encode a long list on every core."""
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+
+
 def open_model2vec(width: int) -> Any:
     """Only the time counts, so any float32 matrix of our width will do."""
     from huggingface_hub import hf_hub_download
@@ -36,15 +57,24 @@ def open_model2vec(width: int) -> Any:
     return model
 
 
-def two_calls(opener: Callable[[Any], Any], model: Any, path: Path) -> list[float]:
+def two_calls(opener: Callable[[Any], Any], model: Any, names: list[str]) -> list[float]:
     """The microseconds a name of the first call, and of a second."""
-    names = [line.rsplit("\t", 1)[1] for line in path.read_text("utf-8").split("\n")[1:] if line]
-    encoder, times = opener(model), []
+    keep_to_one_core()
+    encoder = opener(model)
+    times = []
     for _ in range(2):
         start = time.perf_counter()
         encoder.encode(names)
         times.append(1e6 * (time.perf_counter() - start) / len(names))
     return times
+
+
+def on_every_core(model: str, names: list[str]) -> float:
+    """The microseconds a name of a first call that may use all cores."""
+    wv = load_vectors(model)
+    start = time.perf_counter()
+    wv.encode(names)
+    return 1e6 * (time.perf_counter() - start) / len(names)
 
 
 def opening(folder: str) -> tuple[float, float]:
@@ -64,14 +94,21 @@ def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(function, *arguments).result()
 
 
-def compare(model: str, path: Path, repeats: int) -> list[str]:
+def compare(model: str, names: list[str], repeats: int) -> list[str]:
     """The contenders take turns, each time in a new process."""
     width = load_vectors(model).vector_size
-    contenders = (load_vectors, model), (open_model2vec, width)
-    runs = [[in_new_process(two_calls, *own, path) for own in contenders] for _ in range(repeats)]
-    (first, second), (theirs, _) = np.median(runs, axis=0)
-    ratio = statistics.median(run[1][0] / run[0][0] for run in runs)
-    return [f"{first:.2f}", f"{theirs:.2f}", f"{ratio:.1f}×", f"{second:.2f}"]
+    ours = []
+    theirs = []
+    parallel = []
+    for _ in range(repeats):
+        ours.append(in_new_process(two_calls, load_vectors, model, names))
+        theirs.append(in_new_process(two_calls, open_model2vec, width, names)[0])
+        parallel.append(in_new_process(on_every_core, model, names))
+
+    first, second = np.median(ours, axis=0)
+    ratio = statistics.median(np.array(theirs) / np.array(ours)[:, 0])
+    rest = [f"{time:.2f}" for time in (second, statistics.median(parallel))]
+    return [f"{first:.2f}", f"{statistics.median(theirs):.2f}", f"{ratio:.1f}×", *rest]
 
 
 def export_large(like: EcoKeyedVectors, folder: str) -> None:
@@ -97,15 +134,15 @@ def main() -> None:
             cache.trained(EcoWord2Vec, "full", vector_size=300).wv.export(model)
         print_table(
             "Microseconds a name, on one thread",
-            ["list", "first call", "model2vec's", "times as fast", "second call"],
+            ["list", "first call", "model2vec's", "times as fast", "second call", "all cores"],
             (
-                [name, *compare(model, cache.data / "jobs" / own / "list.tsv", arguments.repeats)]
-                for name, own in LISTS.items()
+                [title, *compare(model, names, arguments.repeats)]
+                for title, names in lists_of_names(cache.data).items()
             ),
         )
         export_large(load_vectors(model), f"{folder}/large")
-        for name, own in (("the model", model), ("1 GB", f"{folder}/large")):
-            seconds, memory = np.median([in_new_process(opening, own) for _ in range(3)], axis=0)
+        for name, path in (("the model", model), ("1 GB", f"{folder}/large")):
+            seconds, memory = np.median([in_new_process(opening, path) for _ in range(3)], axis=0)
             print(f"Opening {name}: {seconds:.2f} s, {memory:.0f} MB resident")
 
 
