@@ -44,6 +44,8 @@ class Grammar:
         markers: the words that give a role.
         role_gains: float32, with a row for each marker and a column for each of the topic part.
         reach: in a phrase of more steps than this, the order part shrinks in proportion.
+        spells_codes: whether an unseen code, such as "kdl46v3" or "90210", has only its spelling
+            part. Its n-grams would suggest a meaning by chance, and are slow to add up.
     """
 
     words: list[Any] = field(repr=False)
@@ -51,6 +53,7 @@ class Grammar:
     markers: list[str]
     role_gains: np.ndarray = field(repr=False)
     reach: float
+    spells_codes: bool = False
 
     def __post_init__(self) -> None:
         if not (
@@ -78,11 +81,15 @@ class Grammar:
             if marker in row_of:
                 roles[row_of[marker]] = role
         gains = np.ascontiguousarray(self.role_gains, np.float32)
-        weigher.set_grammar(table, roles, gains, self.reach)
+        weigher.set_grammar(table, roles, gains, self.reach, self.spells_codes)
 
     def description(self) -> dict[str, Any]:
         """What a manifest says of it."""
-        return {"markers": self.markers, "reach": float(self.reach)}
+        return {
+            "markers": self.markers,
+            "reach": float(self.reach),
+            "spells_codes": self.spells_codes,
+        }
 
     def tables(self, keys: list[Any]) -> dict[str, np.ndarray]:
         """The arrays to store beside these keys."""
@@ -105,4 +112,5 @@ class Grammar:
             markers=markers,
             role_gains=store.table("role_gains", "float32", len(markers), layout.topic_size),
             reach=described["reach"],
+            spells_codes=bool(described.get("spells_codes")),
         )

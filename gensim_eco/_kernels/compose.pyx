@@ -10,26 +10,29 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport exp2f, sqrtf
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .plumbing cimport (
     ECO_HASH_START,
     add_hashed,
     eco_add,
+    eco_add_int8,
+    eco_add_order,
     eco_add_scaled,
-    eco_add_word,
     eco_claim,
+    eco_decode_int8,
     eco_hash_step,
     eco_mix,
     eco_prefer_small,
+    eco_prefetch,
     eco_set_length,
     reserve,
 )
 from .terms cimport Found, TermFinder
 from .tokenizer cimport Token, Tokens, Vocabulary
 from .weighing cimport Share, Weigher
-from .words cimport Grams, TableView, spell
+from .words cimport INT8, Grams, TableView, spell
 
 import numpy as np
 
@@ -54,6 +57,7 @@ cdef enum:
 # These define "weighted" and "headed", so stored models depend on them.
 cdef enum:
     PAIR_COLUMNS = 4
+    WORD_IN_A_CODE = 5  # letters in a row, as in "iphone15"
 cdef float INNER_SHARE = 0.3  # of a slot, for a word that is far from its edge
 cdef float PAIR_WEIGHT = 0.2
 
@@ -73,6 +77,7 @@ cdef struct Scratch:  # the memory of one call
     float *total  # the sum of the current phrase
     Share *shares  # of the current phrase's tokens
     Py_ssize_t share_room
+    bint spells_codes  # see `gensim_eco.grammar.Grammar`
     # The vectors of recent unseen words, each in the place that its hash picks.
     float *unseen
     Py_ssize_t unseen_places
@@ -199,6 +204,7 @@ cdef class Composer:
         cdef Scratch scratch
         scratch.shares = NULL
         scratch.share_room = 0
+        scratch.spells_codes = rules.with_grammar and self.weigher.spells_codes
         scratch.unseen_places = RECENT_WORDS if total > RECENT_WORDS else 2
         memset(scratch.unseen_hashes, 0, scratch.unseen_places * sizeof(uint64_t))
         cdef Py_ssize_t rows = 2 + scratch.unseen_places
@@ -269,6 +275,8 @@ cdef class Composer:
                 if tokens.items[fetched].row >= 0:
                     self.weigher.expect(tokens.items[fetched].row, rules.with_grammar)
                     self.words.expect(tokens.items[fetched].row)
+                    if rules.with_terms:
+                        eco_prefetch(&self.terms.bases[tokens.items[fetched].row], 1)
                 fetched += 1
 
             phrase = tokens.items + start
@@ -295,24 +303,28 @@ cdef class Composer:
         cdef float *vector = scratch.unseen + place * self.parts[END]
         if scratch.unseen_hashes[place] != hash:
             scratch.unseen_hashes[place] = hash
-            scratch.unseen_has_meaning[place] = self.build_unseen(
-                token, letters, vector, scratch.row
-            )
+            scratch.unseen_has_meaning[place] = self.build_unseen(token, letters, vector, scratch)
         token.has_meaning = scratch.unseen_has_meaning[place]
 
         cdef bint is_spelled = self.has_spelling and token.spelt > token.folded
         return vector if token.has_meaning or is_spelled else NULL
 
     cdef bint build_unseen(
-        self, const Token *token, const uint32_t *letters, float *out, float *row
+        self, const Token *token, const uint32_t *letters, float *out, Scratch *scratch
     ) noexcept nogil:
         """Write an unseen word's vector. Returns whether any of its n-grams has a row."""
-        cdef bint has_meaning = self.grams.build(
-            letters + token.spelt, token.end - token.spelt, out, row
-        )
-        if self.has_spelling:
+        cdef const uint32_t *word = letters + token.spelt
+        cdef Py_ssize_t size = token.end - token.spelt
+        cdef bint has_meaning = False
+        if scratch.spells_codes and is_code(word, size):
+            memset(out, 0, self.parts[SPELLING] * sizeof(float))
+        else:
+            has_meaning = self.grams.build(word, size, out, scratch.row)
+
+        if self.has_spelling and has_meaning:
             self.write_part(out, out, ORDER, self.lengths[ORDER])
             self.write_part(out, out, TOPIC, self.lengths[TOPIC])
+        if self.has_spelling:
             spell(
                 letters + token.folded,
                 token.spelt - token.folded,
@@ -405,10 +417,8 @@ cdef class Composer:
         cdef float meant = 0  # and of those that have more than a spelling
         memset(scratch.total, 0, rules.size * sizeof(float))
         for at in range(count):
-            word = self.vector(phrase + at, letters, scratch)
             after = max(after - shares[at].step, 0)
-            if word:
-                self.add_word(scratch.total, word, shares + at, before, after)
+            if self.add_token(phrase + at, letters, shares + at, before, after, scratch):
                 present += shares[at].meaning
                 if phrase[at].has_meaning:
                     meant += shares[at].meaning
@@ -434,35 +444,64 @@ cdef class Composer:
         self.write_part(out, scratch.total, TOPIC, self.lengths[TOPIC] * (meant / present))
         self.write_part(out, scratch.total, SPELLING, self.lengths[SPELLING])
 
-    cdef inline void add_word(
-        self, float *total, const float *word, const Share *share, double before, double after
+    cdef inline bint add_token(
+        self,
+        Token *token,
+        const uint32_t *letters,
+        const Share *share,
+        double before,
+        double after,
+        Scratch *scratch,
     ) noexcept nogil:
-        """Add a word that has so many steps on either side of it."""
-        cdef float[4] weights = [
-            share.slots * slot_share(before),
-            share.slots * slot_share(after),
-            share.topic,
-            share.spelling,
-        ]
-        eco_add_word(
+        """Add a token that has so many steps on either side. Returns whether it has a vector."""
+        cdef float *total = scratch.total
+        cdef ptrdiff_t topic = self.parts[TOPIC], spelling = self.parts[SPELLING]
+        cdef const float *word = scratch.row
+        cdef const int8_t *stored
+        cdef float scale
+
+        if token.row >= 0 and self.words.precision == INT8 and not share.role_strength:
+            # The usual case. Two parts are read only once, so they are decoded on the way.
+            stored = <const int8_t *>&self.words.data[token.row, 0]
+            scale = self.words.scales[token.row]
+            eco_decode_int8(scratch.row, stored, scale, self.size_of(ORDER))
+            eco_add_int8(total + topic, stored + topic, scale, share.topic, self.size_of(TOPIC))
+            eco_add_int8(
+                total + spelling, stored + spelling, scale, share.spelling, self.size_of(SPELLING)
+            )
+        else:
+            word = self.vector(token, letters, scratch)
+            if not word:
+                return False
+            self.add_topic(total, word, share.topic, share)
+            eco_add(total + spelling, word + spelling, share.spelling, self.size_of(SPELLING))
+
+        eco_add_order(
             total,
             word,
-            self.parts,
             self.window,
             self.width,
             min(before, self.window),
             min(after, self.window),
-            weights,
+            share.slots * slot_share(before),
+            share.slots * slot_share(after),
+            share.head,
         )
-        if share.head:
-            eco_add(total, word, share.head, self.size_of(ORDER))
-        if share.role_strength and self.size_of(TOPIC):
+        return True
+
+    cdef inline void add_topic(
+        self, float *total, const float *row, float weight, const Share *share
+    ) noexcept nogil:
+        """Add the topic part of a word or a term, in the role that `share` has."""
+        cdef ptrdiff_t start = self.parts[TOPIC], size = self.size_of(TOPIC)
+        eco_add(total + start, row + start, weight, size)
+        if share.role_strength and size:
             eco_add_scaled(
-                total + self.parts[TOPIC],
-                word + self.parts[TOPIC],
+                total + start,
+                row + start,
                 &self.weigher.role_gains[share.role, 0],
-                share.topic * share.role_strength,
-                self.size_of(TOPIC),
+                weight * share.role_strength,
+                size,
             )
 
     cdef void add_terms(
@@ -494,23 +533,10 @@ cdef class Composer:
         # In a longer text the words may well be meant one by one, so the term fades.
         cdef float lasting = self.terms.lasting
         cdef float strength = lasting + (1 - lasting) * weight / whole_weight
-        cdef float topic_weight = strength * sqrtf(squares)
         cdef const float *row = self.terms.rows.read(term.row, scratch.row)
-        cdef float *total = scratch.total
-        cdef ptrdiff_t topic = self.parts[TOPIC]
-        eco_add(total, row, head, self.size_of(ORDER))
-        eco_add(total + topic, row + topic, topic_weight, self.size_of(TOPIC))
-
+        eco_add(scratch.total, row, head, self.size_of(ORDER))
         # The term has the role of its first word.
-        cdef const Share *first = scratch.shares + start
-        if first.role_strength and self.size_of(TOPIC):
-            eco_add_scaled(
-                total + topic,
-                row + topic,
-                &self.weigher.role_gains[first.role, 0],
-                topic_weight * first.role_strength,
-                self.size_of(TOPIC),
-            )
+        self.add_topic(scratch.total, row, strength * sqrtf(squares), scratch.shares + start)
 
     cdef void add_pair(
         self,
@@ -554,6 +580,21 @@ cdef class Composer:
 cdef inline float slot_share(double distance) noexcept nogil:
     """How much a word counts in the slots of an edge that is so many steps away."""
     return INNER_SHARE + (1 - INNER_SHARE) * exp2f(-2 * min(distance, 12))
+
+
+cdef inline bint is_code(const uint32_t *letters, Py_ssize_t size) noexcept nogil:
+    """Whether a token has a digit, and too few letters in a row to hold a word."""
+    cdef bint has_digit = False
+    cdef Py_ssize_t at, run = 0
+    for at in range(size):
+        if ord("0") <= letters[at] <= ord("9"):
+            has_digit = True
+            run = 0
+        else:
+            run += 1
+            if run == WORD_IN_A_CODE:
+                return False
+    return has_digit
 
 
 cdef inline uint64_t identity(const Token *token, const uint32_t *letters) noexcept nogil:

@@ -30,9 +30,9 @@ cdef extern from "rows.h" nogil:
     )
     void eco_add_int4(float *total, const uint8_t *row, float scale, float weight, size_t size)
     void eco_add_int8(float *total, const int8_t *row, float scale, float weight, size_t size)
-    void eco_add_word(
-        float *total, const float *word, const ptrdiff_t *parts, ptrdiff_t window, ptrdiff_t width,
-        float before, float after, const float *weights,
+    void eco_add_order(
+        float *total, const float *word, ptrdiff_t window, ptrdiff_t width, float before,
+        float after, float left, float right, float head,
     )
     void eco_set_length(float *out, const float *row, float length, size_t size)
     void eco_decode_int4(float *out, const uint8_t *row, float scale, size_t size)

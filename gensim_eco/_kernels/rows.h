@@ -89,34 +89,77 @@ ECO_INLINE void eco_add_side(float *sum, const float *word, ptrdiff_t edge, ptrd
     }
 }
 
-/* Add a word to a phrase. `weights` are for the left and the right slots, topic and spelling. */
-ECO_CLONES static void eco_add_word(float *sum, const float *word, const ptrdiff_t *parts,
-                                    ptrdiff_t window, ptrdiff_t width, float before, float after,
-                                    const float *weights) {
-    eco_add_side(sum, word, (window - 1) * width, -width, window, width, before, weights[0]);
-    eco_add_side(sum, word, window * width, width, window, width, after, weights[1]);
-    eco_add_part(sum + parts[1], word + parts[1], weights[2], parts[2] - parts[1]);
-    eco_add_part(sum + parts[2], word + parts[2], weights[3], parts[3] - parts[2]);
+/* Add a word to a phrase's order part: to its left and right slots, and whole as its head. */
+ECO_CLONES static void eco_add_order(float *sum, const float *word, ptrdiff_t window,
+                                     ptrdiff_t width, float before, float after, float left,
+                                     float right, float head) {
+    eco_add_side(sum, word, (window - 1) * width, -width, window, width, before, left);
+    eco_add_side(sum, word, window * width, width, window, width, after, right);
+    if (head != 0) eco_add_part(sum, word, head, 2 * window * width);
 }
 
-ECO_CLONES static void eco_add_int8(float *__restrict sum, const int8_t *__restrict row,
-                                    float scale, float weight, size_t size) {
-    for (size_t i = 0; i < size; i++) sum[i] += weight * (scale * (float)row[i]);
+/* Compilers widen bytes in several steps, where AVX2 needs one. The result is the same. */
+#if defined(__GNUC__) && defined(__x86_64__)
+#include <immintrin.h>
+#define ECO_WIDENS __builtin_cpu_supports("avx2")
+#define ECO_AVX2 __attribute__((target("avx2"), unused))
+#define ECO_BYTES(row) _mm_loadl_epi64((const __m128i *)((row) + i))
+#define ECO_WIDENED(row) ((eco_eight)_mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(ECO_BYTES(row))))
+
+/* Each of these does whole eights of columns, and returns how many columns that was. */
+ECO_AVX2 static size_t eco_add_eights(float *sum, const int8_t *row, float scale, float weight,
+                                      size_t size) {
+    size_t i = 0;
+    ECO_BY_EIGHTS(ECO_AT(sum) += weight * (scale * ECO_WIDENED(row)));
+    return i;
 }
 
-ECO_CLONES static void eco_decode_int8(float *__restrict out, const int8_t *__restrict row,
-                                       float scale, size_t size) {
-    for (size_t i = 0; i < size; i++) out[i] = scale * (float)row[i];
+ECO_AVX2 static size_t eco_decode_eights(float *out, const int8_t *row, float scale, size_t size) {
+    size_t i = 0;
+    ECO_BY_EIGHTS(ECO_AT(out) = scale * ECO_WIDENED(row));
+    return i;
+}
+
+ECO_AVX2 static size_t eco_add_int4_eights(float *sum, const uint8_t *row, float factor,
+                                           size_t half) {
+    size_t i = 0;
+    for (; i + 8 <= half; i += 8) {
+        __m256i both = _mm256_cvtepu8_epi32(ECO_BYTES(row));
+        eco_eight low = (eco_eight)_mm256_cvtepi32_ps(_mm256_and_si256(both, _mm256_set1_epi32(15)));
+        eco_eight high = (eco_eight)_mm256_cvtepi32_ps(_mm256_srli_epi32(both, 4));
+        ECO_AT(sum) += factor * (low - 7.5f);
+        ECO_AT(sum + half) += factor * (high - 7.5f);
+    }
+    return i;
+}
+#else
+#define ECO_WIDENS 0
+#define eco_add_eights(...) 0
+#define eco_decode_eights(...) 0
+#define eco_add_int4_eights(...) 0
+#endif
+
+static inline void eco_add_int8(float *__restrict sum, const int8_t *__restrict row, float scale,
+                                float weight, size_t size) {
+    size_t i = ECO_WIDENS ? eco_add_eights(sum, row, scale, weight, size) : 0;
+    for (; i < size; i++) sum[i] += weight * (scale * (float)row[i]);
+}
+
+static inline void eco_decode_int8(float *__restrict out, const int8_t *__restrict row, float scale,
+                                   size_t size) {
+    size_t i = ECO_WIDENS ? eco_decode_eights(out, row, scale, size) : 0;
+    for (; i < size; i++) out[i] = scale * (float)row[i];
 }
 
 /* A byte of an int4 row holds two values from -7.5 to 7.5. Its low bits belong to the first half
    of the columns, and its high bits to the second. `size` counts columns, and is even. */
-ECO_CLONES static void eco_add_int4(float *__restrict sum, const uint8_t *__restrict row,
-                                    float scale, float weight, size_t size) {
+static inline void eco_add_int4(float *__restrict sum, const uint8_t *__restrict row, float scale,
+                                float weight, size_t size) {
     size_t half = size / 2;
     float factor = weight * scale;
-    for (size_t i = 0; i < half; i++) sum[i] += factor * ((float)(row[i] & 15) - 7.5f);
-    for (size_t i = 0; i < half; i++) sum[half + i] += factor * ((float)(row[i] >> 4) - 7.5f);
+    size_t done = ECO_WIDENS ? eco_add_int4_eights(sum, row, factor, half) : 0;
+    for (size_t i = done; i < half; i++) sum[i] += factor * ((float)(row[i] & 15) - 7.5f);
+    for (size_t i = done; i < half; i++) sum[half + i] += factor * ((float)(row[i] >> 4) - 7.5f);
 }
 
 ECO_CLONES static void eco_decode_int4(float *__restrict out, const uint8_t *__restrict row,

@@ -5,14 +5,13 @@ every start of one, so a search reads on only while the tokens so far can still 
 """
 
 cimport cython
+from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
 
 from .plumbing cimport (
     ECO_HASH_START,
     eco_find,
-    eco_hash_step,
     eco_make_room,
-    eco_mix,
     eco_slot,
     enter,
 )
@@ -27,19 +26,21 @@ cdef enum:
 
 # Most runs start no term. A set of bits that is small enough to stay in the cache says so.
 cdef enum:
-    OPENING_BITS = 1 << 20
+    OPENING_HASH_BITS = 21
 
 
 cdef inline uint64_t with_word(uint64_t prefix, int32_t word) noexcept nogil:
-    return eco_mix(eco_hash_step(prefix, word))
+    """The hash of a run of words, with one more. Its high bits are the best mixed."""
+    cdef uint64_t turned = prefix << 23 | prefix >> 41
+    return (turned ^ <uint32_t>word) * 0x9E3779B97F4A7C15ULL
 
 
 cdef inline Py_ssize_t byte_of(uint64_t prefix) noexcept nogil:
-    return (prefix % OPENING_BITS) // 8
+    return prefix >> (64 - OPENING_HASH_BITS + 3)
 
 
 cdef inline uint8_t bit_of(uint64_t prefix) noexcept nogil:
-    return 1 << prefix % 8
+    return 1 << (prefix >> (64 - OPENING_HASH_BITS)) % 8
 
 
 @cython.final
@@ -63,7 +64,7 @@ cdef class TermFinder:
         self.hyphen = hyphen
         self.rows = rows
         self.lasting = lasting
-        self.openings = np.zeros(OPENING_BITS // 8, np.uint8)
+        self.openings = np.zeros((1 << OPENING_HASH_BITS) // 8, np.uint8)
         if not eco_make_room(&self.prefixes, ends.shape[0]):
             raise MemoryError()
 
@@ -95,15 +96,33 @@ cdef class TermFinder:
         return 0
 
     cdef Found longest(self, const Token *tokens, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        """The longest term that starts at `start` and ends by `stop`."""
+        """The longest term that starts at `start`, which is not the last token before `stop`."""
         cdef Found best = Found(0, 0)
         cdef int32_t word = tokens[start].row
-        if word < 0:
+        cdef int32_t following = tokens[start + 1].row
+        if word < 0 or following < 0:
             return best
-        self.extend(tokens, start + 1, stop, with_word(ECO_HASH_START, word), &best)
+
+        cdef uint64_t as_it_stands = with_word(ECO_HASH_START, word)
+        cdef uint64_t as_its_base = with_word(ECO_HASH_START, self.bases[word])
+        if following != self.hyphen:
+            # One test for all four readings, as a branch for each could not be predicted.
+            if not (self.may_open(as_it_stands, following) | self.may_open(as_its_base, following)):
+                return best
+
+        self.extend(tokens, start + 1, stop, as_it_stands, &best)
         if self.bases[word] >= 0:
-            self.extend(tokens, start + 1, stop, with_word(ECO_HASH_START, self.bases[word]), &best)
+            self.extend(tokens, start + 1, stop, as_its_base, &best)
         return best
+
+    cdef inline uint8_t may_open(self, uint64_t prefix, int32_t word) noexcept nogil:
+        """Not 0 if a term may start with this prefix and then the word or its base."""
+        cdef uint64_t as_it_stands = with_word(prefix, word)
+        cdef uint64_t as_its_base = with_word(prefix, self.bases[word])
+        return (
+            self.openings[byte_of(as_it_stands)] & bit_of(as_it_stands)
+            | self.openings[byte_of(as_its_base)] & bit_of(as_its_base)
+        )
 
     cdef void extend(
         self, const Token *tokens, Py_ssize_t at, Py_ssize_t stop, uint64_t prefix, Found *best

@@ -38,6 +38,7 @@ cdef class Weigher:
     cdef Py_ssize_t word_count
     cdef const float[:, ::1] role_gains
     cdef float reach
+    cdef bint spells_codes
 
     cdef int learn_grammar(
         self, const float[:, ::1] table, const int32_t[::1] roles

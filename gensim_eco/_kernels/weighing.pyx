@@ -80,7 +80,9 @@ cdef class Weigher:
         PyMem_Free(self.weights)
         PyMem_Free(self.traits)
 
-    def set_grammar(self, table, roles, const float[:, ::1] role_gains, float reach):
+    def set_grammar(
+        self, table, roles, const float[:, ::1] role_gains, float reach, bint spells_codes
+    ):
         """Take the arrays of a `gensim_eco.grammar.Grammar`, once and before any encoding.
 
         `table` and `roles` have a row for each word, then for an unseen word and an unseen mark.
@@ -91,6 +93,7 @@ cdef class Weigher:
             raise ValueError("The grammar has a role without gains.")
         self.role_gains = role_gains
         self.reach = reach
+        self.spells_codes = spells_codes
         self.learn_grammar(table, roles)
 
     cdef int learn_grammar(

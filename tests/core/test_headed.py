@@ -112,6 +112,17 @@ def test_no_unknown_word_is_taken_for_the_hyphen_of_a_model_without_one():
     assert wv.find_terms("hot dog") == ["hot dog"]
 
 
+def test_a_code_can_be_left_to_its_spelling():
+    wv, words = random_vectors(), ["hot7", "stand7", "hotdog"]
+    before = wv.encode(words)
+    assert before[:, : wv.layout.trained_size].any(axis=1).all()
+    wv.grammar = replace(wv.grammar, spells_codes=True)
+    wv = EcoKeyedVectors.from_bytes(wv.to_bytes())
+    assert_array_equal(wv.encode(words, "weighted"), before)
+    before[0, : wv.layout.trained_size] = 0
+    assert_array_equal(wv.encode(words), before)
+
+
 def test_other_compositions_use_neither_terms_nor_grammar():
     wv, phrases = random_vectors(), ["hot dog", "to the red stand"]
     headed, weighted = wv.encode(phrases), wv.encode(phrases, "weighted")
