@@ -7,7 +7,7 @@ SOURCES := pyproject.toml setup.py $(wildcard $(addprefix gensim_eco/_kernels/*.
 SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install demo test test-checked test-gensim test-teacher test-wheel test-lowest wheel lint clean
+.PHONY: install demo test test-checked test-gensim test-teacher test-wheel test-lowest wheel lint models clean
 
 install: $(VENV)/.installed-dev
 
@@ -41,13 +41,23 @@ test-checked: install
 test-gensim: install
 	$(BIN)/python tests/gensim_suite.py
 
-# One real transformer. PyTorch goes into an environment of its own, which borrows the rest.
-test-teacher: install
+# PyTorch goes into an environment of its own, which borrows the rest.
+$(VENV)-teacher/bin/python: | install
 	$(BIN)/python -m venv --without-pip $(VENV)-teacher
 	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" \
-		> "$$($(VENV)-teacher/bin/python -c $(SITE))/borrowed.pth"
-	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[teacher]"
-	$(VENV)-teacher/bin/python -m pytest tests/teaching/real_transformer.py
+		> "$$($@ -c $(SITE))/borrowed.pth"
+
+# One real transformer, and the recipes' student against the kernel.
+test-teacher: install $(VENV)-teacher/bin/python
+	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[teacher,recipes]"
+	$(VENV)-teacher/bin/python -m pytest tests/teaching/real_transformer.py tests/recipes/with_torch.py
+
+# Builds "en", and then fits the matcher to it. Finished steps are kept in .cache.
+models: install $(VENV)-teacher/bin/python
+	$(if $(DATA),,$(error Give the data folder: make models DATA=path. docs/models.md describes it))
+	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[recipes]"
+	$(VENV)-teacher/bin/python -m recipes.en "$(DATA)"
+	PYTHONPATH=. $(VENV)-teacher/bin/python benchmarks/fit_matcher.py "$(DATA)"
 
 # An sdist, and a wheel built from it.
 wheel: install

@@ -36,6 +36,7 @@ from gensim_eco.matching.search import CANDIDATES, NameSearch
 from gensim_eco.matching.words import form_of, split
 from gensim_eco.named_models import BUNDLED
 from gensim_eco.store.storage import write_store
+from recipes import sources
 
 Swaps = tuple[np.ndarray, np.ndarray]
 Examples = tuple[np.ndarray, np.ndarray]  # evidence; 1 if right, 0 if wrong, -1 for no candidate
@@ -214,17 +215,18 @@ def crowded_lists(data: Path, *lexicons: list[list[str]]) -> Iterator[tuple[list
     """Lists in which most names have duplicates, and whether each is from outside the lexicons."""
     [diseases] = look_ups(data, "test")["diseases"]
     tested = set().union(*(ids for _, ids in with_duplicates(diseases, OTHER_NAMES)))
-    sources = [job_aliases(data, "dev"), [name for name in diseases.names if not name[1] & tested]]
-    sources += [
+    lists = [job_aliases(data, "dev"), [name for name in diseases.names if not name[1] & tested]]
+    lists += [
         [(name, {str(n)}) for n, own in enumerate(things) for name in own] for things in lexicons
     ]
-    for number, entries in enumerate(sources):
+    for number, entries in enumerate(lists):
         for seed, (size, most) in enumerate(itertools.product((200, 1000, 3000, 8000), (3, None))):
             yield some_things(entries, size, seed, most), number < 2
 
 
 def main() -> None:
     arguments = argument_parser(__doc__).parse_args()
+    sources.check_files(sources.data_of("matcher"), arguments.data)
     untaught = Cache(arguments.data, arguments.cache).trained(EcoWord2Vec, "10m", vector_size=300)
     bundled, other = (Reader(Adapter(wv)) for wv in (load_vectors("en"), untaught.wv))
     chance = random.Random(0)
@@ -252,7 +254,12 @@ def main() -> None:
     for network, examples in (("match", matches), ("group", groups)):
         fitted = fit(examples, listwise=network == "match")
         tables |= {f"{network}.{name}": table for name, table in fitted.items()}
-    write_store(scoring.FOLDER, scoring.KIND, {}, tables)
+    built_from = {
+        "recipe": "benchmarks/fit_matcher.py",
+        "files": sources.checksums(sources.data_of("matcher")),
+        "en": load_vectors("en").fingerprint,
+    }
+    write_store(scoring.FOLDER, scoring.KIND, {"built_from": built_from}, tables)
     wordnet_licence = (BUNDLED / "notices" / "wordnet.txt").read_text("utf-8")
     (scoring.FOLDER / "LICENSE.txt").write_text(LICENSE + wordnet_licence, "utf-8")
 

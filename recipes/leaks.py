@@ -17,10 +17,18 @@ Pair = tuple[str, str]
 class Leaks:
     """Tells which entries of a source hold a benchmark's pair. Case and marks don't count."""
 
-    def __init__(self, data: Path) -> None:
-        self._in_phrase_benchmarks = _partners(benchmark_pairs(data / "benchmarks"))
-        self._elsewhere = _partners(itertools.chain(_job_pairs(data), _meaning_pairs(data)))
-        self._autofj_names = set(map(bare, _autofj_names(data)))
+    def __init__(
+        self, phrase_pairs: Iterable[Pair], other_pairs: Iterable[Pair], autofj_names: Iterable[str]
+    ) -> None:
+        self._in_phrase_benchmarks = _partners(phrase_pairs)
+        self._elsewhere = _partners(other_pairs)
+        self._autofj_names = set(map(bare, autofj_names))
+
+    @classmethod
+    def read(cls, data: Path) -> Leaks:
+        """The pairs of every split of every benchmark in the data folder."""
+        other_pairs = itertools.chain(_job_pairs(data), _meaning_pairs(data))
+        return cls(benchmark_pairs(data / "benchmarks"), other_pairs, _autofj_names(data))
 
     def is_pair(self, first: str, second: str) -> bool:
         """Whether some benchmark compares the two, or looks one up to find the other."""

@@ -16,7 +16,7 @@ LIST = Path(__file__).with_name("sources.yaml")
 
 @dataclass(frozen=True)
 class Source:
-    """An entry of the list. `files` has the SHA-256 of each file, by its path in the data folder."""
+    """An entry of the list. `files` has each file's SHA-256, by its path in the data folder."""
 
     name: str
     by: str

@@ -34,9 +34,8 @@ from .targets import Opinions, joint_targets
 from .texts import Numbering
 from .vocabulary import choose_terms, choose_words
 
-LAYOUT = Layout(
-    336, window=2, width=16, topic_size=192, spelling_size=80, shares=(0.21, 0.64, 0.15)
-)
+SHARES = (0.22, 0.66, 0.12)  # of the order, topic and spelling parts in a cosine
+LAYOUT = Layout(336, window=2, width=16, topic_size=192, spelling_size=80, shares=SHARES)
 # With these, the model just fits into 55 MB.
 WORDS = 106_000
 TERMS = 70_000
@@ -60,7 +59,7 @@ class Build:
 
     @cached_property
     def leaks(self) -> Leaks:
-        return Leaks(self.dictionaries.data)
+        return Leaks.read(self.dictionaries.data)
 
     @cached_property
     def corpus(self) -> Path:

@@ -25,6 +25,9 @@ from .texts import RULES
 HALF_STEP = 3e-3  # a word with this share of the text is half a step wide, as in the kernel
 MARK_STEP = 0.02
 MARK_WEIGHT = 0.2
+# These two were chosen on the jobs' dev files.
+SHARPENING = 1.2  # the power of the trained weights, which lets common words count for less
+RARE_WEIGHT = 0.8  # of a typical rare word. The kernel weighs an unseen word 1
 RARE = 2000  # the last words, whose numbers an unseen word or mark takes
 
 
@@ -120,10 +123,11 @@ def without_terms(
         markers=list(MARKERS),
         role_gains=trained.role_gains,
         reach=reach,
+        spells_codes=True,
     )
 
-    # The kernel weighs an unseen word 1, so that is what a rare word must weigh.
-    weights = trained.topic_weights / np.median(trained.topic_weights[-RARE:][is_rare_word])
+    weights = trained.topic_weights**SHARPENING
+    weights *= RARE_WEIGHT / np.median(weights[-RARE:][is_rare_word])
     return Export(
         keys=keys,
         counts=count_array[kept],

@@ -32,8 +32,8 @@ class Settings:
     reversals_in_a_batch: int = 96
     roles_in_a_batch: int = 32
 
-    pair_weight: float = 1.2
-    alike_weight: float = 0.3  # of a pair, for its order parts alone
+    pair_weight: float = 1.5
+    alike_weight: float = 0.4  # of a pair, for its order parts alone
     target_weight: float = 1.0
     kind_weight: float = 1.0
     head_weight: float = 0.3

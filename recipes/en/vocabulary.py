@@ -21,36 +21,9 @@ DEFINED_WORTH = 5
 LISTED_WORTH = 3
 LONGEST_TERM = 8  # tokens
 COMMONEST_PART = 100_000  # the count of a compound's part. A commoner word is a function word
-SENTENCE_OPENERS = frozenset(
-    [
-        "i",
-        "my",
-        "you",
-        "your",
-        "we",
-        "he",
-        "she",
-        "it",
-        "they",
-        "is",
-        "are",
-        "do",
-        "does",
-        "can",
-        "could",
-        "would",
-        "please",
-        "where",
-        "what",
-        "when",
-        "how",
-        "which",
-        "who",
-        "why",
-        "this",
-        "that",
-        "there",
-    ]
+SENTENCE_OPENER = re.compile(
+    "i|my|you|your|we|he|she|it|they|is|are|do|does|can|could|would|please|where|what|when|how"
+    "|which|who|why|this|that|there"
 )
 
 # wordfreq writes each digit of a longer number as 0, and keeps "don't" and "u.s" whole.
@@ -97,7 +70,8 @@ def choose_terms(dictionaries: Dictionaries, words: dict[str, int], corpus: Path
 
     # Wiktionary is a phrasebook too, and "where can i find a hotel" means just what it says.
     fixed = set(map(as_term, idioms | wordnet))
-    terms = [term for term in votes if term in fixed or term.split()[0] not in SENTENCE_OPENERS]
+    sentences = {term for term in votes if SENTENCE_OPENER.fullmatch(term.split()[0])}
+    terms = votes.keys() - (sentences - fixed)
 
     def rank(term: str) -> tuple[int, int, str]:
         rarest_count = min(words[token] for token in term.split())
