@@ -7,6 +7,7 @@ then adds up their rows without it, so that other threads can cut theirs meanwhi
 cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.list cimport PyList_GET_ITEM
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport exp2f, sqrtf
 from libc.stddef cimport ptrdiff_t
@@ -42,8 +43,8 @@ cdef enum:
     TURN_PHRASES = 2048
     TURN_TOKENS = 16384
     FEW_TOKENS = 1024  # these take less time than getting the GIL back might
-    AHEAD = 4  # tokens whose rows are on their way from memory
-    CLAIMED = 256  # rows of the result whose pages are asked for together
+    AHEAD = 4  # phrases, or tokens' rows, that are on their way from memory
+    CLAIMED = 64  # rows of the result whose pages are asked for together
     RECENT_WORDS = 128  # unseen ones whose vectors a call keeps: lists repeat them close by
     CACHE_LINE = 64
 
@@ -77,6 +78,8 @@ cdef struct Scratch:  # the memory of one call
     float *total  # the sum of the current phrase
     Share *shares  # of the current phrase's tokens
     Py_ssize_t share_room
+    Found *terms  # the term that counts from each of those tokens on
+    Py_ssize_t term_room
     bint spells_codes  # see `gensim_eco.grammar.Grammar`
     # The vectors of recent unseen words, each in the place that its hash picks.
     float *unseen
@@ -204,6 +207,8 @@ cdef class Composer:
         cdef Scratch scratch
         scratch.shares = NULL
         scratch.share_room = 0
+        scratch.terms = NULL
+        scratch.term_room = 0
         scratch.spells_codes = rules.with_grammar and self.weigher.spells_codes
         scratch.unseen_places = RECENT_WORDS if total > RECENT_WORDS else 2
         memset(scratch.unseen_hashes, 0, scratch.unseen_places * sizeof(uint64_t))
@@ -228,6 +233,7 @@ cdef class Composer:
                 PyErr_CheckSignals()
         finally:
             PyMem_Free(scratch.shares)
+            PyMem_Free(scratch.terms)
             PyMem_Free(memory)
         return 0
 
@@ -246,12 +252,15 @@ cdef class Composer:
         while count < min(total - first, TURN_PHRASES) and tokens.size < TURN_TOKENS:
             if first + count >= len(phrases):
                 raise RuntimeError("The list of phrases shrank while it was encoded.")
+            if first + count + AHEAD < len(phrases):
+                eco_prefetch(PyList_GET_ITEM(phrases, first + count + AHEAD), 2 * CACHE_LINE)
             start = tokens.size
             self.vocabulary.add_phrase(phrases[first + count], tokens)
             longest = max(longest, tokens.size - start)
             ends[count] = tokens.size
             count += 1
         reserve(<void **>&scratch.shares, &scratch.share_room, longest, sizeof(Share))
+        reserve(<void **>&scratch.terms, &scratch.term_room, longest, sizeof(Found))
         return count
 
     cdef void compose_turn(
@@ -276,8 +285,10 @@ cdef class Composer:
                     self.weigher.expect(tokens.items[fetched].row, rules.with_grammar)
                     self.words.expect(tokens.items[fetched].row)
                     if rules.with_terms:
-                        eco_prefetch(&self.terms.bases[tokens.items[fetched].row], 1)
+                        eco_prefetch(&self.terms.families[tokens.items[fetched].row], 1)
                 fetched += 1
+
+            eco_prefetch(out, rules.size * sizeof(float))
 
             phrase = tokens.items + start
             if rules.weighted:
@@ -402,6 +413,7 @@ cdef class Composer:
                 memcpy(out, word, rules.size * sizeof(float))
                 return
 
+        cdef bint has_terms = rules.with_terms and self.note_terms(phrase, count, scratch.terms)
         cdef Share *shares = scratch.shares
         self.weigher.weigh(phrase, count, shares)
         if rules.with_grammar:
@@ -428,8 +440,8 @@ cdef class Composer:
                 )
             before_previous = before
             before += shares[at].step
-        if rules.with_terms:
-            self.add_terms(phrase, count, scratch)
+        if has_terms:
+            self.add_terms(count, scratch)
 
         if not (self.has_spelling and present):
             memset(out, 0, rules.size * sizeof(float))
@@ -473,8 +485,10 @@ cdef class Composer:
             word = self.vector(token, letters, scratch)
             if not word:
                 return False
-            self.add_topic(total, word, share.topic, share)
             eco_add(total + spelling, word + spelling, share.spelling, self.size_of(SPELLING))
+            if not token.has_meaning:
+                return True  # its other parts are zeros
+            self.add_topic(total, word, share.topic, share)
 
         eco_add_order(
             total,
@@ -504,20 +518,30 @@ cdef class Composer:
                 size,
             )
 
-    cdef void add_terms(
-        self, const Token *phrase, Py_ssize_t count, Scratch *scratch
-    ) noexcept nogil:
-        """Add the longest term from each token on, unless it lies within an earlier one."""
+    cdef bint note_terms(self, const Token *phrase, Py_ssize_t count, Found *terms) noexcept nogil:
+        """Note the longest term from each token on, unless it lies within an earlier one.
+
+        Returns whether there is any. Their rows come from memory while the words are added.
+        """
         cdef Py_ssize_t start, covered = 0
-        cdef Found term
+        for start in range(count - 1):
+            terms[start] = self.terms.longest(phrase, start, count)
+            if terms[start].stop > covered:
+                covered = terms[start].stop
+                self.terms.rows.expect(terms[start].row)
+            else:
+                terms[start].stop = 0
+        return covered > 0
+
+    cdef void add_terms(self, Py_ssize_t count, Scratch *scratch) noexcept nogil:
+        """Add the terms that were noted."""
+        cdef Py_ssize_t start
         cdef float whole_weight = 0
         for start in range(count):
             whole_weight += scratch.shares[start].topic
         for start in range(count - 1):
-            term = self.terms.longest(phrase, start, count)
-            if term.stop > covered:
-                covered = term.stop
-                self.add_term(term, start, whole_weight, scratch)
+            if scratch.terms[start].stop:
+                self.add_term(scratch.terms[start], start, whole_weight, scratch)
 
     cdef void add_term(
         self, Found term, Py_ssize_t start, float whole_weight, Scratch *scratch
@@ -579,6 +603,8 @@ cdef class Composer:
 
 cdef inline float slot_share(double distance) noexcept nogil:
     """How much a word counts in the slots of an edge that is so many steps away."""
+    if distance == 0:
+        return INNER_SHARE + (1 - INNER_SHARE)
     return INNER_SHARE + (1 - INNER_SHARE) * exp2f(-2 * min(distance, 12))
 
 

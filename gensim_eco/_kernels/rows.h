@@ -20,7 +20,7 @@
 #define ECO_INLINE static inline __attribute__((always_inline))
 typedef float eco_eight __attribute__((vector_size(32), aligned(4), may_alias));
 #define ECO_AT(row) (*(eco_eight *)((row) + i))
-#define ECO_BY_EIGHTS(statement) for (; i + 8 <= size; i += 8) statement
+#define ECO_BY_EIGHTS(statement) _Pragma("GCC unroll 2") for (; i < size / 8 * 8; i += 8) statement
 #else
 #define ECO_INLINE static inline
 #define ECO_BY_EIGHTS(statement)
@@ -89,13 +89,24 @@ ECO_INLINE void eco_add_side(float *sum, const float *word, ptrdiff_t edge, ptrd
     }
 }
 
-/* Add a word to a phrase's order part: to its left and right slots, and whole as its head. */
-ECO_CLONES static void eco_add_order(float *sum, const float *word, ptrdiff_t window,
-                                     ptrdiff_t width, float before, float after, float left,
-                                     float right, float head) {
+ECO_INLINE void eco_add_slots(float *sum, const float *word, ptrdiff_t window, ptrdiff_t width,
+                              float before, float after, float left, float right, float head) {
     eco_add_side(sum, word, (window - 1) * width, -width, window, width, before, left);
     eco_add_side(sum, word, window * width, width, window, width, after, right);
     if (head != 0) eco_add_part(sum, word, head, 2 * window * width);
+}
+
+/* Add a word to a phrase's order part: to its left and right slots, and whole as its head.
+   The shapes of "en" and of the default layout are named, so that their loops are unrolled. */
+ECO_CLONES static void eco_add_order(float *__restrict sum, const float *__restrict word,
+                                     ptrdiff_t window, ptrdiff_t width, float before, float after,
+                                     float left, float right, float head) {
+    if (window == 2 && width == 16)
+        eco_add_slots(sum, word, 2, 16, before, after, left, right, head);
+    else if (window == 2 && width == 24)
+        eco_add_slots(sum, word, 2, 24, before, after, left, right, head);
+    else
+        eco_add_slots(sum, word, window, width, before, after, left, right, head);
 }
 
 /* Compilers widen bytes in several steps, where AVX2 needs one. The result is the same. */

@@ -16,13 +16,14 @@ cdef class TermFinder:
     cdef eco_slots prefixes
     cdef uint8_t[::1] openings
     cdef const int32_t[::1] bases
+    cdef int32_t[::1] families
     cdef int32_t hyphen
     cdef TableView rows
     cdef float lasting
 
     cdef int enter_expression(self, const int32_t *words, Py_ssize_t size, int32_t row) except -1
     cdef Found longest(self, const Token *tokens, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
-    cdef inline uint8_t may_open(self, uint64_t prefix, int32_t word) noexcept nogil
+    cdef inline uint64_t opening(self, int32_t first, int32_t second) noexcept nogil
     cdef void extend(
         self, const Token *tokens, Py_ssize_t at, Py_ssize_t stop, uint64_t prefix, Found *best
     ) noexcept nogil

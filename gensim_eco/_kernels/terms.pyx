@@ -43,6 +43,31 @@ cdef inline uint8_t bit_of(uint64_t prefix) noexcept nogil:
     return 1 << (prefix >> (64 - OPENING_HASH_BITS)) % 8
 
 
+cdef inline int32_t eldest(int32_t[::1] parents, int32_t word) noexcept:
+    """The end of a word's chain of parents, which is shortened on the way."""
+    while parents[word] != word:
+        parents[word] = parents[parents[word]]
+        word = parents[word]
+    return word
+
+
+cdef int32_t[::1] families_of(const int32_t[::1] bases):
+    """For each word, one word that stands for all those that bases link it with."""
+    cdef int32_t[::1] families = np.arange(bases.shape[0], dtype=np.int32)
+    cdef int32_t word, of_word, of_base
+    for word in range(bases.shape[0]):
+        if bases[word] >= bases.shape[0]:
+            raise ValueError("A word's base is no word.")
+        if bases[word] >= 0:
+            of_word = eldest(families, word)
+            of_base = eldest(families, bases[word])
+            families[of_word] = of_base
+    for word in range(bases.shape[0]):
+        of_word = eldest(families, word)
+        families[word] = of_word
+    return families
+
+
 @cython.final
 cdef class TermFinder:
     """The kernel's view of `gensim_eco.terms.Terms`, which describes the arguments.
@@ -61,6 +86,7 @@ cdef class TermFinder:
         float lasting,
     ):
         self.bases = bases
+        self.families = families_of(bases)
         self.hyphen = hyphen
         self.rows = rows
         self.lasting = lasting
@@ -81,6 +107,11 @@ cdef class TermFinder:
         free(self.prefixes.slots)
 
     cdef int enter_expression(self, const int32_t *words, Py_ssize_t size, int32_t row) except -1:
+        if not (0 <= words[0] < self.bases.shape[0] and 0 <= words[1] < self.bases.shape[0]):
+            raise ValueError("A term starts with a word that the model lacks.")
+        cdef uint64_t opening = self.opening(words[0], words[1])
+        self.openings[byte_of(opening)] |= bit_of(opening)
+
         cdef uint64_t prefix = with_word(ECO_HASH_START, words[0])
         cdef Py_ssize_t at
         cdef eco_slot *slot
@@ -100,29 +131,23 @@ cdef class TermFinder:
         cdef Found best = Found(0, 0)
         cdef int32_t word = tokens[start].row
         cdef int32_t following = tokens[start + 1].row
+        if following == self.hyphen and following >= 0 and start + 2 < stop:
+            following = tokens[start + 2].row
         if word < 0 or following < 0:
             return best
 
-        cdef uint64_t as_it_stands = with_word(ECO_HASH_START, word)
-        cdef uint64_t as_its_base = with_word(ECO_HASH_START, self.bases[word])
-        if following != self.hyphen:
-            # One test for all four readings, as a branch for each could not be predicted.
-            if not (self.may_open(as_it_stands, following) | self.may_open(as_its_base, following)):
-                return best
+        cdef uint64_t opening = self.opening(word, following)
+        if not self.openings[byte_of(opening)] & bit_of(opening):
+            return best
 
-        self.extend(tokens, start + 1, stop, as_it_stands, &best)
+        self.extend(tokens, start + 1, stop, with_word(ECO_HASH_START, word), &best)
         if self.bases[word] >= 0:
-            self.extend(tokens, start + 1, stop, as_its_base, &best)
+            self.extend(tokens, start + 1, stop, with_word(ECO_HASH_START, self.bases[word]), &best)
         return best
 
-    cdef inline uint8_t may_open(self, uint64_t prefix, int32_t word) noexcept nogil:
-        """Not 0 if a term may start with this prefix and then the word or its base."""
-        cdef uint64_t as_it_stands = with_word(prefix, word)
-        cdef uint64_t as_its_base = with_word(prefix, self.bases[word])
-        return (
-            self.openings[byte_of(as_it_stands)] & bit_of(as_it_stands)
-            | self.openings[byte_of(as_its_base)] & bit_of(as_its_base)
-        )
+    cdef inline uint64_t opening(self, int32_t first, int32_t second) noexcept nogil:
+        """A hash of two words that is the same for all their forms, so that one bit tests them."""
+        return with_word(with_word(ECO_HASH_START, self.families[first]), self.families[second])
 
     cdef void extend(
         self, const Token *tokens, Py_ssize_t at, Py_ssize_t stop, uint64_t prefix, Found *best

@@ -97,6 +97,13 @@ cdef Py_ssize_t abbreviation(Atoms atoms, Py_ssize_t start, uint64_t *dotless) n
     return stop
 
 
+cdef inline bint folds_to_lower(Atoms atoms, Py_ssize_t start, Py_ssize_t stop) noexcept:
+    """Whether these atoms are one word whose folded letters are just its lower case."""
+    cdef Atom *atom = &atoms.items[start]
+    cdef bint keeps_its_size = atom.last - atom.first == atom.end - atom.start
+    return stop == start + 1 and atom.plain and atom.kind != MARK and keeps_its_size
+
+
 cdef inline bint is_better(const Piece *new, const Piece *old) noexcept:
     """The better cut has less unknown text, or else fewer pieces, or else commoner keys."""
     if new.unknown != old.unknown:
@@ -162,25 +169,30 @@ cdef class Tokens:
         return 0
 
     cdef int add_unknown(self, word, Py_ssize_t start, Py_ssize_t stop) except -1:
-        """Add a word that is no key, with its atoms' folded letters and then its own."""
+        """Add a word that is no key, with its atoms' folded letters and then its own.
+
+        `word` is None if those are the same.
+        """
         cdef Atom *first = &self.atoms.items[start]
         cdef Py_ssize_t folded_size = self.atoms.items[stop - 1].last - first.first
         cdef Py_ssize_t folded_start = self.letter_count
         cdef Py_ssize_t spelt_start = folded_start + folded_size
         cdef str text = "" if first.kind == WHOLE else word
-        reserve(
-            <void **>&self.letters, &self.letter_room, spelt_start + len(text), sizeof(uint32_t)
-        )
+        cdef Py_ssize_t end = spelt_start + (folded_size if text is None else len(text))
+        reserve(<void **>&self.letters, &self.letter_room, end, sizeof(uint32_t))
         if folded_size:
             memcpy(
                 self.letters + folded_start,
                 self.atoms.letters + first.first,
                 folded_size * sizeof(uint32_t),
             )
-        self.letter_count = spelt_start
-        for letter in text:
-            self.letters[self.letter_count] = <uint32_t>letter
-            self.letter_count += 1
+        cdef Py_ssize_t at
+        for at in range(end - spelt_start):
+            if text is None:
+                self.letters[spelt_start + at] = self.letters[folded_start + at]
+            else:
+                self.letters[spelt_start + at] = <Py_UCS4>text[at]
+        self.letter_count = end
 
         self.add_key(UNKNOWN)
         cdef Token *token = &self.items[self.size - 1]
@@ -346,8 +358,11 @@ cdef class Vocabulary:
                 if tokens.names is not None:
                     tokens.names.append(self.keys[piece.key])
             elif piece.key == UNKNOWN:
-                word = <object>atoms.items[at].source
-                if atoms.items[at].kind != WHOLE:
+                if atoms.items[at].kind == WHOLE:
+                    word = <object>atoms.items[at].source
+                elif self.lowers and tokens.names is None and folds_to_lower(atoms, at, piece.stop):
+                    word = None  # lists of products are full of these, and a string is slow to make
+                else:
                     word = self.spelt(atoms, at, piece.stop)
                 tokens.add_unknown(word, at, piece.stop)
                 if tokens.names is not None:

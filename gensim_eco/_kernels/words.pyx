@@ -196,7 +196,7 @@ cdef class Grams:
             raise ValueError("The subword table needs one hash for each row.")
         self.rows = rows
         self.longest = longest
-        self.mask = (1 << int(2 * rows.count).bit_length()) - 1
+        self.mask = (1 << int(3 * rows.count).bit_length()) - 1
         self.slots = np.zeros(self.mask + 1, np.uint64)
         cdef uint64_t mixed, tag
         cdef Py_ssize_t row

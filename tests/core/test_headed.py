@@ -104,6 +104,22 @@ def test_terms_are_found_in_longer_and_inflected_phrases(text, terms):
     assert random_vectors().find_terms(text) == terms
 
 
+@pytest.mark.parametrize("width", [16, 24])
+def test_the_unrolled_widths_match_it_too(width):
+    wv = random_vectors(width=width)
+    phrase = ["the", "red", "hot", "dogs", "of", "zzqx", "stand"]
+    assert_allclose(wv.phrase_vector(phrase), expected_vector(wv, phrase), atol=3e-5)
+
+
+def test_bases_may_form_chains_and_circles():
+    wv = random_vectors()
+    bases = {"dogs": "dog", "dog": "red", "stood": "stand", "stand": "stood"}
+    wv.terms = Terms.build(EXPRESSIONS, wv.terms.table, LASTING, bases)
+    assert wv.find_terms("hot dogs stood") == ["hot dog stand"]
+    assert wv.find_terms("dog hot") == ["red hot"]
+    assert wv.find_terms("dogs hot") == []  # a base's own base does not count
+
+
 def test_no_unknown_word_is_taken_for_the_hyphen_of_a_model_without_one():
     wv = random_vectors()
     wv.index_to_key = [key.replace("-", "+") for key in wv.index_to_key]
