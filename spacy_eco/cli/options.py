@@ -48,7 +48,9 @@ INDEX_FOLDER = option(None, "The index to search.", "--index", shown="MODEL/inde
 INCLUDE = option("both", "What to search among.")
 
 # Encoding and matching
-COMPOSITION = option(None, "weighted, anchored, edges, slots or mean.", shown="the model's own")
+COMPOSITION = option(
+    None, "headed, weighted, anchored, edges, slots or mean.", shown="the model's own"
+)
 MODEL_OPTION = option(
     "en", "A folder written by `train` or `siamese`, or en for the bundled model."
 )
