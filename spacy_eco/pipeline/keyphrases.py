@@ -1,7 +1,7 @@
 """Ranking a Doc's phrases by how well they say what it is about.
 
 The candidates are the Doc's noun runs: stretches of adjectives and nouns that end on a noun, such
-as "sparse linear systems". A small logistic model scores each from five features, and the best are
+as "sparse linear systems". A small logistic model scores each from a few features, and the best are
 then taken one by one, leaving out those that repeat an earlier one.
 """
 
@@ -11,6 +11,8 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from .chunks import HYPHENS
+from .full_stops import ends_sentence
+from .name_parts import is_joint, is_number_or_letter
 from .noun_runs import noun_runs
 from .phrase_model import PhraseModel
 from .span_words import span_words
@@ -22,6 +24,8 @@ _BY_COUNT = 0.9  # counts and places enter as logarithms, so they weigh more in 
 _BY_PLACE = -0.55
 _BY_COSINE = 3.5  # with the mean of all mentions, which stands for the Doc's topic
 _BY_RARITY = 3.0  # of the phrase's commonest word
+_BY_ABBREVIATION = 0.8  # if the Doc gives it one
+_BY_JOINT = -0.7  # if it has such as "of" inside
 _OPENING = 10  # tokens, within which a place hardly matters
 
 
@@ -64,6 +68,8 @@ def best_phrases(
         + _BY_PLACE * np.log1p(places / _OPENING)
         + _BY_COSINE * vectors @ topic
         + _BY_RARITY * rarities
+        + _BY_ABBREVIATION * np.array([_is_abbreviated(span) for span in spans])
+        + _BY_JOINT * np.array([any(map(is_joint, words)) for words in phrases])
     )
     scores = 1 / (1 + np.exp(-log_odds))
     chosen = _choose(spans, vectors, scores / scores.max(), topn, diversity)
@@ -77,6 +83,8 @@ def _candidates(doc: Doc) -> list[_Candidate]:
         # Joined without spaces, so that "data base" is "database".
         candidate = by_stems.setdefault("".join(_stems(span)), _Candidate(span, word_count))
         candidate.mentions += 1
+        if ends_sentence(candidate.span[-1]) and not span.text.endswith("."):
+            candidate.span = span  # "vitamin D" rather than "vitamin D."
     return list(by_stems.values())
 
 
@@ -104,6 +112,12 @@ def _choose(
     return chosen
 
 
+def _is_abbreviated(span: Span) -> bool:
+    """Whether a bracket with capitals follows, as in "support vector machine (SVM)"."""
+    after = [token.text for token in span.doc[span.end : span.end + 2]]
+    return len(after) == 2 and after[0] == "(" and after[1][:2].isupper()
+
+
 def _rarity(words: list[str], model: PhraseModel) -> float:
     """How rare the phrase's commonest word was in the model's training text, up to 1.
 
@@ -112,6 +126,8 @@ def _rarity(words: list[str], model: PhraseModel) -> float:
     # The matcher's reader of names has the model's vocabulary, with a rarity for each key.
     vocabulary = model.reader
     words = [word for word in words if word.strip() and word not in HYPHENS]
+    # A name is no commoner for its "of" or its number.
+    words = [word for word in words if not (is_joint(word) or is_number_or_letter(word))] or words
     keys = [word if word in vocabulary.keys else word.lower() for word in words]
     return vocabulary.rarities(keys).min()
 
@@ -122,5 +138,5 @@ def _stems(span: Span) -> list[str]:
     for token in span:
         if not (token.is_punct or token.is_space):
             word = token.lemma_ or token.text
-            stems.append(word.casefold().removesuffix("s"))
+            stems.append(word.casefold().removesuffix(".").removesuffix("s"))
     return stems

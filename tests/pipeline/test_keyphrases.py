@@ -1,6 +1,6 @@
 import pytest
 import spacy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_eco.pipeline.noun_runs import noun_runs
 
@@ -105,11 +105,18 @@ def test_mistakes(nlp, options):
         nlp(TEXT)._.eco_keyphrases(**options)
 
 
-def test_with_a_trained_pipeline():
+@pytest.fixture(scope="module")
+def trained():
     pytest.importorskip("en_core_web_sm")
-    nlp = spacy.load("en_core_web_sm", exclude=["ner"])
+    nlp = spacy.load("en_core_web_sm")
     nlp.add_pipe("eco_phrase_vectors").load("en")
-    doc = nlp("The distributed database lost its backup files Tuesday, angering many customers.")
+    return nlp
+
+
+def test_with_a_trained_pipeline(trained):
+    doc = trained(
+        "The distributed database lost its backup files Tuesday, angering many customers."
+    )
     assert set(texts(doc)) == {"distributed database", "backup files", "customers"}
 
 
@@ -128,3 +135,47 @@ def test_stop_words_and_labels_may_be_inside_a_tagged_phrase():
 def test_the_lines_of_a_list_stay_apart():
     lines = ["solar panels", "wind turbines", "heat pumps"]
     assert [span.text for span, _ in noun_runs(spacy.blank("en")("\n".join(lines)))] == lines
+
+
+WHOLE_NAMES = [
+    ("The Airbus 380 is back.", ["Airbus 380"]),
+    ("Apollo 13 was in the news in April 1970.", ["Apollo 13", "news", "April"]),
+    ("It is the iPhone 15 Pro or the S&P 500 index.", ["iPhone 15 Pro", "S&P 500 index"]),
+    ("It was after World War II.", ["World War II"]),
+    ("They have hepatitis A or troponin T in it.", ["hepatitis A", "troponin T"]),
+    ("It was the Bank of England or Procter & Gamble.", ["Bank of England", "Procter & Gamble"]),
+    ("It was Theresa May or John F. Kennedy.", ["Theresa May", "John F. Kennedy"]),
+    ("It is in the US economy.", ["US economy"]),
+    ("Sales of Boeing jets are up.", ["Sales", "Boeing jets"]),
+    ("They have vitamin C. Scurvy is over.", ["vitamin C.", "Scurvy"]),
+    ("It is from Acme Inc. Investors are there.", ["Acme Inc.", "Investors"]),
+    ("It is in the U.S. Regulators are there.", ["U.S.", "Regulators"]),
+    ("The U.S. Army is with Dr. Smith.", ["U.S. Army", "Dr. Smith"]),
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), WHOLE_NAMES)
+def test_names_are_whole_and_sentences_apart(english, trained, text, expected):
+    for nlp in (english, trained):
+        assert [span.text for span, _ in noun_runs(nlp(text))] == expected
+
+
+def test_a_count_is_no_part_of_a_name(trained):
+    doc = trained("Boeing sold Ryanair 20 planes on March 5.")
+    assert not any(token.like_num for span, _ in noun_runs(doc) for token in span)
+
+
+def test_a_long_run_keeps_its_name(english):
+    doc = english("Federal Emergency Management Agency flood insurance program")
+    expected = ["Federal Emergency Management Agency", "flood insurance", "insurance program"]
+    assert [span.text for span, _ in noun_runs(doc)] == expected
+
+
+def test_an_entity_holds_a_name_together(english):
+    doc = english("at Centers for Disease Control")
+    doc.ents = [Span(doc, 1, 5, "ORG")]
+    assert [span.text for span, _ in noun_runs(doc)] == ["Centers for Disease Control"]
+
+
+def test_a_name_is_given_without_its_full_stop(nlp):
+    assert texts(nlp("It has vitamin D. We get vitamin D from it.")) == ["vitamin D"]
