@@ -6,12 +6,13 @@ not replaced together, so the code here takes care that a model never meets anot
 """
 
 import logging
+import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from gensim_eco import EcoKeyedVectors, PhraseIndex, load_vectors
+from gensim_eco import EcoKeyedVectors, Encoder, PhraseIndex, load_vectors
 from gensim_eco.index import KIND as INDEX_KIND
 from gensim_eco.named_models import folder_of
 from gensim_eco.notices import remove_notice
@@ -19,6 +20,7 @@ from gensim_eco.paths import PathLike
 from gensim_eco.store.atomic import discard, retried
 from gensim_eco.store.locks import is_unfinished
 from gensim_eco.store.storage import MANIFEST, exporting, read_manifest, tables_files
+from gensim_eco.teaching.transformer import Transformer
 
 from .siamese.encoder import SiameseEncoder
 from .siamese.projection import KIND as SIAMESE_KIND
@@ -28,6 +30,8 @@ logger = logging.getLogger(__name__)
 Model = EcoKeyedVectors | SiameseEncoder
 
 INDEX_FOLDER = "index"
+_TRANSFORMER_FILES = ("modules.json", "config.json")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 class _UnfinishedIndex(Exception):
@@ -52,6 +56,20 @@ def load_model(model: PathLike, verify: bool = False) -> Model:
     if _is_siamese(folder):
         return SiameseEncoder.load(folder, verify)
     return load_vectors(folder, verify)
+
+
+def load_any_model(model: str) -> Encoder:
+    """What `load_model` opens, or else a sentence-transformers model.
+
+    That is a folder that the library wrote, or a name on the hub with its owner.
+    """
+    path = Path(model)
+    is_saved_transformer = any((path / name).is_file() for name in _TRANSFORMER_FILES)
+    # "out/modle" is a mistyped path if there is a folder "out".
+    is_on_the_hub = _HUB_NAME.fullmatch(model) and not path.parent.exists()
+    if (is_saved_transformer or is_on_the_hub) and not (path / MANIFEST).exists():
+        return Transformer(model, role="model")
+    return load_model(model)
 
 
 def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseEncoder:

@@ -20,11 +20,12 @@ class Transformer:
 
     Args:
         name: the model's name on the hub, or its folder.
+        role: what the user gave it as, for messages.
         model_options: for the `from_pretrained` of transformers. A `dtype` among them is obeyed.
     """
 
-    def __init__(self, name: str, **model_options: Any) -> None:
-        self.model = _load(name, model_options)
+    def __init__(self, name: str, role: str = "teacher", **model_options: Any) -> None:
+        self.model = _load(name, role, model_options)
         self._is_halved = False
         if model_options.keys() & {"dtype", "torch_dtype"}:
             return
@@ -33,6 +34,11 @@ class Transformer:
         else:
             self.model.half()
             self._is_halved = True
+
+    @property
+    def tokenizer(self) -> Any:
+        """Its word pieces tell which scripts the model can read."""
+        return self.model.tokenizer
 
     def encode(self, phrases: list[str]) -> np.ndarray:
         """A row for each phrase."""
@@ -57,12 +63,12 @@ class Transformer:
         return np.concatenate(batches)[order.argsort()]
 
 
-def _load(name: str, model_options: dict[str, Any]) -> Any:
+def _load(name: str, role: str, model_options: dict[str, Any]) -> Any:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise ImportError(
-            f"`teacher` is {name!r}, which is neither en nor a folder of spacy-eco's. A "
+            f"`{role}` is {name!r}, which is neither en nor a folder of spacy-eco's. A "
             "sentence-transformers model needs an extra: pip install 'spacy-eco[teacher]'."
         ) from None
     # The plain way of attending is the faster one on a few tokens.
@@ -73,7 +79,7 @@ def _load(name: str, model_options: dict[str, Any]) -> Any:
     except Exception as error:  # the hub's client and each architecture have errors of their own
         first_line = str(error).strip().partition("\n")[0]
         raise OSError(
-            f"Can't load the teacher {name!r} ({first_line.rstrip('.')}). Check its name and the "
+            f"Can't load the {role} {name!r} ({first_line.rstrip('.')}). Check its name and the "
             "network, or give the folder of a downloaded model."
         ) from error
 
