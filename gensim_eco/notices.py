@@ -24,6 +24,7 @@ _LICENCE_FILE_PREFIXES = ("LICENSE", "LICENCE", "NOTICE", "COPYING")
 # Copies of en-v2 outlive its package, so its text is bundled.
 _EN_V2_LICENCE = "CC BY-SA 4.0, from Wikipedia's contributors and others"
 _EN_V2_FILE = Path(__file__).parent / "models" / "notices" / "en-v2.txt"
+_SCORER_FILE = Path(__file__).parent / "models" / "matcher" / "LICENSE.txt"
 
 
 class _Licensed(NamedTuple):
@@ -35,13 +36,15 @@ class _Licensed(NamedTuple):
     files: list[Path]
 
 
-def write_notice(folder: PathLike, encoder: Any) -> None:
+def write_notice(folder: PathLike, encoder: Any, holds_scorer: bool = False) -> None:
     """Put the encoder's licence beside its export, or remove the one of an earlier export.
 
-    `encoder` is None for an export that holds no vectors.
+    `encoder` is None for an export that holds no vectors. A matcher's holds a scorer too.
     """
     folder = as_path(folder)
     text = notice_of(encoder)
+    if holds_scorer:
+        text = f"{_read(_SCORER_FILE)}\n{text}"
     if not text:
         remove_notice(folder)
         return

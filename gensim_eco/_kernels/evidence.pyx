@@ -1,247 +1,196 @@
-"""What speaks for and against two names meaning the same, found by pairing off their words.
+"""What speaks for and against two names meaning the same, once their words are paired off.
 
-Words are paired in three rounds: equal words, then runs ("database" and "data base", or initials),
-and last whatever is left, the most alike first. `Evidence` sums up what was paired and what was
-lost. The matcher's weights were fitted to these very numbers: after any change, fit them again.
+Each field of `Evidence` is a feature, and a scorer asks for them by name. Stored scorers were
+fitted to these very numbers. So add a feature rather than change one.
 """
 
-cimport cython
-from libc.math cimport log, sqrt
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memset
+from libc.math cimport logf, sqrtf
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
+from .likeness cimport MOST_LETTERS, Letters, edit_distance, is_contraction, sound_distance
 from .names cimport NameView, cosine
+from .pairing cimport (
+    AFTER_A_MARK, ALONE, ASIDE, CONFLICT, GENERIC, GIVEN_NAME, INITIALS, JOINED, LEGAL_FORM, LETTER,
+    MARKER, NEGATION, NUMBER, ORDINARY, PERSON, PLACE, PLAIN, REPEAT, SAME, SIGN, SPELLING, STATE,
+    TAIL, TITLE, UNIT, VALUE, Name, Pairer, Pairing, Swap, Word, is_foreign, is_small,
+    starts_with_digit,
+)
 
 import numpy as np
 
 
-cdef enum:
-    MOST_LEFT = 24  # words of a name, among those not found in the other, that seek a partner
-    MOST_LETTERS = 40  # of a word, for its edit distance
-    SMALL_WORD = 3  # letters in one that initials may skip
-
-cpdef enum:
-    NEGATION = 1  # the value of "not" and its like. A number's is higher
-
-# How a word is paired.
-cdef enum Kind:
-    ALONE  # with none
-    SAME  # with itself, a word of its value, or its letters written apart
-    INITIALS
-    SPELT  # with a word that is spelt like it
-    MEANT  # with any other word
+# The shares of a name's weight, by how its words were paired, in the order of `Relation`.
+cdef struct Shares:
+    float alone, same, inflection, value, joined, repeat, initials, spelling, shortening, meaning
+    float conflict, amount, abbreviation, nickname, variant, synonym, derivation, legal_kind
+    float other_name, taught
 
 
-cdef struct Word:
-    int32_t number  # in the vocabulary of its `NameView`
-    int32_t partner  # its place in the other name
-    int32_t size
-    const uint32_t *letters
-    uint64_t hash
-    uint64_t value  # of a number, a unit or a negation; otherwise 0
-    float weight, rarity
-    float strength  # how well its partner stands for it, from 0 to 1
-    Kind kind
-    bint aside  # it stands in brackets
+# The weight of a name's words that no partner makes up for. Each is flattened by a square root.
+cdef struct Lost:
+    float main, aside, tail  # by the part of the name
+    float before, within, after  # of lone words, by where they stand among the paired ones
+    float titles, generic, state, persons, places, unknown  # by what the words can be
 
 
-cdef struct Name:
-    Word *words
-    Py_ssize_t size
-
-
-# One word in the place of another.
-cdef struct Swap:
-    float spelt  # 1 less the edit distance over the length
-    float one_edit
-    float prefix  # the share of the shorter word that starts both
-    float meant  # the cosine
-    float lexicon  # above 0 if such a swap is known to keep the meaning, and below 0 if not
-    float rarer, commoner  # the words' rarities
-    float present  # 1, since all zeros say that there was no swap
+# How many of some words have no equal in the other name, up to 2.
+cdef struct Unmatched:
+    float numbers, units, negations, signs, letters, legal_form
 
 
 # What became of one name's words.
 cdef struct Side:
-    float same, initials, spelt, meant, alone  # the shares of its weight, by kind of pair
+    Shares share
+    Lost lost
+    Unmatched unmatched
+    float kept  # the share of its weight that partners make up for
+    float most_lost  # of one word
     float implied  # the cosine of what was lost with the whole other name
-    float aside  # the share of what was lost that stands in brackets
-    float lost, most_lost  # the weight that no partner makes up for: in all, and of one word
-    float changed, lone, numbers, single_letters  # counts of words without an equal
-    float first, last  # the strengths of its outer words
-    float words, weight
+    float changed, lone  # the square roots of counts of words
+    float first, last, head  # the strengths of these words
     float best_omission, worst_omission  # what the lexicon says of leaving out the lone words
+    # The rest is about the name itself.
+    float words, weight  # logs
+    float persons, ordinary, foreign  # shares of its words
+    float has_given_name, has_legal_form, has_aside, has_tail
+    float is_known  # the lexicon has it as a whole
+
+
+# The unequal words of each name, run together. They may be one thing, broken in other places.
+cdef struct Rest:
+    float spelling, sound, contraction
 
 
 cdef struct Evidence:
     float grams, vectors  # two cosines of the whole names
-    float order  # how often the partners' order turns back
-    float best_swap  # by the lexicon
-    Swap worst  # the one that loses the most weight
-    Side[2] sides  # the query's and the candidate's
-    float negated  # only one of them has a negation
+    float turns  # how often the partners' order turns back
+    float heads_swapped, roles_swapped
+    float conflicting_numbers, conflicting_others  # counts, up to 2
+    float shared_digits  # those of the longest number that both have, from 0 for none to 1 for 6
+    float rarest_shared  # the weight of a word that both have
+    float initials_size, initials_ordinary  # of an acronym
+    float best_swap, weakest_sense
+    Swap worst
+    Rest rest
+    Side query, name
 
 
-EVIDENCE = sizeof(Evidence) // sizeof(float)
+def feature_names():
+    """The name of each column of `compare`, such as "query.lost.aside"."""
+    cdef Evidence evidence
+    memset(&evidence, 0, sizeof(Evidence))
+    return list(_names_of_fields(evidence))  # Cython turns a struct into a dict
 
 
-def swap_keys(first, second):
-    """The lexicon's keys for arrays of words' hashes. A word that is left out has the partner 0."""
-    return ((first + second) >> np.uint64(32)).astype(np.uint32)
+def _names_of_fields(dict fields):
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            for inner in _names_of_fields(value):
+                yield f"{name}.{inner}"
+        else:
+            yield name
 
 
-cdef inline bint starts_with_digit(const Word *word) noexcept nogil:
-    return 0x30 <= word.letters[0] <= 0x39
+def compare(Pairer pairer, NameView queries, const int32_t[::1] rows, const int32_t[::1] names):
+    """A row of evidence for each of the queries' `rows` and each of the list's `names`.
+
+    It is quickest if the pairs of one query follow each other.
+    """
+    result = np.zeros((rows.shape[0], sizeof(Evidence) // sizeof(float)), np.float32)
+    cdef float[:, ::1] out = result
+    cdef NameView listed = pairer.names
+    cdef float[::1] query_grams = np.zeros(queries.gram_weights.shape[0], np.float32)
+    cdef Py_ssize_t most_words = queries.most_words + listed.most_words + 1
+    cdef uint8_t[::1] room = np.empty(most_words * sizeof(Word), np.uint8)
+    cdef Py_ssize_t number
+    cdef int32_t query, name
+    cdef Evidence *evidence
+    cdef Pairing pairing
+    with nogil:
+        for number in range(rows.shape[0]):
+            query = rows[number]
+            name = names[number]
+            if number == 0 or query != rows[number - 1]:
+                if number > 0:
+                    queries.clear_grams(rows[number - 1], &query_grams[0])
+                queries.add_grams(query, &query_grams[0])
+
+            evidence = <Evidence *>&out[number, 0]
+            evidence.grams = listed.overlap(name, &query_grams[0]) / (
+                queries.lengths[query] * listed.lengths[name]
+            )
+            evidence.vectors = pairer.scaled(cosine(queries.vectors, query, listed.vectors, name))
+            pairer.pair_off(queries, query, name, <Word *>&room[0], &pairing)
+            sum_up_pair(&pairing, evidence)
+            sum_up_side(pairer, queries, pairing.query, listed, name, &evidence.query)
+            sum_up_side(pairer, listed, pairing.name, queries, query, &evidence.name)
+    return result
 
 
-cdef inline bint is_spelt_alike(const Swap *swap) noexcept nogil:
-    """Whether the words look like a slip, an ending or a shortening of each other."""
-    return swap.spelt >= 0.65 or swap.prefix == 1
+cdef inline bint is_well_paired(const Word *word) noexcept nogil:
+    """Whether it is a word of substance, with a partner that can stand for it."""
+    if word.strength <= 0.5 or word.relation == REPEAT:
+        return False
+    return not is_small(word) and not word.part & LEGAL_FORM
 
 
-cdef Py_ssize_t edit_distance(const Word *a, const Word *b) noexcept nogil:
-    """How many letters must be added, dropped, changed or exchanged with their neighbours."""
-    cdef Py_ssize_t a_size = min(a.size, MOST_LETTERS)
-    cdef Py_ssize_t b_size = min(b.size, MOST_LETTERS)
-    cdef const uint32_t *x = a.letters
-    cdef const uint32_t *y = b.letters
-    cdef Py_ssize_t i, j
-    cdef int change
-    # Only the last three rows of the usual table are kept.
-    cdef uint8_t[3][MOST_LETTERS + 1] rows
-    cdef uint8_t *row = rows[0]
-    cdef uint8_t *above = rows[1]
-    cdef uint8_t *two_above = rows[2]
-    for j in range(b_size + 1):
-        row[j] = j
-    for i in range(a_size):
-        row, above, two_above = two_above, row, above
-        row[0] = i + 1
-        for j in range(b_size):
-            change = 0 if x[i] == y[j] else 1
-            row[j + 1] = min(above[j] + change, above[j + 1] + 1, row[j] + 1)
-            if i and j and x[i] == y[j - 1] and x[i - 1] == y[j]:
-                row[j + 1] = min(row[j + 1], two_above[j - 1] + 1)
-    cdef Py_ssize_t unread = max(a.size - a_size, b.size - b_size)
-    return max(row[b_size] + unread, 1)
+cdef void sum_up_pair(const Pairing *pairing, Evidence *out) noexcept nogil:
+    """Fill in what is not about one side."""
+    cdef Name query = pairing.query
+    out.worst = pairing.worst
+    out.best_swap = pairing.best_swap
+    out.weakest_sense = pairing.weakest_sense
+    out.turns = turns_of(query)
+    out.heads_swapped = 1 if are_heads_swapped(query, pairing.name) else 0
+    out.roles_swapped = 1 if out.turns and are_roles_swapped(query, pairing.name) else 0
+    compare_rests(query, pairing.name, out)
 
-
-cdef inline void set_partner(Word *word, int32_t partner, Kind kind, float strength) noexcept nogil:
-    word.partner = partner
-    word.kind = kind
-    word.strength = strength
-
-
-cdef inline void pair(
-    Name a, int32_t i, Name b, int32_t j, Kind kind, float strength
-) noexcept nogil:
-    """Pair word i of one name with word j of the other."""
-    set_partner(&a.words[i], j, kind, strength)
-    set_partner(&b.words[j], i, kind, strength)
-
-
-cdef inline bint are_equal(const Word *a, const Word *b) noexcept nogil:
-    return a.hash == b.hash or (a.value != 0 and a.value == b.value)
-
-
-cdef void pair_equals(Name a, Name b) noexcept nogil:
-    """Pair equal words. Each search starts after the last partner, so that repeats keep order."""
-    cdef Py_ssize_t i, j, step
-    cdef Py_ssize_t start = 0
-    for i in range(a.size):
-        for step in range(b.size):
-            j = start + step
-            if j >= b.size:
-                j -= b.size
-            if b.words[j].kind == ALONE and are_equal(&a.words[i], &b.words[j]):
-                pair(a, i, b, j, SAME, 1)
-                start = j + 1
-                break
-
-
-cdef Py_ssize_t run_end(const Word *word, Name name, Py_ssize_t start, Kind kind) noexcept nogil:
-    """Where the words from `start` on end that spell this one, joined or as initials, or 0."""
-    cdef Py_ssize_t place, size
-    cdef Py_ssize_t spelt = 0
-    cdef const Word *part
-    for place in range(start, min(name.size, start + MOST_LEFT)):
-        part = &name.words[place]
-        size = part.size if kind == SAME else 1
-        if (
-            part.kind == ALONE
-            and spelt + size <= word.size
-            and memcmp(word.letters + spelt, part.letters, size * sizeof(uint32_t)) == 0
-        ):
-            spelt += size
-        elif kind == SAME or spelt == 0 or part.size > SMALL_WORD:
-            return 0
-        if spelt == word.size:
-            return place + 1
-    return 0
-
-
-cdef void pair_runs(Name a, Name b, Kind kind) noexcept nogil:
-    """Pair "database" with "data base", or "usa" with "united states of america"."""
-    cdef float strength = 1 if kind == SAME else 0.8
-    cdef Py_ssize_t i, start, j
-    cdef const Word *word
-    for i in range(a.size):
-        word = &a.words[i]
-        if word.size <= 1 or word.value:
-            continue
-        for start in range(b.size - 1):
-            if word.kind != ALONE or word.letters[0] != b.words[start].letters[0]:
-                continue
-            # Backwards, so that the word's partner is the first of the run.
-            for j in range(run_end(word, b, start, kind) - 1, start - 1, -1):
-                if b.words[j].kind == ALONE:
-                    pair(a, i, b, j, kind, strength)
-
-
-cdef Py_ssize_t left_over(Name name, int32_t *places) noexcept nogil:
-    """Write the places of the first words that have no partner, and give their number."""
     cdef Py_ssize_t place
+    cdef const Word *word
+    cdef const Word *partner
+    for place in range(query.size):
+        word = &query.words[place]
+        if word.relation == ALONE:
+            continue
+        partner = &pairing.name.words[word.partner]
+        if word.relation == CONFLICT and word.role == NUMBER:
+            out.conflicting_numbers = min(out.conflicting_numbers + 1, 2)
+        elif word.relation == CONFLICT:
+            out.conflicting_others = min(out.conflicting_others + 1, 2)
+        elif word.relation == INITIALS:
+            note_initials(word if word.latin.size < partner.latin.size else partner, out)
+        elif word.relation == SAME or word.relation == VALUE or word.relation == JOINED:
+            out.rarest_shared = max(out.rarest_shared, word.weight)
+            if starts_with_digit(word):
+                out.shared_digits = max(out.shared_digits, min(word.letters.size, 6) / 6.0)
+    if out.initials_size:
+        out.initials_size = min(count_initials(query) + count_initials(pairing.name) - 1, 6) / 6.0
+
+
+cdef inline void note_initials(const Word *acronym, Evidence *out) noexcept nogil:
+    out.initials_size = 1
+    if acronym.traits & ORDINARY and acronym.rarity < 0.8:
+        out.initials_ordinary = 1
+
+
+cdef Py_ssize_t count_initials(Name name) noexcept nogil:
     cdef Py_ssize_t count = 0
+    cdef Py_ssize_t place
     for place in range(name.size):
-        if name.words[place].kind == ALONE and count < MOST_LEFT:
-            places[count] = place
+        if name.words[place].relation == INITIALS:
             count += 1
     return count
 
 
-cdef Name read(NameView names, Py_ssize_t row, Word *words) noexcept nogil:
-    """One name's words, all unpaired, in the room that `words` points to."""
-    cdef Py_ssize_t start = names.starts[row]
-    cdef Name name = Name(words, names.starts[row + 1] - start)
-    cdef Py_ssize_t place, first_letter
-    cdef int32_t number
-    for place in range(name.size):
-        number = names.words[start + place]
-        first_letter = names.letter_starts[number]
-        words[place] = Word(
-            number=number,
-            partner=-1,
-            size=names.letter_starts[number + 1] - first_letter,
-            letters=&names.letters[first_letter],
-            hash=names.hashes[number],
-            value=names.values[number],
-            weight=names.weights[number],
-            rarity=names.rarities[number],
-            strength=0,
-            kind=ALONE,
-            aside=names.asides[start + place],
-        )
-    return name
-
-
-cdef float disorder(Name name) noexcept nogil:
+cdef float turns_of(Name name) noexcept nogil:
     """The share of the steps from one well-paired word to the next that go back in the other."""
     cdef Py_ssize_t place
     cdef Py_ssize_t paired = 0
     cdef Py_ssize_t turns = 0
     cdef Py_ssize_t last_partner = -1
     for place in range(name.size):
-        if name.words[place].strength > 0.5:
+        if is_well_paired(&name.words[place]):
             paired += 1
             if name.words[place].partner < last_partner:
                 turns += 1
@@ -249,231 +198,253 @@ cdef float disorder(Name name) noexcept nogil:
     return turns / <float>max(paired - 1, 1)
 
 
-cdef bint has_lone_negation(Name name) noexcept nogil:
+cdef Py_ssize_t head_of(Name name) noexcept nogil:
+    """The place of the last plain word before any preposition or mark: "cancer" in "cancer of the
+    lung", "cancer, lung" and "lung cancer"."""
+    cdef Py_ssize_t head = -1
     cdef Py_ssize_t place
+    cdef const Word *word
     for place in range(name.size):
-        if name.words[place].value == NEGATION and name.words[place].kind not in (SAME, SPELT):
+        word = &name.words[place]
+        if head >= 0 and (word.role == MARKER or word.part & AFTER_A_MARK):
+            break
+        if word.role == PLAIN and not word.part & LEGAL_FORM:
+            head = place
+    return max(head, 0)
+
+
+cdef bint are_heads_swapped(Name query, Name name) noexcept nogil:
+    """Whether each one's head is in the other too, but is not its head: "milk chocolate"."""
+    if query.size == 0 or name.size == 0:
+        return False
+    cdef Py_ssize_t query_head = head_of(query)
+    cdef Py_ssize_t name_head = head_of(name)
+    cdef const Word *a = &query.words[query_head]
+    cdef const Word *b = &name.words[name_head]
+    if not (is_well_paired(a) and is_well_paired(b)):
+        return False
+    # Their order must have turned, or they are only parts of one run.
+    if a.partner == name_head or b.partner == query_head:
+        return False
+    return (query_head < b.partner) != (a.partner < name_head)
+
+
+cdef uint64_t marker_before(Name name, Py_ssize_t place) noexcept nogil:
+    """The identity of the preposition that governs a word, or 0."""
+    cdef Py_ssize_t before
+    for before in range(place - 1, max(place - 6, -1), -1):
+        if name.words[before].role == MARKER:
+            return name.words[before].identity
+    return 0
+
+
+cdef bint are_roles_swapped(Name query, Name name) noexcept nogil:
+    """Whether two words have exchanged their prepositions: "from London to Paris"."""
+    cdef uint64_t first_in_query = 0
+    cdef uint64_t first_in_name = 0
+    cdef uint64_t in_query, in_name
+    cdef Py_ssize_t place
+    for place in range(query.size):
+        if not is_well_paired(&query.words[place]):
+            continue
+        in_query = marker_before(query, place)
+        in_name = marker_before(name, query.words[place].partner)
+        if in_query == in_name:
+            continue
+        if first_in_query == first_in_name:  # this is the first that changed
+            first_in_query = in_query
+            first_in_name = in_name
+        elif in_query == first_in_name and in_name == first_in_query:
             return True
     return False
 
 
-@cython.final
-cdef class Comparer:
-    """Compares queries with a list's names.
+cdef Letters rest_of(Name name, uint32_t *room) noexcept nogil:
+    """The Latin letters of the words that have no equal, or none if they are too many."""
+    cdef Py_ssize_t size = 0
+    cdef Py_ssize_t place
+    cdef const Word *word
+    for place in range(name.size):
+        word = &name.words[place]
+        if SAME <= word.relation <= JOINED or word.part & (LEGAL_FORM | ASIDE):
+            continue
+        if size + word.latin.size > 2 * MOST_LETTERS:
+            return Letters(room, 0)
+        memcpy(room + size, word.latin.codes, word.latin.size * sizeof(uint32_t))
+        size += word.latin.size
+    return Letters(room, size)
 
-    `keys` is the sorted lexicon of swaps, and `values` is above 0 where a swap keeps the meaning.
-    `floor` is the encoder's cosine of unrelated words.
-    """
 
-    cdef NameView names
-    cdef const uint32_t[::1] keys
-    cdef const int8_t[::1] values
-    cdef int64_t[::1] sections  # where the keys start, by their top 16 bits
-    cdef float floor
+cdef void compare_rests(Name query, Name name, Evidence *out) noexcept nogil:
+    cdef uint32_t[2 * MOST_LETTERS] query_room, name_room
+    cdef Letters a = rest_of(query, query_room)
+    cdef Letters b = rest_of(name, name_room)
+    cdef Py_ssize_t shorter = min(a.size, b.size)
+    cdef Py_ssize_t longer = max(a.size, b.size)
+    if shorter == 0:
+        return
+    out.rest.contraction = min(shorter, 8) / 8.0 if is_contraction(a, b) else 0
 
-    def __init__(self, NameView names, keys, values, float floor):
-        self.names = names
-        self.keys = keys
-        self.values = values
-        self.floor = floor
-        self.sections = np.searchsorted(keys >> 16, np.arange(2**16 + 1)).astype(np.int64)
+    # The distances are slow, and tell nothing of names that are plainly unlike.
+    cdef bint may_be_alike = out.grams > 0.25 or is_foreign(query.words) != is_foreign(name.words)
+    if not may_be_alike or longer > MOST_LETTERS or 3 * shorter < 2 * longer:
+        return
+    out.rest.spelling = 1 - edit_distance(a, b) / <float>longer
+    out.rest.sound = out.rest.spelling
+    if out.rest.spelling >= 0.3:
+        out.rest.sound = max(1 - sound_distance(a, b) / longer, out.rest.spelling)
 
-    def compare(self, NameView queries, const int32_t[:, ::1] candidates):
-        """A row of evidence for each query and candidate, and zeros where that is -1."""
-        result = np.zeros((queries.count, candidates.shape[1], EVIDENCE), np.float32)
-        cdef float[:, :, ::1] out = result
-        cdef float[::1] query_grams = np.zeros(queries.gram_weights.shape[0], np.float32)
-        cdef Py_ssize_t most_words = queries.most_words + self.names.most_words + 1
-        cdef uint8_t[::1] room = np.empty(most_words * sizeof(Word), np.uint8)
-        cdef Py_ssize_t query, column
-        cdef int32_t name
-        cdef Evidence *evidence
-        with nogil:
-            for query in range(queries.count):
-                queries.add_grams(query, &query_grams[0])
-                for column in range(candidates.shape[1]):
-                    name = candidates[query, column]
-                    if name < 0:
-                        continue
-                    evidence = <Evidence *>&out[query, column, 0]
-                    evidence.grams = self.names.overlap(name, &query_grams[0]) / (
-                        queries.lengths[query] * self.names.lengths[name]
-                    )
-                    evidence.vectors = self.above_floor(
-                        cosine(queries.vectors, query, self.names.vectors, name)
-                    )
-                    self.align(queries, query, name, <Word *>&room[0], evidence)
-                queries.clear_grams(query, &query_grams[0])
-        return result
 
-    cdef void align(
-        self, NameView queries, Py_ssize_t query_row, Py_ssize_t name_row, Word *room, Evidence *out
-    ) noexcept nogil:
-        """Pair off the words of a query and a name, and fill in what that shows."""
-        cdef Name query = read(queries, query_row, room)
-        cdef Name name = read(self.names, name_row, room + query.size)
-        pair_equals(query, name)
-        pair_runs(query, name, SAME)
-        pair_runs(name, query, SAME)
-        pair_runs(query, name, INITIALS)
-        pair_runs(name, query, INITIALS)
-        self.pair_others(queries, query, name, out)
+cdef void sum_up_side(
+    Pairer pairer, NameView view, Name name, NameView other_view, Py_ssize_t other_row, Side *side
+) noexcept nogil:
+    """Fill in `side`, which starts as zeros, for a name whose words have been paired."""
+    if name.size == 0:
+        return
+    cdef float *shares = <float *>&side.share
+    cdef float total = 1e-9
+    cdef float all_lost = 0
+    cdef float lost, omission
+    cdef const Word *word
+    cdef Py_ssize_t place
+    for place in range(name.size):
+        word = &name.words[place]
+        total += word.weight
+        if word.relation == ALONE or word.relation == CONFLICT:
+            shares[word.relation] += word.weight
+        else:
+            shares[word.relation] += word.weight * word.strength
+        if word.strength == 1:
+            continue
 
-        out.order = disorder(query)
-        if has_lone_negation(query) or has_lone_negation(name):
-            out.negated = 1
-        self.sum_up(queries, query, self.names, name_row, &out.sides[0])
-        self.sum_up(self.names, name, queries, query_row, &out.sides[1])
-
-    cdef void pair_others(
-        self, NameView queries, Name query, Name name, Evidence *out
-    ) noexcept nogil:
-        """Pair off the words that are left, the most alike first."""
-        # A grid, with a row for each such word of the query and a column for each of the name.
-        cdef int32_t[MOST_LEFT] query_places, name_places
-        cdef Py_ssize_t rows = left_over(query, query_places)
-        cdef Py_ssize_t columns = left_over(name, name_places)
-        cdef Swap[MOST_LEFT * MOST_LEFT] swaps
-        cdef float[MOST_LEFT * MOST_LEFT] strengths
-        cdef Py_ssize_t cell, best, row, column, i, j
-        cdef Kind kind
-        cdef float loss
-        cdef float worst_loss = -1
-        for cell in range(rows * columns):
-            i = query_places[cell // columns]
-            j = name_places[cell % columns]
-            strengths[cell] = self.weigh_swap(
-                queries, &query.words[i], &name.words[j], &swaps[cell]
-            )
-
-        for _ in range(min(rows, columns)):
-            best = 0
-            for cell in range(rows * columns):
-                if strengths[cell] > strengths[best]:
-                    best = cell
-            row = best // columns
-            column = best % columns
-            i = query_places[row]
-            j = name_places[column]
-            kind = SPELT if is_spelt_alike(&swaps[best]) else MEANT
-            pair(query, i, name, j, kind, strengths[best])
-
-            loss = (1 - strengths[best]) * (query.words[i].weight + name.words[j].weight)
-            if loss > worst_loss:
-                worst_loss = loss
-                out.worst = swaps[best]
-            out.best_swap = max(out.best_swap, swaps[best].lexicon)
-
-            # Both words are taken.
-            for cell in range(columns):
-                strengths[row * columns + cell] = -1
-            for cell in range(rows):
-                strengths[cell * columns + column] = -1
-
-    cdef float weigh_swap(
-        self, NameView queries, const Word *a, const Word *b, Swap *swap
-    ) noexcept nogil:
-        """Fill in `swap`, and give how well one word stands for the other, from 0 to 1."""
-        memset(swap, 0, sizeof(Swap))
-        swap.present = 1
-        swap.rarer = max(a.rarity, b.rarity)
-        swap.commoner = min(a.rarity, b.rarity)
-        if (a.value and b.value) or starts_with_digit(a) or starts_with_digit(b):
-            return 0  # no number stands for another
-
-        cdef Py_ssize_t shorter = min(a.size, b.size)
-        cdef Py_ssize_t longer = max(a.size, b.size)
-        cdef Py_ssize_t shared = 0
-        while shared < shorter and a.letters[shared] == b.letters[shared]:
-            shared += 1
-        # For words of very different lengths, a rough distance will do.
-        cdef Py_ssize_t distance = longer - shared
-        if 2 * shorter >= longer:
-            distance = edit_distance(a, b)
-        swap.spelt = max(1 - distance / <float>longer, 0)
-        if distance == 1:
-            swap.one_edit = 1
-        swap.prefix = shared / <float>shorter
-        swap.meant = self.above_floor(
-            cosine(queries.word_vectors, a.number, self.names.word_vectors, b.number)
+        lost = word.weight * (1 - word.strength)
+        all_lost += lost
+        side.most_lost = max(side.most_lost, lost)
+        side.implied += lost * pairer.scaled(
+            cosine(view.word_vectors, word.number, other_view.vectors, other_row)
         )
-        swap.lexicon = self.look_up(a.hash + b.hash)
+        count_unmatched(word, &side.unmatched)
+        if word.part & LEGAL_FORM:
+            continue
+        add_lost(word, lost, &side.lost)
+        if is_small(word):
+            continue
+        side.changed += 1
+        if word.relation == ALONE:
+            omission = pairer.look_up(word.identity)
+            side.lone += 1
+            side.best_omission = max(side.best_omission, omission)
+            side.worst_omission = min(side.worst_omission, omission)
+    add_lone_words(name, &side.lost)
 
-        cdef float strength = max(swap.meant, 0)
-        if is_spelt_alike(swap):
-            strength = max(strength, swap.spelt, 0.6)
-        # The lexicon pulls it towards 1 or towards 0.
-        if swap.lexicon > 0:
-            return strength + swap.lexicon * (1 - strength)
-        return strength * (1 + swap.lexicon)
+    for place in range(<Py_ssize_t>(sizeof(Shares) // sizeof(float))):
+        shares[place] /= total
+    side.kept = 1 - all_lost / total
+    side.implied /= max(all_lost, 1e-9)
+    # Sums are flattened, so that a long name stays in the range that the network has seen.
+    for place in range(<Py_ssize_t>(sizeof(Lost) // sizeof(float))):
+        (<float *>&side.lost)[place] = sqrtf((<float *>&side.lost)[place])
+    side.changed = sqrtf(side.changed)
+    side.lone = sqrtf(side.lone)
+    side.weight = logf(1 + total)
+    side.is_known = 1 if view.known[name.row] else 0
+    describe(name, side)
 
-    cdef void sum_up(
-        self, NameView view, Name name, NameView other_view, Py_ssize_t other_row, Side *side
-    ) noexcept nogil:
-        """Fill in `side`, which starts as zeros, for a name whose words have been paired."""
-        cdef float[5] weight_of_kind = [0, 0, 0, 0, 0]
-        cdef float total = 1e-9
-        cdef float lost, omission
-        cdef const Word *word
-        cdef Py_ssize_t place
-        for place in range(name.size):
-            word = &name.words[place]
-            total += word.weight
-            weight_of_kind[<int>word.kind] += word.weight * (
-                1 if word.kind == ALONE else word.strength
-            )
-            if word.kind == SAME:
-                continue
 
-            lost = word.weight * (1 - word.strength)
-            side.lost += lost
-            side.most_lost = max(side.most_lost, lost)
-            side.changed += 1
-            if word.aside:
-                side.aside += lost
-            if word.value > NEGATION and word.strength == 0:
-                side.numbers += 1
-            if word.size == 1 and word.kind != INITIALS and not word.value:
-                side.single_letters += 1
-            side.implied += lost * self.above_floor(
-                cosine(view.word_vectors, word.number, other_view.vectors, other_row)
-            )
-            if word.kind == ALONE:
-                omission = self.look_up(word.hash)
-                side.lone += 1
-                side.best_omission = max(side.best_omission, omission)
-                side.worst_omission = min(side.worst_omission, omission)
+cdef void count_unmatched(const Word *word, Unmatched *out) noexcept nogil:
+    """Count a word if it is of a kind that matters, and has no partner that makes up for it."""
+    if word.part & LEGAL_FORM:
+        if word.relation == ALONE:
+            out.legal_form = 1
+        return
+    if word.role == NEGATION and word.relation != SPELLING:
+        out.negations = 1
+    if word.relation != ALONE and word.relation != CONFLICT:
+        return
+    if word.role == NUMBER:
+        out.numbers = min(out.numbers + 1, 2)
+    elif word.role == UNIT:
+        out.units = min(out.units + 1, 2)
+    elif word.role == SIGN:
+        out.signs = 1
+    elif word.role == LETTER:
+        out.letters = min(out.letters + 1, 2)
 
-        # Sums become shares.
-        side.same = weight_of_kind[<int>SAME] / total
-        side.initials = weight_of_kind[<int>INITIALS] / total
-        side.spelt = weight_of_kind[<int>SPELT] / total
-        side.meant = weight_of_kind[<int>MEANT] / total
-        side.alone = weight_of_kind[<int>ALONE] / total
-        side.aside = side.aside / max(side.lost, 1e-9)
-        side.implied = side.implied / max(side.lost, 1e-9)
 
-        # Counts are flattened, so that a long name stays in the range that the network has seen.
-        side.lost = sqrt(side.lost)
-        side.changed = sqrt(side.changed)
-        side.lone = sqrt(side.lone)
-        side.numbers = min(side.numbers, 2)
-        side.single_letters = min(side.single_letters, 2)
-        side.words = log(max(name.size, 1))
-        side.weight = log(1 + total)
-        if name.size:
-            side.first = name.words[0].strength
-            side.last = name.words[name.size - 1].strength
+cdef void add_lost(const Word *word, float lost, Lost *out) noexcept nogil:
+    if word.part & ASIDE:
+        out.aside += lost
+    elif word.part & TAIL:
+        out.tail += lost
+    else:
+        out.main += lost
 
-    cdef inline float above_floor(self, float plain) noexcept nogil:
-        """A cosine on a scale where unrelated words have 0."""
-        return min((plain - self.floor) / (1 - self.floor), 1)
+    if word.traits & TITLE:
+        out.titles += lost
+    if word.traits & GENERIC:
+        out.generic += lost
+    if word.traits & STATE:
+        out.state += lost
+    if word.traits & PLACE:
+        out.places += lost
+    if word.traits & PERSON and not word.traits & ORDINARY:
+        out.persons += lost
+    if word.role == PLAIN and not word.traits & (ORDINARY | PERSON | PLACE):
+        out.unknown += lost
 
-    cdef float look_up(self, uint64_t hashes) noexcept nogil:
-        """The lexicon's value, from -1 to 1, for the sum of two words' hashes. 0 if it has none."""
-        cdef uint32_t key = hashes >> 32
-        cdef Py_ssize_t place
-        for place in range(self.sections[key >> 16], self.sections[(key >> 16) + 1]):
-            if self.keys[place] == key:
-                return self.values[place] / 127.0
-        return 0
+
+cdef void add_lone_words(Name name, Lost *out) noexcept nogil:
+    """Sum the lone words of the name's main part by where they stand."""
+    cdef bint has_met_a_pair = False
+    cdef float since_a_pair = 0
+    cdef Py_ssize_t place
+    cdef const Word *word
+    for place in range(name.size):
+        word = &name.words[place]
+        if word.part & (ASIDE | TAIL | LEGAL_FORM) or is_small(word):
+            continue
+        if word.relation == ALONE:
+            since_a_pair += word.weight
+            continue
+        if has_met_a_pair:
+            out.within += since_a_pair
+        else:
+            out.before += since_a_pair
+        has_met_a_pair = True
+        since_a_pair = 0
+    out.after += since_a_pair
+
+
+cdef void describe(Name name, Side *side) noexcept nogil:
+    """Fill in what the name is like, and how its outer words and its head fared."""
+    cdef float counted = 0
+    cdef Py_ssize_t place
+    cdef const Word *word
+    for place in range(name.size):
+        word = &name.words[place]
+        if word.part & ASIDE:
+            side.has_aside = 1
+        if word.part & LEGAL_FORM:
+            side.has_legal_form = 1
+        elif word.part & TAIL:
+            side.has_tail = 1
+        if word.part & (ASIDE | LEGAL_FORM) or is_small(word):
+            continue
+
+        if counted == 0:
+            side.first = word.strength
+        side.last = word.strength
+        counted += 1
+        if word.traits & GIVEN_NAME:
+            side.has_given_name = 1
+        if word.traits & PERSON:
+            side.persons += 1
+        if word.traits & ORDINARY:
+            side.ordinary += 1
+        if is_foreign(word):
+            side.foreign += 1
+    side.persons /= max(counted, 1)
+    side.ordinary /= max(counted, 1)
+    side.foreign /= max(counted, 1)
+    side.words = logf(max(counted, 1))
+    side.head = name.words[head_of(name)].strength

@@ -123,20 +123,31 @@ cdef class Directions:
 
 @cython.final
 cdef class NameView:
-    """The arrays of a `gensim_eco.matching.names.Names`, with a weight for each gram and word."""
+    """The arrays of a `gensim_eco.matching.names.Names`, with what depends on the list.
 
-    def __init__(self, names, const float[::1] gram_weights, const float[::1] weights):
+    That is a weight for each gram, and a weight and the traits of each word.
+    """
+
+    def __init__(self, names, gram_weights, weights, traits):
         self.count = len(names)
         self.most_words = np.diff(names.starts).max(initial=0)
         self.starts = names.starts
         self.words = names.words
-        self.asides = names.asides
+        self.parts = names.parts
+        self.by_identity = names.by_identity
+        self.known = names.known
+        self.span_starts = names.span_starts
+        self.span_places, self.span_sizes, self.senses, self.shares = names.spans
+        self.latin_starts = names.latin_starts
+        self.latin = names.latin
         self.letter_starts = names.letter_starts
         self.letters = names.letters
         self.gram_starts = names.gram_starts
         self.grams = names.grams
         self.hashes = names.hashes
-        self.values = names.numbers
+        self.identities = names.identities
+        self.roles = names.roles
+        self.traits = traits
         self.rarities = names.rarities
         self.vectors = Directions(names.vectors)
         self.word_vectors = Directions(names.word_vectors)
@@ -150,6 +161,14 @@ cdef class NameView:
             self.add_grams(name, &table[0])
             self.lengths[name] = max(sqrt(self.overlap(name, &table[0])), 1e-9)
             self.clear_grams(name, &table[0])
+
+    cdef Letters letters_of(self, Py_ssize_t word) noexcept nogil:
+        cdef Py_ssize_t start = self.letter_starts[word]
+        return Letters(&self.letters[start], self.letter_starts[word + 1] - start)
+
+    cdef Letters latin_of(self, Py_ssize_t word) noexcept nogil:
+        cdef Py_ssize_t start = self.latin_starts[word]
+        return Letters(&self.latin[start], self.latin_starts[word + 1] - start)
 
     cdef void add_grams(self, Py_ssize_t name, float *table) noexcept nogil:
         """Write a name's grams into a table with a place for each bucket.

@@ -5,7 +5,6 @@ case, accents and punctuation share a *form*. The search sees each form once, an
 back from forms to entries.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,14 +16,11 @@ from .words import form_of, split
 
 LONGEST = 10_000  # characters in a name or a query
 
-# The scores of the very name and of its form, and the highest of any other.
+# The scores of the very name, and of its form.
 EXACT = 1.0
 SAME_FORM = 0.99
-HIGHEST_GUESS = 0.98
 
-_RIVALRY = 0.5  # what other entries' odds count for, so that two equally good ones both pass 0.5
 _REPEATS = 16  # of one name that are looked at, unless more matches are wanted
-_NEGLIGIBLE = 1000  # a candidate with odds so many times below the best adds nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,28 +43,30 @@ class NameMatch:
 
 
 class Entries:
-    """A list's entries, with their forms numbered in order of appearance.
+    """A list's entries. Their forms are numbered in sorted order, so that no score depends on the
+    order of the rows.
 
     Attributes:
         ids, names, forms: an item for each entry.
-        texts: the first name of each form.
+        texts: one name of each form.
     """
 
     def __init__(self, ids: list[Hashable], names: list[str]) -> None:
         self.ids = ids
         self.names = names
 
-        self._number_of_form: dict[str, int] = {}
-        self.forms = np.empty(len(names), np.int64)
-        for place, name in enumerate(names):
-            next_number = len(self._number_of_form)
-            self.forms[place] = self._number_of_form.setdefault(_form(name), next_number)
+        forms = [form_of_text(name) for name in names]
+        self._number_of_form = {form: number for number, form in enumerate(sorted(set(forms)))}
+        self.forms = np.array([self._number_of_form[form] for form in forms], np.int64)
 
         # The entries' places sorted by form, and where each form starts among them.
         self._places_by_form = np.argsort(self.forms, kind="stable")
         self._starts = np.append(0, np.bincount(self.forms).cumsum())
-        first_places = self._places_by_form[self._starts[:-1]]
-        self.texts = [names[place] for place in first_places.tolist()]
+        self.texts = [""] * len(self._number_of_form)
+        for form, name in zip(self.forms.tolist(), names, strict=True):
+            # The longest has the most of its brackets and commas.
+            if (len(name), name) > (len(self.texts[form]), self.texts[form]):
+                self.texts[form] = name
         self._places_by_name = self._index_varied_names()
 
     @classmethod
@@ -90,7 +88,7 @@ class Entries:
 
     def alike(self, query: str, topn: int) -> dict[Hashable, NameMatch]:
         """By id, the entries that are the query, and then those that only share its form."""
-        form = self._number_of_form.get(_form(query))
+        form = self._number_of_form.get(form_of_text(query))
         query = query.strip()
         if form is None or not query:
             return {}
@@ -104,45 +102,33 @@ class Entries:
             matches.setdefault(entry_id, NameMatch(entry_id, name, score))
         return matches
 
-    def guesses(self, forms: list[int], odds: list[float], topn: int) -> list[NameMatch]:
-        """The likeliest ids, from candidate forms in order of falling odds, padded with -1.
+    def form_named(self, text: str) -> int:
+        """The number of a text's form, or -1 if no entry has it."""
+        return self._number_of_form.get(form_of_text(text), -1)
 
-        An id has the odds of all its forms, and is given with the name of the likeliest.
-        """
-        odds_by_id: dict[Hashable, float] = defaultdict(float)
-        best_place: dict[Hashable, int] = {}
-        for form, form_odds in zip(forms, odds, strict=True):
-            has_enough = len(odds_by_id) >= topn and form_odds < odds[0] / _NEGLIGIBLE
-            if form < 0 or has_enough:
-                break
-            # An id counts once for each form, however many of its names have that form.
-            for entry_id, place in self._first_place_of_each_id(form, topn + _REPEATS).items():
-                odds_by_id[entry_id] += form_odds
-                best_place.setdefault(entry_id, place)
+    def places_of(self, name: str) -> list[int]:
+        """The entries with this very name or, if there are none, with its form."""
+        form = self.form_named(name)
+        if form < 0 or not name.strip():
+            return []
+        return self._places_by_name.get(name.strip()) or self._places(form, len(self.names))
 
-        total_odds = sum(odds)
-        ranked_ids = sorted(odds_by_id, key=lambda key: (-odds_by_id[key], best_place[key]))
-        matches = []
-        for entry_id in ranked_ids[:topn]:
-            id_odds = odds_by_id[entry_id]
-            rival_odds = max(total_odds - id_odds, 0)
-            # The 1 stands for the query having no entry at all.
-            chance = id_odds / (1 + id_odds + _RIVALRY * rival_odds)
-            score = round(min(chance, HIGHEST_GUESS), 4)
-            matches.append(NameMatch(entry_id, self.names[best_place[entry_id]], score))
-        return matches
+    def ids_of_form(self, form: int) -> set[Hashable]:
+        """The first of them, if very many entries have it."""
+        return set(self.first_place_of_each_id(form, 1))
+
+    def first_place_of_each_id(self, form: int, wanted: int) -> dict[Hashable, int]:
+        """Among the first entries of a form, which are enough for so many matches."""
+        first_places: dict[Hashable, int] = {}
+        for place in self._places(form, wanted + _REPEATS):
+            first_places.setdefault(self.ids[place], place)
+        return first_places
 
     def _places(self, form: int, most: int) -> list[int]:
         """The first entries that have this form."""
         start = self._starts[form]
         end = min(self._starts[form + 1], start + most)
         return self._places_by_form[start:end].tolist()
-
-    def _first_place_of_each_id(self, form: int, most: int) -> dict[Hashable, int]:
-        first_places: dict[Hashable, int] = {}
-        for place in self._places(form, most):
-            first_places.setdefault(self.ids[place], place)
-        return first_places
 
     def _index_varied_names(self) -> dict[str, list[int]]:
         """The places of each name whose form is written in several ways.
@@ -171,7 +157,7 @@ def checked_text(value: Any, argument: str) -> str:
     return text
 
 
-def _form(text: str) -> str:
+def form_of_text(text: str) -> str:
     """A text's form. One without words, such as "?!", is only like itself."""
     return form_of(split(text)) or text.strip()
 

@@ -2,6 +2,7 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 from scipy import sparse
@@ -9,20 +10,36 @@ from scipy import sparse
 _SEEN = 8  # about how many members of another group a name can have among its candidates
 
 
-def average_linkage(chances: sparse.csr_array, threshold: float) -> list[int]:
+def average_linkage(
+    chances: sparse.csr_array,
+    threshold: float,
+    together: Iterable[tuple[int, int]] = (),
+    apart: Iterable[tuple[int, int]] = (),
+) -> list[int]:
     """A label for each row. Two groups join while their pairs' mean chance reaches the threshold.
 
-    The matrix is symmetric, and a pair that it lacks counts as 0.
+    The matrix is symmetric, and a pair that it lacks counts as 0. Rows that belong `together` are
+    joined first. After that, no join may bring rows together that must stay `apart`.
     """
     groups = _Groups(chances.shape[0])
-    # The queue holds (-mean, first, second), so that the likeliest pair of groups comes first.
-    queue = []
     pairs = sparse.triu(chances, 1).tocoo()
     rows = zip(pairs.row.tolist(), pairs.col.tolist(), pairs.data.tolist(), strict=True)
     for first, second, chance in rows:
         groups.link(first, second, chance)
-        if chance >= threshold:
-            queue.append((-chance, first, second))
+    for pair in together:
+        first, second = sorted(map(groups.group_of, pair))
+        if first != second:
+            groups.merge(first, second)
+    for pair in apart:
+        groups.keep_apart(*map(groups.group_of, pair))
+
+    # The queue holds (-mean, first, second), so that the likeliest pair of groups comes first.
+    queue = []
+    for first, others in groups.links.items():
+        for second in others:
+            mean = groups.mean_chance(first, second)
+            if first < second and mean is not None and mean >= threshold:
+                queue.append((-mean, first, second))
     heapq.heapify(queue)
 
     while queue:
@@ -42,6 +59,7 @@ class _Groups:
 
     def __init__(self, rows: int) -> None:
         self.links: dict[int, dict[int, float]] = defaultdict(dict)
+        self._apart: dict[int, set[int]] = defaultdict(set)
         self._sizes = [1] * rows
         self._merged_into = np.arange(rows)
 
@@ -49,9 +67,19 @@ class _Groups:
         self.links[first][second] = total
         self.links[second][first] = total
 
+    def keep_apart(self, first: int, second: int) -> None:
+        if first != second:
+            self._apart[first].add(second)
+            self._apart[second].add(first)
+
+    def group_of(self, row: int) -> int:
+        while self._merged_into[row] != row:
+            row = int(self._merged_into[row])
+        return row
+
     def mean_chance(self, first: int, second: int) -> float | None:
-        """The mean over the pairs that can have been compared, or None if the two have no link."""
-        if second not in self.links.get(first, ()):
+        """The mean over the pairs that can have been compared, or None if the two can't join."""
+        if second not in self.links.get(first, ()) or second in self._apart.get(first, ()):
             return None
         smaller, larger = sorted((self._sizes[first], self._sizes[second]))
         return self.links[first][second] / (larger * min(smaller, _SEEN))
@@ -60,8 +88,10 @@ class _Groups:
         """Give the second group's rows and links to the first."""
         self._merged_into[gone] = kept
         self._sizes[kept] += self._sizes[gone]
-        del self.links[kept][gone]
-        del self.links[gone][kept]
+        for other in self._apart.pop(gone, ()):
+            self.keep_apart(kept, other)
+        self.links[kept].pop(gone, None)
+        self.links[gone].pop(kept, None)
         for other, total in self.links.pop(gone).items():
             del self.links[other][gone]
             self.link(kept, other, self.links[kept].get(other, 0) + total)

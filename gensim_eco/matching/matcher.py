@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from ..cores import available_cores
 from ..encoder import Adapter, Encoder
 from ..inputs import many
 from ..notices import write_notice
@@ -17,16 +18,24 @@ from ..opening import as_encoder
 from ..paths import PathLike
 from ..store import storage
 from ..vectors import EcoKeyedVectors
-from . import scoring
-from .entries import Entries, NameMatch, checked_text
-from .grouping import average_linkage
-from .names import Reader
-from .search import CANDIDATES, NameSearch
+from . import learning
+from .batches import in_threads
+from .duplicates import duplicate_chances, group_numbers
+from .entries import EXACT, Entries, NameMatch, checked_text
+from .explanation import Explanation, paired_words, remarks_on, word_pairs
+from .ranking import Ranked, guesses, rank
+from .reader import Reader
+from .refitting import Fit
+from .scorer import Scorer, bundled_scorer
+from .scripts import ScriptCheck
+from .search import CANDIDATES, NameSearch, Queries
+from .verdicts import Label, Verdicts, checked_labels
 
 KIND = "matcher"
 MOST_MATCHES = 1000
-_QUERIES_AT_ONCE = 4096
-_LEAST_ODDS = 0.02  # of a pair of duplicates that is worth keeping in memory
+_QUERIES_AT_ONCE = 2048
+_BATCHES_FOR_A_WORKER = 3  # that are read ahead
+_LEAST_RIVAL = 0.05  # the score from which another entry is worth a mention
 
 
 class EcoMatcher:
@@ -39,6 +48,7 @@ class EcoMatcher:
         names: a list or a pandas or polars column, where a name's id is its place from 0; or a
             mapping from each id to one name or several.
         model: "en", a model's folder, or any `Encoder`.
+        workers: the threads for long lists, by default one for each core. They change no answer.
 
     >>> matcher = EcoMatcher({"D1": ["heart attack", "myocardial infarction"], "D2": "aspirin"})
     >>> [[match.id for match in found] for found in matcher.match(["asprin", "tax law", None])]
@@ -48,14 +58,33 @@ class EcoMatcher:
     """
 
     def __init__(
-        self, names: Iterable[Any] | Mapping[Any, Any], model: Encoder | PathLike = "en"
+        self,
+        names: Iterable[Any] | Mapping[Any, Any],
+        model: Encoder | PathLike = "en",
+        workers: int | None = None,
     ) -> None:
-        self._build(Entries.of(names), model)
+        if workers is not None and not (isinstance(workers, Integral) and workers >= 1):
+            raise ValueError(f"`workers` is {workers!r}. Give 1 or more, or None for every core.")
+        self._build(Entries.of(names), model, bundled_scorer(), [])
+        self.workers = workers
 
-    def _build(self, entries: Entries, model: Encoder | PathLike) -> None:
+    def _build(
+        self, entries: Entries, model: Encoder | PathLike, scorer: Scorer, labels: Iterable[Any]
+    ) -> None:
+        self.workers = None
         self._entries = entries
         self._encoder = Adapter(as_encoder(model)).fixed()
-        self._search = NameSearch(entries.texts, Reader(self._encoder), scoring.swaps())
+        self._scorer = scorer
+        self._verdicts = Verdicts(entries, (Label(*label) for label in labels))
+        self._scripts = ScriptCheck(self._encoder)
+        self._scripts.check(entries.texts)
+        self._reader = Reader(self._encoder)
+        self._search = NameSearch(entries.texts, self._reader, scorer.lexicon)
+
+    @property
+    def scorer(self) -> Scorer:
+        """What turns evidence into scores. It is stored with the matcher."""
+        return self._scorer
 
     @property
     def model(self) -> Any:
@@ -95,7 +124,7 @@ class EcoMatcher:
     def iter_match(
         self, queries: Iterable[Any], topn: int = 1, threshold: float = 0.5
     ) -> Iterator[list[NameMatch]]:
-        """Match a stream of queries, reading only a few thousand ahead.
+        """Match a stream of queries, reading only a few thousand ahead for each worker.
 
         Args:
             queries: strings, in any iterable. A missing one has no match.
@@ -132,18 +161,96 @@ class EcoMatcher:
         [0, 1, 0, 2]
         """
         _check_threshold(threshold)
-        label_of_form = average_linkage(self._duplicate_chances(progress), threshold)
+        chances = duplicate_chances(self._search, self._scorer, self._threads(), progress)
+        return group_numbers(self._entries, chances, threshold, self._verdicts.among_names())
 
-        number_of_group: dict[tuple[str, int], int] = {}
-        numbers = []
-        forms = self._entries.forms.tolist()
-        for place, name in enumerate(self._entries.names):
-            group = ("label", label_of_form[forms[place]]) if name.strip() else ("missing", place)
-            numbers.append(number_of_group.setdefault(group, len(number_of_group)))
-        return numbers
+    def explain(self, query: str, name: str) -> Explanation:
+        """Tell how a query got its score for one name.
+
+        Args:
+            query: any text.
+            name: a name of the list.
+
+        Returns:
+            The words as they were paired, how each pair agrees, and any rival. It prints as a
+            table.
+
+        >>> matcher = EcoMatcher(["Microsoft", "Micron"])
+        >>> matcher.explain("Microsoft Corp", "Microsoft").reason
+        'corp: legal form only in the query'
+        """
+        query = checked_text(query, "query")
+        name = checked_text(name, "name")
+        places = self._entries.places_of(name)
+        if not places:
+            raise ValueError(
+                f"{name!r} is not in the matcher's list. Give the query first, and then one of "
+                "`names`, such as the name of a match."
+            )
+        entry_id = self._entries.ids[places[0]]
+        form = int(self._entries.forms[places[0]])
+
+        queries = self._search.read([query])
+        evidence = self._search.evidence(queries, added=np.array([form]))
+        [ranked] = rank(evidence, self._scorer.match_odds(evidence), 1)
+        sure = self._sure_matches(query, MOST_MATCHES)
+        matches = self._with_guesses(query, sure, ranked, MOST_MATCHES)
+        score = next((match.score for match in matches if match.id == entry_id), 0.0)
+        rivals = (match for match in matches if match.id != entry_id)
+        rival = next((match for match in rivals if match.score >= _LEAST_RIVAL), None)
+
+        query_partners, name_partners = self._search.pairer.partners(queries.view, 0, form)
+        pairs = word_pairs(
+            paired_words(queries.names, 0, query_partners),
+            paired_words(self._search.names, form, name_partners),
+        )
+        remarks = []
+        for pair in np.flatnonzero(evidence.names == form).tolist():  # none if one has no words
+            remarks += remarks_on(evidence, pair)
+        accepted, rejected = self._verdicts.on(query)
+        if entry_id in accepted or entry_id in rejected:
+            remarks.append("a label decides")
+        return Explanation(query, name, score, pairs, remarks, rival)
+
+    def fit(
+        self,
+        pairs: Iterable[tuple[str, str, bool]] = (),
+        equal_words: Iterable[Iterable[str]] = (),
+        ignored_words: Iterable[str] = (),
+    ) -> Fit:
+        """Learn from corrections, which add to those of earlier calls.
+
+        From then on `match` and `groups` obey every label. With 20 labels or more, the scorer is
+        refitted too, and its scores are shifted so that 0.5 is the best threshold.
+
+        Args:
+            pairs: each a query, a name of the list, and whether the query means that name.
+            equal_words: groups of words or short phrases that stand for each other.
+            ignored_words: words or short phrases that count for nothing.
+
+        Returns:
+            The precision and recall of the refitted scorer, by cross-validation.
+
+        >>> matcher = EcoMatcher(["IBM", "Acme Fabrication"])
+        >>> _ = matcher.fit([("Big Blue", "IBM", True)], equal_words=[("mfg", "fabrication")])
+        >>> [found[0].name for found in matcher.match(["big blue", "Acme Mfg"])]
+        ['IBM', 'Acme Fabrication']
+        """
+        labels = checked_labels(pairs, self._entries)
+        verdicts = Verdicts(self._entries, [*self._verdicts.labels, *labels])
+        lexicon = learning.with_words(self._scorer.lexicon, equal_words, ignored_words)
+        search = self._search
+        if lexicon is not self._scorer.lexicon:
+            search = NameSearch(self._entries.texts, self._reader, lexicon)
+
+        scorer = replace(self._scorer, lexicon=lexicon)
+        self._scorer, fit = learning.refitted(scorer, verdicts.labels, self._entries, search)
+        self._search = search
+        self._verdicts = verdicts
+        return fit
 
     def export(self, folder: PathLike) -> None:
-        """Write the names, the ids and any ECO vectors for `load`, without pickle.
+        """Write the entries, the scorer, the labels and any ECO vectors, without pickle.
 
         Args:
             folder: where to write. An earlier export there is replaced.
@@ -152,7 +259,7 @@ class EcoMatcher:
         """
         storage.write_store(folder, KIND, *self._contents())
         holds_vectors = isinstance(self.model, EcoKeyedVectors)
-        write_notice(folder, self.model if holds_vectors else None)
+        write_notice(folder, self.model if holds_vectors else None, holds_scorer=True)
 
     def to_bytes(self) -> bytes:
         """Store the matcher in memory.
@@ -198,54 +305,77 @@ class EcoMatcher:
         return cls._from_store(storage.store_from_bytes(data, KIND), model)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"ids": self._entries.ids, "names": self._entries.names, "model": self.model}
+        return {
+            "ids": self._entries.ids,
+            "names": self._entries.names,
+            "model": self.model,
+            "scorer": self._scorer,
+            "labels": [tuple(label) for label in self._verdicts.labels],
+            "workers": self.workers,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._build(Entries(state["ids"], state["names"]), state["model"])
+        # Version 0.2 stored only the first three.
+        scorer = state.get("scorer") or bundled_scorer()
+        entries = Entries(state["ids"], state["names"])
+        self._build(entries, state["model"], scorer, state.get("labels", ()))
+        self.workers = state.get("workers")
+
+    def _threads(self) -> int:
+        return self.workers or available_cores()
 
     def _match_stream(
         self, queries: Iterator[str], topn: int, threshold: float
     ) -> Iterator[list[NameMatch]]:
         # More matches for each query mean fewer queries at a time, in the same memory.
         batch_size = _QUERIES_AT_ONCE * CANDIDATES // max(topn, CANDIDATES)
-        while batch := list(islice(queries, batch_size)):
-            matches_of = self._match_batch(batch, topn)
-            for query in batch:
-                yield [match for match in matches_of[query] if match.score >= threshold][:topn]
+        ahead = batch_size * _BATCHES_FOR_A_WORKER * self._threads()
+        while some := list(islice(queries, ahead)):
+            matches_of = self._match_some(list(dict.fromkeys(some)), topn, batch_size)
+            for query in some:
+                yield [match for match in matches_of[query] if match.score >= threshold]
 
-    def _match_batch(self, queries: list[str], topn: int) -> dict[str, list[NameMatch]]:
-        """Each different query's matches: those of its own form, and then guesses if it needs."""
-        by_id = {query: self._entries.alike(query, topn) for query in queries}
-        unsure = [query for query in by_id if query.strip() and len(by_id[query]) < topn]
-        if unsure:
-            candidates, evidence = self._search.evidence(unsure, max(topn, CANDIDATES))
-            odds = scoring.match_odds(candidates, evidence)
-            likeliest_first = np.argsort(-odds, kind="stable")
-            ranked_forms = np.take_along_axis(candidates, likeliest_first, axis=1).tolist()
-            ranked_odds = np.take_along_axis(odds, likeliest_first, axis=1).tolist()
-            for query, forms, form_odds in zip(unsure, ranked_forms, ranked_odds, strict=True):
-                for match in self._entries.guesses(forms, form_odds, topn):
-                    by_id[query].setdefault(match.id, match)
-        return {query: list(matches.values()) for query, matches in by_id.items()}
+    def _match_some(
+        self, queries: list[str], topn: int, batch_size: int
+    ) -> dict[str, list[NameMatch]]:
+        """The matches of each of these different queries."""
+        self._scripts.check(queries)
+        matches_of = {query: self._sure_matches(query, topn) for query in queries}
+        unsure = [query for query in queries if query.strip() and len(matches_of[query]) < topn]
+        batches = [
+            unsure[start : start + batch_size] for start in range(0, len(unsure), batch_size)
+        ]
 
-    def _duplicate_chances(self, progress: Callable[[float], None] | None) -> sparse.csr_array:
-        """A symmetric matrix with the chance of two forms being duplicates, where it matters."""
-        size = len(self._entries.texts)
-        blocks = [sparse.csr_array((0, size))]
-        for start in range(0, size, _QUERIES_AT_ONCE):
-            forms = np.arange(start, min(start + _QUERIES_AT_ONCE, size))
-            evidence = self._search.evidence_within_list(forms)
-            odds = scoring.duplicate_odds(evidence, size)
-            rows, columns = np.nonzero(odds >= _LEAST_ODDS)
-            kept_odds = odds[rows, columns]
-            places = (rows, evidence.candidates[rows, columns])
-            block = sparse.csr_array((kept_odds / (1 + kept_odds), places), (len(forms), size))
-            blocks.append(block)
-            if progress:
-                progress((start + len(forms)) / size)
-        chances = sparse.vstack(blocks, "csr")
-        # Only one name of a pair may have had the other among its candidates.
-        return chances.maximum(chances.T)
+        def ranked_of(batch: Queries) -> list[Ranked]:
+            evidence = self._search.evidence(batch, max(topn, CANDIDATES))
+            return rank(evidence, self._scorer.match_odds(evidence), len(batch.names))
+
+        results = in_threads(
+            ranked_of, map(self._search.read, batches), len(batches), self._threads()
+        )
+        for query, ranked in zip(unsure, chain.from_iterable(results), strict=True):
+            matches_of[query] = self._with_guesses(query, matches_of[query], ranked, topn)
+        return matches_of
+
+    def _sure_matches(self, query: str, topn: int) -> list[NameMatch]:
+        """Those that need no scorer: by a label, and then by the query's form."""
+        accepted, rejected = self._verdicts.on(query)
+        by_id: dict[Hashable, NameMatch] = {}
+        for entry_id, name in accepted.items():
+            by_id[entry_id] = NameMatch(entry_id, name, EXACT)
+        for entry_id, match in self._entries.alike(query, topn + len(rejected)).items():
+            if entry_id not in rejected:
+                by_id.setdefault(entry_id, match)
+        return list(by_id.values())[:topn]
+
+    def _with_guesses(
+        self, query: str, sure: list[NameMatch], ranked: Ranked, topn: int
+    ) -> list[NameMatch]:
+        """The sure matches, and then the likeliest others."""
+        _, rejected = self._verdicts.on(query)
+        sure_ids = {match.id for match in sure}
+        guessed = guesses(ranked, self._entries, self._scorer, topn, rejected)
+        return (sure + [match for match in guessed if match.id not in sure_ids])[:topn]
 
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The manifest's fields and the tables of a store."""
@@ -257,6 +387,9 @@ class EcoMatcher:
                 )
         meta: dict[str, Any] = {"names": len(self._entries.names), "model": None}
         tables = {"entries": storage.pack_json([self._entries.ids, self._entries.names])}
+        tables["labels"] = storage.pack_json(self._verdicts.labels)
+        meta["scorer"], scorer_tables = self._scorer.stored()
+        tables |= {f"scorer.{name}": table for name, table in scorer_tables.items()}
         if isinstance(self.model, EcoKeyedVectors):
             meta["model"], model_tables = self.model.contents().stored()
             meta["model_fingerprint"] = self.model.fingerprint
@@ -268,8 +401,13 @@ class EcoMatcher:
         if model is None:
             model = _stored_model(store)
         ids, names = storage.unpack_json(store, "entries")
+        scorer = bundled_scorer()
+        labels = []
+        if "scorer" in store.meta:  # version 0.2 stored none
+            scorer = Scorer.from_store(_inner_store(store, "scorer", fingerprint=""))
+            labels = storage.unpack_json(store, "labels")
         matcher = cls.__new__(cls)
-        matcher._build(Entries(ids, names), model)
+        matcher._build(Entries(ids, names), model, scorer, labels)
         return matcher
 
 
@@ -279,11 +417,17 @@ def _stored_model(store: storage.Store) -> EcoKeyedVectors:
         raise ValueError(
             f"{store.source} was made with an encoder that it can't hold. Give it as `model`."
         )
-    tables = {name.removeprefix("model."): table for name, table in store.tables.items()}
-    inner = storage.Store(
-        store.meta["model"], tables, store.meta["model_fingerprint"], store.source
-    )
-    return EcoKeyedVectors.from_store(inner)
+    return EcoKeyedVectors.from_store(_inner_store(store, "model", store.meta["model_fingerprint"]))
+
+
+def _inner_store(store: storage.Store, part: str, fingerprint: str) -> storage.Store:
+    """The store that a matcher's holds under this name."""
+    tables = {
+        name.removeprefix(f"{part}."): table
+        for name, table in store.tables.items()
+        if name.startswith(f"{part}.")
+    }
+    return storage.Store(store.meta[part], tables, fingerprint, store.source)
 
 
 def _check_threshold(threshold: float) -> None:

@@ -1,65 +1,21 @@
-"""Names as flat arrays for the kernels: their words, and the letters, grams and vectors of those.
-
-A `Reader` asks an encoder for the vectors and the rarities that go into a `Names`.
-"""
+"""Names as flat arrays for the kernels: their words, and all that is known about those."""
 
 from array import array
 from collections.abc import Sequence
 
 import numpy as np
+from anyascii import anyascii
 
 from .._kernels.names import word_grams
-from .._kernels.weighing import rarities
-from ..encoder import Adapter
-from ..tables import Table, row_ranges
-from .words import BRACKETS, ValuedWord, in_context, split, value_of
+from .._kernels.pairing import RELATION_SHIFT, Part, Relation
+from .hashing import hashes_of, letters_of, places_within
+from .lexicon import SURE, Lexicon, Spans
+from .reader import Reader
+from .reading import Reading, Word, read
+from .words import split_with_commas
 
-_UNRELATED = "river tax violin kidney purple hammer finland quickly bishop noodle orbit jacket"
-
-
-class Reader:
-    """What the matcher asks of an encoder.
-
-    Attributes:
-        keys: the row of each word that the encoder knows, if it lists them.
-        width: that of its vectors.
-        floor: its cosine of unrelated words. Some encoders give any two words a high one.
-    """
-
-    def __init__(self, encoder: Adapter) -> None:
-        self.encoder = encoder
-        self.keys = encoder.offers.key_to_index or {}
-        rules = encoder.offers.text_rules
-        self._takes_text = rules is None or rules.spaces
-
-        self._rarity_of_row = None
-        counts = encoder.word_counts()
-        if counts is not None:
-            # The last row is for a word that it never saw.
-            self._rarity_of_row = rarities(np.append(counts, 0).astype(np.int64))
-
-        unrelated = encoder.unit_vectors(_UNRELATED.split())
-        self.width = unrelated.shape[1]
-        cosines = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
-        self.floor = float(np.clip(cosines.mean(), 0, 0.99))
-
-    def directions(self, texts: Sequence[str]) -> Table:
-        """The texts' unit vectors, as int8."""
-        values = np.empty((len(texts), self.width), np.int8)
-        scales = np.empty(len(texts), np.float32)
-        for rows in row_ranges(len(texts)):
-            # The model of a language without spaces can't split a string.
-            phrases = [text if self._takes_text else split(text) for text in texts[rows]]
-            table = Table(self.encoder.unit_vectors(phrases)).astype("int8")
-            values[rows] = table.values
-            scales[rows] = table.scales
-        return Table(values, scales)
-
-    def rarities(self, words: list[str]) -> np.ndarray:
-        """How rare each word was in training, up to 1. Without counts, long means rare."""
-        if self._rarity_of_row is None:
-            return np.array([min(0.3 + 0.06 * len(word), 0.85) for word in words], np.float32)
-        return self._rarity_of_row[[self.keys.get(word, -1) for word in words]]
+NOT_MAIN = int(Part.ASIDE) | int(Part.LEGAL_FORM)  # the parts that a name may do without
+_WORDS_AT_ONCE = 1 << 18  # whose senses are looked up, which takes a dozen numbers for each
 
 
 class Names:
@@ -68,57 +24,141 @@ class Names:
     Attributes:
         vocabulary: a number for each different word.
         words, starts: the numbers of each text's words.
-        asides: for each of `words`, whether it stands in brackets.
-        letters, letter_starts: the code points of each word of the vocabulary.
-        grams, gram_starts: the buckets of each one's 3-grams, and that of the whole word.
-        hashes, rarities, word_vectors: a row for each word of the vocabulary.
-        numbers: each one's value, as `words.value_of` gives it.
+        parts: for each of `words`, its `Part` bits.
+        by_identity: for each text, the places of its words, sorted by their identities.
+        spans, span_starts: the runs of each text's words that have a sense, sorted by that.
+        whole_senses: the texts that have a sense as a whole, and for each that sense.
+        known: for each text, whether it has one.
         vectors: a row for each text.
+
+    The rest have an item for each word of the vocabulary:
+        word_list: the word itself.
+        letters, letter_starts: its code points.
+        latin, latin_starts: those of its spelling in the Latin alphabet.
+        grams, gram_starts: the buckets of that spelling's 3-grams, and that of the whole of it.
+        hashes, identities: of the word itself, and one that its plural or its value shares.
+        roles, traits, rarities, word_vectors: `reading` and `lexicon` explain those.
     """
 
-    def __init__(self, texts: Sequence[str], reader: Reader, buckets: int) -> None:
-        self.vocabulary: dict[str | ValuedWord, int] = {}
-        self._number_words(texts)
-
-        spellings = []
-        values = []
-        for word in self.vocabulary:
-            spelling, value = word if isinstance(word, ValuedWord) else (word, value_of(word))
-            spellings.append(spelling.lower())  # folding leaves symbols such as Ⓐ their case
-            values.append(value)
-        self.numbers = np.array(values, np.uint64)
-        self.letters, self.letter_starts = letters_of(spellings)
-        self.hashes, self.grams = word_grams(self.letters, self.letter_starts, buckets)
-        # A word has one gram more than it has letters.
-        self.gram_starts = self.letter_starts + np.arange(len(spellings) + 1)
-        self.rarities = reader.rarities(spellings)
+    def __init__(
+        self, texts: Sequence[str], reader: Reader, lexicon: Lexicon, buckets: int
+    ) -> None:
+        self.vocabulary: dict[Word, int] = {}
+        amounts = self._number_words(texts, lexicon)
+        self._describe_words(reader, lexicon, buckets)
         self.vectors = reader.directions(texts)
-        self.word_vectors = reader.directions(spellings)
+
+        sizes = np.diff(self.starts)
+        places = places_within(sizes).astype(np.int32)
+        owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        identities = self.identities[self.words]
+        self.by_identity = places[np.lexsort((identities, owners))]
+
+        spans = _all_spans(identities, sizes[owners] - places, lexicon, amounts)
+        order = np.lexsort((spans.senses, owners[spans.starts]))
+        starts = spans.starts[order]
+        self.span_starts = np.searchsorted(owners[starts], np.arange(len(sizes) + 1))
+        self.spans = Spans(
+            starts=places[starts],
+            sizes=spans.sizes[order].astype(np.uint8),
+            senses=spans.senses[order].astype(np.uint32),
+            shares=spans.shares[order].astype(np.uint8),
+        )
+
+        is_main = (self.parts & NOT_MAIN) == 0
+        main_sizes = np.bincount(owners[is_main], minlength=len(sizes))
+        is_whole = is_main[starts] & (self.spans.sizes >= main_sizes[owners[starts]])
+        self.whole_senses = (owners[starts][is_whole], self.spans.senses[is_whole])
+        self.known = np.zeros(len(sizes), np.uint8)
+        self.known[self.whole_senses[0]] = 1
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def _number_words(self, texts: Sequence[str]) -> None:
-        """Fill `vocabulary`, `words`, `starts` and `asides`."""
+    def _number_words(self, texts: Sequence[str], lexicon: Lexicon) -> dict[int, int]:
+        """Fill `vocabulary`, `words`, `starts` and `parts`, and give the amount of each unit."""
         # For a million names, lists would take several times the memory.
         starts = array("q", [0])
         words = array("i")
-        asides = bytearray()
+        parts = array("B")
+        amounts = {}
+        vocabulary = self.vocabulary
         for text in texts:
-            is_aside = False
-            for word in in_context(split(text)):
-                if word in BRACKETS:
-                    is_aside = word == "("
-                else:
-                    words.append(self.vocabulary.setdefault(word, len(self.vocabulary)))
-                    asides.append(is_aside)
+            reading = read_name(text, lexicon)
+            for place, amount in reading.amounts.items():
+                amounts[len(words) + place] = amount
+            words.extend([vocabulary.setdefault(word, len(vocabulary)) for word in reading.words])
+            parts.extend(reading.parts)
             starts.append(len(words))
         self.starts = np.array(starts, np.int64)
         self.words = np.array(words, np.int32)
-        self.asides = np.array(asides, np.uint8)
+        self.parts = np.array(parts, np.uint8)
+        return amounts
+
+    def _describe_words(self, reader: Reader, lexicon: Lexicon, buckets: int) -> None:
+        """Fill the arrays that have an item for each word of the vocabulary."""
+        words = list(self.vocabulary)
+        self.word_list = words
+        spellings = [word.spelling.lower() for word in words]  # folding leaves Ⓐ its case
+        self.letters, self.letter_starts = letters_of(spellings)
+        self.latin, self.latin_starts = letters_of([_in_latin(word) for word in spellings])
+        _, self.grams = word_grams(self.latin, self.latin_starts, buckets)
+        # A word has one gram more than it has letters.
+        self.gram_starts = self.latin_starts + np.arange(len(words) + 1)
+
+        self.hashes = hashes_of(spellings)
+        self.identities = lexicon.word_identities(words)
+        self.roles = np.array([word.role for word in words], np.uint8)
+        self.traits, self.rarities = lexicon.facts_of(self.hashes)
+        if reader.knows_counts:
+            # A word is common if it is so in English or in the model's own language and field.
+            self.rarities = np.minimum(self.rarities, reader.rarities(spellings))
+        self.word_vectors = reader.directions(spellings)
 
 
-def letters_of(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The words' code points in one array, and where each word starts."""
-    letters = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
-    return letters, np.cumsum([0, *map(len, words)], dtype=np.int64)
+def read_name(text: str, lexicon: Lexicon) -> Reading:
+    """A name's words without the ignored ones, and with its legal form marked."""
+    tokens = split_with_commas(text)
+    if lexicon.ignored:
+        tokens = lexicon.without_ignored(tokens)
+    reading = read(tokens)
+
+    # A legal form may stand before a qualifier, as in "Acme Inc. (USA)".
+    size = len(reading.words)
+    while size > 1 and reading.parts[size - 1] & Part.ASIDE:
+        size -= 1
+    if size > 1:
+        # The "kg" of "Rice 5 kg" is no Kommanditgesellschaft.
+        spellings = ["" if word.value else word.spelling for word in reading.words[:size]]
+        start, end = lexicon.bounds_without_legal_form(spellings)
+        for place in (*range(start), *range(end, size)):
+            reading.parts[place] |= Part.LEGAL_FORM
+    return reading
+
+
+def _in_latin(word: str) -> str:
+    """The word in Latin letters and digits alone, or as it is if it has no such spelling."""
+    if word.isascii():
+        return word.replace(" ", "")
+    if not word[0].isalnum():
+        return word  # a sign or an emoji
+    return "".join(filter(str.isalnum, anyascii(word).lower())) or word
+
+
+def _all_spans(
+    identities: np.ndarray, words_left: np.ndarray, lexicon: Lexicon, amounts: dict[int, int]
+) -> Spans:
+    """The lexicon's senses in a row of words, and one for each number with its unit."""
+    units = np.array(list(amounts), np.int64)
+    amount_bits = np.array(list(amounts.values()), np.int64) % (1 << RELATION_SHIFT)
+    senses = (int(Relation.AMOUNT) << RELATION_SHIFT) + amount_bits
+    found = [Spans(units - 1, np.full(len(units), 2), senses, np.full(len(units), SURE))]
+
+    start = 0
+    while start < len(identities):
+        last = min(start + _WORDS_AT_ONCE, len(identities)) - 1
+        end = last + words_left[last]  # of that word's name
+        spans = lexicon.find_senses(identities[start:end], words_left[start:end])
+        found.append(spans._replace(starts=spans.starts + start))
+        start = end
+    return Spans(*(np.concatenate(arrays) for arrays in zip(*found, strict=True)))

@@ -1,60 +1,54 @@
 """Finding the likeliest names of a list for each query, and measuring the evidence for them.
 
-A query's candidates are the names nearest by spelling and those nearest by vector. Each gets a row
-of numbers, which `_kernels/evidence.pyx` describes and `scoring` turns into odds.
+A query's candidates are the names nearest by spelling, those nearest by vector, and those that
+share a key with it.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from .._kernels.evidence import Comparer
+from .._kernels.evidence import compare
 from .._kernels.names import NameView
+from .._kernels.pairing import Pairer, Trait
+from . import features
 from .clusters import Clusters
-from .names import Names, Reader
+from .features import Evidence
+from .keys import KeyIndex
+from .lexicon import Lexicon
+from .names import Names
+from .reader import Reader
 
 CANDIDATES = 16  # by spelling, and as many by vector
+# What a reader's four levels become: unrelated words, siblings, the nearest siblings, and 1.
+COSINE_SCALE = (0.0, 0.45, 0.65, 1.0)
 _NO_CANDIDATE = -1
-_COSINES = slice(0, 2)  # in a row of evidence: that of the grams, and that of the vectors
 _POSTINGS = 20_000  # about how many names a query meets through its grams
 _PRIOR_NAMES = 100  # in a list far shorter than this, no word counts as common
-_RIVALS = 5  # candidates after the best one, which show how crowded its neighbourhood is
 _SAMPLE = 500  # names that tell what kind of list this is
 
 
-class ListEvidence(NamedTuple):
-    """The evidence for some names of a list against the others in it.
+class Queries(NamedTuple):
+    """Texts, ready to be looked up. Only making them needs the encoder and holds the GIL."""
 
-    In one list near names are mostly variants, and in another editions of a series. `of_the_list`
-    tells which: it is the mean evidence for the names' nearest neighbours.
-    """
-
-    candidates: np.ndarray
-    of_the_pair: np.ndarray
-    of_the_list: np.ndarray
-
-    def joined(self) -> np.ndarray:
-        """Each pair's row, followed by the list's."""
-        repeated = np.broadcast_to(self.of_the_list, self.of_the_pair.shape)
-        return np.concatenate([self.of_the_pair, repeated], axis=2)
+    names: Names
+    view: NameView
+    skipped: np.ndarray | None  # for each, a name of the list that must not be its candidate
 
 
 class NameSearch:
-    """A list of different names, indexed by their grams and their vectors.
+    """A list of different names, indexed by their grams, their vectors and their keys."""
 
-    `swaps` is the lexicon, as `Comparer` takes it.
-    """
-
-    def __init__(
-        self, texts: Sequence[str], reader: Reader, swaps: tuple[np.ndarray, np.ndarray]
-    ) -> None:
-        self._texts = texts
+    def __init__(self, texts: Sequence[str], reader: Reader, lexicon: Lexicon) -> None:
+        self.texts = texts
         self._reader = reader
+        self._lexicon = lexicon
         self._buckets = int(np.clip(8 * len(texts), 1 << 16, 1 << 20))
-        names = Names(texts, reader, self._buckets)
-        self._names = names
+        self.names = Names(texts, reader, lexicon, self._buckets)
+        names = self.names
 
         words_of_names = _incidence(names.words, names.starts, len(names.vocabulary))
         grams_of_words = _incidence(names.grams, names.gram_starts, self._buckets)
@@ -65,75 +59,95 @@ class NameSearch:
         uses = np.bincount(words_of_names.indices, minlength=len(names.vocabulary))
         self._uses_of_word = np.append(uses, 0)  # the last is for a word that the list lacks
 
-        self._view = self._view_of(names)
-        self._comparer = Comparer(self._view, *swaps, reader.floor)
-        self._clusters = Clusters(names.vectors)
-        self._list_evidence: np.ndarray | None = None
+        self.view = self._view_of(names, is_from_the_list=True)
+        self.pairer = Pairer(self.view, lexicon, reader.levels, COSINE_SCALE)
+
+    def read(self, texts: Sequence[str]) -> Queries:
+        """Queries from outside the list."""
+        names = Names(texts, self._reader, self._lexicon, self._buckets)
+        return Queries(names, self._view_of(names, is_from_the_list=False), None)
+
+    def read_rows(self, rows: np.ndarray) -> Queries:
+        """Names of the list, as queries for its other names."""
+        texts = [self.texts[row] for row in rows.tolist()]
+        names = Names(texts, self._reader, self._lexicon, self._buckets)
+        return Queries(names, self._view_of(names, is_from_the_list=True), rows)
 
     def evidence(
-        self, texts: Sequence[str], wanted: int = CANDIDATES, skipped: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each query's candidates, padded with -1, and a row of numbers for each of those.
+        self, queries: Queries, wanted: int = CANDIDATES, added: np.ndarray | None = None
+    ) -> Evidence:
+        """The evidence for each query's candidates. `added` has one more for each, or -1."""
+        candidates = self._candidates(queries, wanted, added)
+        rows, columns = np.nonzero(candidates >= 0)
+        rows = rows.astype(np.int32)
+        names = candidates[rows, columns]
+        evidence = Evidence(rows, names, compare(self.pairer, queries.view, rows, names))
+        return features.among_candidates(evidence, columns, len(self.texts))
 
-        `skipped` has a name for each query that must not be its candidate.
-        """
-        queries = Names(texts, self._reader, self._buckets)
-        view = self._view_of(queries)
-        candidates = self._candidates(queries, view, wanted)
-        if skipped is not None:
-            candidates[candidates == skipped[:, np.newaxis]] = _NO_CANDIDATE
-        of_the_pair = self._comparer.compare(view, candidates)
-        of_the_query = self._setting(of_the_pair)[:, np.newaxis].repeat(candidates.shape[1], axis=1)
-        return candidates, np.concatenate([of_the_pair, of_the_query], axis=2)
+    def evidence_of_pairs(self, firsts: np.ndarray, seconds: np.ndarray) -> Evidence:
+        """The evidence for pairs of the list's names, each as if the list held no others."""
+        firsts = firsts.astype(np.int32)
+        seconds = seconds.astype(np.int32)
+        values = compare(self.pairer, self.view, firsts, seconds)
+        return features.as_only_candidates(Evidence(firsts, seconds, values))
 
-    def evidence_within_list(self, rows: np.ndarray) -> ListEvidence:
-        """The evidence for these names of the list against its other names."""
-        if self._list_evidence is None:
-            size = len(self._texts)
-            sample = np.arange(0, size, size // _SAMPLE + 1)
-            _, evidence = self._against_the_others(sample)
-            nearest = evidence[:, :, _COSINES].sum(axis=2).argmax(axis=1)
-            self._list_evidence = evidence[np.arange(len(sample)), nearest].mean(axis=0)
-        return ListEvidence(*self._against_the_others(rows), self._list_evidence)
+    @functools.cached_property
+    def profile(self) -> np.ndarray:
+        """The features OF_THE_LIST."""
+        size = len(self.texts)
+        evidence = self.evidence(self.read_rows(np.arange(0, size, size // _SAMPLE + 1)))
+        likeness = evidence.feature("grams") + evidence.feature("vectors")
+        nearest_first = np.argsort(-likeness, kind="stable")
+        _, firsts = np.unique(evidence.queries[nearest_first], return_index=True)
+        nearest = evidence.features(features.PROFILED)[nearest_first[firsts]]
+        return nearest.sum(axis=0) / max(len(nearest), 1)
 
-    def _against_the_others(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.evidence([self._texts[row] for row in rows.tolist()], skipped=rows)
+    @functools.cached_property
+    def indexes(self) -> tuple[Clusters, KeyIndex]:
+        """Of the vectors and the keys. Comparing given pairs needs neither."""
+        return Clusters(self.names.vectors), KeyIndex(self.names)
 
-    def _candidates(self, queries: Names, view: NameView, wanted: int) -> np.ndarray:
-        wanted = max(min(wanted, len(self._names)), 1)
-        by_spelling = self._view.nearest(
-            view, self._holder_starts, self._holders, wanted, _POSTINGS
-        )
-        by_vector = self._clusters.nearest(queries.vectors, wanted)
-        candidates = np.sort(np.hstack([by_spelling, by_vector]))
+    def _candidates(self, queries: Queries, wanted: int, added: np.ndarray | None) -> np.ndarray:
+        """For each query its different candidates, among -1s."""
+        wanted = max(min(wanted, len(self.texts)), 1)
+        clusters, keys = self.indexes
+        found = [
+            self.view.nearest(queries.view, self._holder_starts, self._holders, wanted, _POSTINGS),
+            clusters.nearest(queries.names.vectors, wanted),
+            keys.find(queries.names),
+        ]
+        if len(self.texts) <= CANDIDATES:
+            # A name may share no gram with its query, and have no vector.
+            every = np.arange(len(self.texts), dtype=np.int32)
+            found.append(np.broadcast_to(every, (len(queries.names), len(every))))
+        if added is not None:
+            found.append(added[:, np.newaxis].astype(np.int32))
+        candidates = np.sort(np.hstack(found))
 
         is_repeat = candidates[:, 1:] == candidates[:, :-1]
         candidates[:, 1:][is_repeat] = _NO_CANDIDATE
-        has_no_words = np.diff(queries.starts) == 0
-        candidates[has_no_words] = _NO_CANDIDATE
+        if queries.skipped is not None:
+            candidates[candidates == queries.skipped[:, np.newaxis]] = _NO_CANDIDATE
+        candidates[np.diff(queries.names.starts) == 0] = _NO_CANDIDATE
+        candidates[np.isin(candidates, self._wordless)] = _NO_CANDIDATE
         return candidates
 
-    def _setting(self, of_the_pair: np.ndarray) -> np.ndarray:
-        """For each query: its best cosines, the mean of their rivals, and the size of the list.
+    @functools.cached_property
+    def _wordless(self) -> np.ndarray:
+        return np.flatnonzero(np.diff(self.names.starts) == 0)
 
-        A cosine counts in the light of the others. In a crowd, a name must stand out.
-        """
-        cosines = np.maximum(of_the_pair[:, :, _COSINES], 0)
-        falling = -np.sort(-cosines, axis=1)
-        crowd = falling[:, 1 : 1 + _RIVALS].sum(axis=1) / _RIVALS
-        # From 0 for one name to 1 for 100,000 or more.
-        size = np.log10(np.clip(len(self._names), 1, 100_000)) / 5
-        return np.hstack([falling[:, 0], crowd, np.full((len(crowd), 1), size)], dtype=np.float32)
-
-    def _view_of(self, names: Names) -> NameView:
-        """The kernel's view. A word weighs the mean of its rarity in the list and in training."""
-        numbers = [self._names.vocabulary.get(word, -1) for word in names.vocabulary]
-        word_weights = (self._rarity(self._uses_of_word[numbers]) + names.rarities) / 2
-        return NameView(names, self._gram_weights, word_weights)
+    def _view_of(self, names: Names, is_from_the_list: bool) -> NameView:
+        """The kernel's view. A word weighs the mean of its rarity in the list and in general."""
+        numbers = [self.names.vocabulary.get(word, -1) for word in names.vocabulary]
+        uses = self._uses_of_word[numbers]
+        weights = (self._rarity(uses) + names.rarities) / 2
+        uses_by_others = uses - 1 if is_from_the_list else uses
+        traits = np.where(uses_by_others > 0, names.traits | int(Trait.LISTED), names.traits)
+        return NameView(names, self._gram_weights, weights, traits)
 
     def _rarity(self, uses: np.ndarray) -> np.ndarray:
         """1 for what at most one name has, falling towards 0 for what all of them have."""
-        size = len(self._names) + _PRIOR_NAMES
+        size = len(self.texts) + _PRIOR_NAMES
         return (1 - np.log(np.maximum(uses, 1)) / np.log(size)).astype(np.float32)
 
 

@@ -1,57 +1,53 @@
-"""A name's words, without what differs between two ways of typing it.
-
-Some words also have a *value*: numbers, units and negations. Two words with one value are the same
-("2" and "two"), and two with different values can never stand for each other, however alike they
-are spelt.
-"""
+"""Cutting a name into words, without what differs between two ways of typing it."""
 
 import re
 import unicodedata
-import zlib
-from typing import NamedTuple
 
-from .._kernels.evidence import NEGATION
 from ..folding import fold, is_invisible
 from ..text_rules import UNSPACED
+from .values import value_of
 
-NO_VALUE = 0
+__all__ = ["BRACKETS", "MARKS", "MINUS_SIGN", "form_of", "split", "split_with_commas", "value_of"]
+
 BRACKETS = ("(", ")")
+MARKS = (*BRACKETS, ",")
+MINUS_SIGN = "⊖"  # stands for a minus, since folding turns a hyphen into a space
 
-# What is left of a folded text: numbers, runs of letters, and signs that tell names apart.
-_WORD = re.compile(r"\d+(?:\.\d+)*|[+#%()]|[^\d .+#%()]+")
+_HIRAGANA = "\u3041-\u309f"
+_KATAKANA = "\u30a1-\u30ff"
+_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
+_FRACTION_BAR = "\u2044"  # Unicode's own, which "½" comes apart into
+# What is left of a folded text: numbers, signs and marks, runs of kana, and runs of other letters.
+_WORD = re.compile(
+    rf"\d+/\d+|\d+(?:\.\d+)*|[+#%(),]|[{_HIRAGANA}]+|[{_KATAKANA}]+"
+    rf"|[^\d ./+#%(),{_HIRAGANA}{_KATAKANA}]+"
+)
+
 # A minus, as in "-2.00" and "blood group A-", where it can't be a hyphen or a dash.
 _MINUS = re.compile(r"(?<![^\s(])[-−](?=\.?\d)|(?<=\w)[-−](?=\s*$|\))")
-_MINUS_SIGN = "⊖"  # stands for it, since folding turns a hyphen into a space
+_DASH = re.compile(r"\s[-–—|]\s")  # it parts a name as a comma does
+# Not "24/7", and no part of a date.
+_FRACTION = re.compile(r"(?<![\d/.])([1-9]\d?)/([1-9]\d?)(?![\d/])")
+_JOINING_PLUS = re.compile(r"(?<![+(])(?<=.)\+(?=[^\W\d])|(?<= )\+(?= )")  # "black+decker"
+_NUMBER_SIGN = re.compile(r"(?<![^\W\d])#(?= ?\d)")  # "#5"
 _BARE_POINT = re.compile(r"(?<![^ (])\.(?=\d)")  # ".5"
-_DECIMAL_COMMA = re.compile(r"(?<![\d,.])(\d+),(?=\d\d?(?![\d,.]))")  # "2,5"
 _DOTTED_INITIALS = re.compile(r"\b(?:[^\W\d]\.){1,9}[^\W\d]\b")  # "u.s.a"
-_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")  # "1,000"
+# "1,000" and "1,000,000", but neither "0,125" nor "1234,567".
+_THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_THOUSANDS_BY_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?=,\d)")  # "1.000,5"
+_DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)(\d+),(?=\d{1,3}(?!\d|[,.]\d))")  # "2,5"
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")  # "42nd"
 
 _APOSTROPHES = "'’‘`´ʼ"
-_KEPT_MARKS = {mark: mark for mark in ".,+#%()"} | {"[": "(", "]": ")", "&": " and "}
-_COMPARISONS = "<>≤≥" + _MINUS_SIGN
-_IDLE_SYMBOLS = "®©™°"
-
-_NUMERALS = (
-    "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx",
-    "one two three four five six seven eight nine ten eleven twelve",
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
-)
-_DIGITS_OF_NUMERAL = {
-    word: str(number) for row in _NUMERALS for number, word in enumerate(row.split(), start=1)
+_KEPT_MARKS = {mark: mark for mark in ".,+#%()"} | {
+    "[": "(",
+    "]": ")",
+    "&": " and ",
+    ";": " , ",
+    _FRACTION_BAR: "/",
 }
-_NEGATIONS = {"non", "not", "without", "anti", "nicht", "ohne", "sans"}
-# After a number, these are part of it.
-_UNITS = "mg mcg kg ml cl dl mm cm km kb mb gb tb khz mhz ghz oz lb"
-_UNIT_OF = {unit: unit for unit in _UNITS.split()} | {"ug": "mcg", "μg": "mcg", "lbs": "lb"}
-
-
-class ValuedWord(NamedTuple):
-    """A word that has its value only beside its neighbours, as in "5 mg" and "no fever"."""
-
-    spelling: str
-    value: int
+_COMPARISONS = "<>≤≥" + MINUS_SIGN
+_IDLE_SYMBOLS = "®©™°"
 
 
 class _Folding(dict[int, str]):
@@ -74,11 +70,13 @@ class _Folding(dict[int, str]):
         if letter.isdecimal():
             return str(int(letter))
         plain = fold(letter)
+        if _FRACTION_BAR in plain:
+            return f" {plain.translate(self)} "  # or "1½" would be 11/2
         if plain != letter:
             return plain.translate(self)
         if category[0] not in "LMN":  # letters, their marks, and numbers
             return " "
-        if UNSPACED.match(letter):
+        if UNSPACED.match(letter) and not _KANA.match(letter):
             return f" {letter} "
         return letter
 
@@ -88,52 +86,48 @@ _FOLDING = _Folding()
 
 def split(text: str) -> list[str]:
     """The folded words, with "(" and ")" where the text has brackets."""
+    words = split_with_commas(text)
+    if "," in words:
+        return [word for word in words if word != ","]
+    return words
+
+
+def split_with_commas(text: str) -> list[str]:
+    """The same, with "," where the text has a comma, a semicolon or a dash."""
     # Each test saves most names a search.
     if "-" in text or "−" in text:
-        text = _MINUS.sub(_MINUS_SIGN, text)
+        text = _MINUS.sub(MINUS_SIGN, text)
+    text = _DASH.sub(" , ", text)
+    if "/" in text:
+        text = _FRACTION.sub(_with_fraction_bar, text)
+
     text = text.translate(_FOLDING)
+    if not text.isascii():
+        # Folding took syllables apart, such as a kana and its voicing mark.
+        text = unicodedata.normalize("NFC", text)
+    if "+" in text:
+        text = _JOINING_PLUS.sub(" and ", text)
+    if "#" in text:
+        text = _NUMBER_SIGN.sub(" ", text)
     if "." in text:
         text = _BARE_POINT.sub("0.", text)
         text = _DOTTED_INITIALS.sub(lambda initials: initials[0].replace(".", ""), text)
     if "," in text:
-        text = _THOUSANDS_COMMA.sub("", text)
+        text = _THOUSANDS_BY_POINTS.sub(lambda number: number[0].replace(".", ""), text)
+        text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
         text = _DECIMAL_COMMA.sub(r"\1.", text)
-        text = text.replace(",", " ")
     text = _ORDINAL_ENDING.sub("", text)
     return _WORD.findall(text)
 
 
-def in_context(words: list[str]) -> list[str | ValuedWord]:
-    """The words, with a `ValuedWord` for a unit after a number and for a "no" that negates."""
-    marked: list[str | ValuedWord] = list(words)
-    for place, word in enumerate(words):
-        if word in _UNIT_OF and place > 0 and words[place - 1][0].isdigit():
-            unit = _UNIT_OF[word]
-            marked[place] = ValuedWord(unit, _value_named(unit))
-        # In "no 5" it means "number".
-        elif word == "no" and place + 1 < len(words) and not value_of(words[place + 1]):
-            marked[place] = ValuedWord(word, int(NEGATION))
-    return marked
-
-
 def form_of(words: list[str]) -> str:
     """What two names share if they differ only in case, accents, spacing and punctuation."""
-    return " ".join(word for word in words if word not in BRACKETS)
+    return " ".join(word for word in words if word not in MARKS)
 
 
-def value_of(word: str) -> int:
-    """The same for "2", "02", "2.0", "ii" and "two", and for all negations. 0 for other words."""
-    if word[0].isdigit():
-        if word.count(".") == 1:  # a decimal, and not a version such as 2.0.0
-            word = word.rstrip("0").rstrip(".")
-        return _value_named(word.lstrip("0"))
-    if word in _DIGITS_OF_NUMERAL:
-        return _value_named(_DIGITS_OF_NUMERAL[word])
-    if word in _NEGATIONS:
-        return int(NEGATION)
-    return NO_VALUE
-
-
-def _value_named(name: str) -> int:
-    """The value of a number or a unit. The kernel knows those by being above a negation's."""
-    return NEGATION + 1 + zlib.crc32(name.encode())
+def _with_fraction_bar(found: re.Match[str]) -> str:
+    """A proper fraction with a bar that survives folding. A slash alone becomes a space."""
+    above, below = found.groups()
+    if int(above) < int(below):
+        return f"{above}{_FRACTION_BAR}{below}"
+    return found[0]

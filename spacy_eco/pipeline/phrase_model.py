@@ -20,7 +20,7 @@ from .registry import ID_LENGTH, ModelId, ModelRegistry
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
     from gensim_eco import PhraseIndex
-    from gensim_eco.matching.names import Reader
+    from gensim_eco.matching.reader import Reader
     from gensim_eco.text_rules import TextOrTokens
 
 FACTORY = "eco_phrase_vectors"
@@ -80,7 +80,7 @@ class PhraseModel:
     def reader(self) -> Reader:
         """What knows how rare each word is."""
         from gensim_eco.encoder import Adapter
-        from gensim_eco.matching.names import Reader
+        from gensim_eco.matching.reader import Reader
 
         return Reader(Adapter(self.wv))
 

@@ -132,6 +132,7 @@ def test_any_encoder_will_do_and_is_asked_for_again(tmp_path):
     assert ids(EcoMatcher.load(tmp_path, Letters()).match(["asprin"])) == [[0]]
 
 
+@pytest.mark.filterwarnings("ignore:The model does not know")
 def test_other_scripts(en):
     matcher = EcoMatcher(
         ["東京大学", "京都銀行", "Московский университет", "दिल्ली विश्वविद्यालय"], en
@@ -186,6 +187,8 @@ def test_groups_join_variants_and_not_a_series(en):
         ("`topn` is 0", lambda m: m.iter_match([], topn=0)),
         ("from 0 to 1", lambda m: m.match([], threshold=90)),
         ("from 0 to 1", lambda m: m.groups(float("nan"))),
+        ("`workers` is 0", lambda m: EcoMatcher(["a"], m.model, workers=0)),
+        ("not in the matcher's list", lambda m: m.explain("aspirin", "asprin")),
         ("strings and integers", lambda m: EcoMatcher({(1, 2): "a"}, m.model).to_bytes()),
     ],
 )

@@ -1,6 +1,7 @@
 """The matcher's searches, evidence and linkage, against plain references."""
 
 import functools
+import itertools
 import random
 from collections import Counter
 
@@ -11,15 +12,15 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from gensim_eco import load_vectors
+from gensim_eco._kernels.pairing import Relation
 from gensim_eco.encoder import Adapter
-from gensim_eco.matching import clusters, scoring
+from gensim_eco.matching import clusters
 from gensim_eco.matching.grouping import average_linkage
-from gensim_eco.matching.names import Reader
-from gensim_eco.matching.search import NameSearch
-from gensim_eco.matching.words import split, value_of
+from gensim_eco.matching.keys import KeyIndex
+from gensim_eco.matching.reader import Reader
+from gensim_eco.matching.scorer import bundled_scorer
+from gensim_eco.matching.search import COSINE_SCALE, NameSearch
 from gensim_eco.tables import Table
-
-GRAMS, VECTORS, WORST_SPELT = 0, 1, 4  # columns of the evidence
 
 
 @pytest.fixture(scope="module")
@@ -27,24 +28,9 @@ def reader():
     return Reader(Adapter(load_vectors("en")))
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("L’Oréal S.A.", "loreal sa"),
-        ("Aspirin 2.5mg [oral]", "aspirin 2.5 mg ( oral )"),
-        ("ＳＴＲＡßE 1,000th-42nd", "strasse 1000 42"),
-        ("soft\xadware™", "software"),
-        ("AT&T, Łódź", "at and t lodz"),
-        ("東京 हिन्दी", "東 京 हिन्दी"),
-    ],
-)
-def test_words(text, words):
-    assert split(text) == words.split()
-
-
-def test_numbers_are_equal_by_value():
-    assert len({value_of(word) for word in ["2", "02", "2.0", "ii", "two", "second"]}) == 1
-    assert len({value_of(word) for word in ["2", "20", "0.2", "0.02", "2.0.0", "0", "tax"]}) == 7
+def evidence_for(queries, names, reader):
+    search = NameSearch(names, reader, bundled_scorer().lexicon)
+    return search.evidence(search.read(queries))
 
 
 def grams(text):
@@ -61,12 +47,11 @@ def test_the_cosines_and_the_candidates(reader):
     rows = np.array([[grams(text)[g] for g in every] for text in [query, *names]]) * weights
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     spelt, vectors = rows[1:] @ rows[0], reader.encoder.unit_vectors([query, *names])
-    meant = (vectors[1:] @ vectors[0] - reader.floor) / (1 - reader.floor)
-    [found], [evidence] = NameSearch(names, reader, scoring.swaps()).evidence([query])
-    found, evidence = found[found >= 0], evidence[found >= 0]
-    assert evidence[:, GRAMS] == pytest.approx(spelt[found], abs=1e-5)
-    assert evidence[:, VECTORS] == pytest.approx(meant[found], abs=0.01)
-    assert {*np.argsort(-spelt)[:10], *np.argsort(-meant)[:10]} <= set(found)
+    meant = np.interp(vectors[1:] @ vectors[0], reader.levels, COSINE_SCALE)
+    evidence = evidence_for([query], names, reader)
+    assert evidence.feature("grams") == pytest.approx(spelt[evidence.names], abs=1e-5)
+    assert evidence.feature("vectors") == pytest.approx(meant[evidence.names], abs=0.01)
+    assert {*np.argsort(-spelt)[:10], *np.argsort(-meant)[:10]} <= set(evidence.names)
 
 
 @functools.cache
@@ -81,19 +66,52 @@ def edits(a, b):
 
 def test_the_edit_distance(reader):
     chance = random.Random(0)
-    words = sorted({"".join(chance.choices("abc", k=chance.randint(4, 8))) for _ in range(60)})
-    found, evidence = NameSearch(words[::2], reader, scoring.swaps()).evidence(words[1::2])
-    assert (found >= 0).sum() > 300
-    for query, at in zip(*np.nonzero(found >= 0), strict=True):
-        a, b = words[1::2][query], words[::2][found[query, at]]
-        expected = 1 - edits(a, b) / max(len(a), len(b))
-        assert evidence[query, at, WORST_SPELT] == pytest.approx(expected, abs=1e-6)
+    words = sorted({"".join(chance.choices("qkz", k=chance.randint(4, 8))) for _ in range(60)})
+    queries, names = words[1::2], words[::2]
+    evidence = evidence_for(queries, names, reader)
+    assert len(evidence.names) > 300
+    rows = zip(evidence.queries, evidence.names, evidence.feature("worst.spelling"), strict=True)
+    for query, name, found in rows:
+        a, b = queries[query], names[name]
+        assert found == pytest.approx(1 - edits(a, b) / max(len(a), len(b)), abs=1e-6)
+
+
+def test_equal_words_are_paired_as_often_as_both_have_them(reader):
+    chance = random.Random(0)
+    words = ["harbor", "violin", "granite", "pepper", "tunnel"]
+    texts = sorted({" ".join(chance.choices(words, k=chance.randint(1, 30))) for _ in range(30)})
+    search = NameSearch(texts, reader, bundled_scorer().lexicon)
+    for first, second in itertools.permutations(range(len(texts)), 2):
+        a, b = texts[first].split(), texts[second].split()
+        partners, _ = search.pairer.partners(search.view, first, second)
+        same = {at: found[0] for at, found in enumerate(partners) if found[1] == Relation.SAME}
+        assert Counter(a[at] for at in same) == Counter(a) & Counter(b)
+        assert all(a[at] == b[other] for at, other in same.items())
+        assert len(set(same.values())) == len(same)
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("NASA", "National Aeronautics and Space Administration"),
+        ("Department of Defense", "DoD"),
+        ("BBC", "British Broadcasting Corporation"),
+        ("Wal Mart Inc", "Walmart (shops)"),
+        ("varicella", "chickenpox"),
+    ],
+)
+def test_keys_find_what_looks_different(reader, query, name):
+    search = NameSearch(["tax law", name, "red wine"], reader, bundled_scorer().lexicon)
+    found = KeyIndex(search.names).find(search.read(["garden hose", query]).names)
+    assert [set(row) - {-1} for row in found.tolist()] == [set(), {1}]
 
 
 def test_the_longest_texts_give_finite_evidence(reader):
-    texts = ["a" * 10_000, "a b " * 2500, " ".join(map(str, range(2000))), "( ( )"]
-    _, evidence = NameSearch(texts, reader, scoring.swaps()).evidence([t[1:] for t in texts])
-    assert np.isfinite(evidence).all() and evidence[:3, :, GRAMS].max(axis=1).min() > 0.99
+    texts = ["a" * 10_000, "a b " * 2500, " ".join(map(str, range(2000))), "( ( )", "1/2 " * 2500]
+    evidence = evidence_for([text[1:] for text in texts], texts, reader)
+    assert np.isfinite(evidence.values).all()
+    own = evidence.queries == evidence.names
+    assert evidence.feature("grams")[own].min() > 0.99 and own.sum() == 4
 
 
 @pytest.mark.parametrize(("read", "least"), [(10_000, 1), (1000, 0.95)])

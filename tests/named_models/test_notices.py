@@ -35,7 +35,7 @@ def test_what_was_made_from_wordnet_has_its_notice():
     matcher = (named_models.BUNDLED / "matcher" / "LICENSE.txt").read_text("utf-8")
     for text in (matcher, notices.notice_of(load_vectors("en"))):
         assert "Open English WordNet" in text and DISCLAIMER in in_one_line(text)
-    assert all(source in matcher for source in ("ESCO", "MEDIC", "AutoFJ", "Wikipedia"))
+    assert all(source in matcher for source in ("AutoFJ", "GeoNames", "rigour", "Unicode"))
     assert "Wikipedia" in notices.notice_of(load_vectors("en-v1"))
 
 
@@ -58,6 +58,8 @@ def test_every_copy_gets_the_notice(licensed_en, lee_sentences, tmp_path):
     for name, copy in copies.items():
         copy.export(tmp_path / name)
         assert (tmp_path / name / NOTICE_FILE).read_text("utf-8").endswith(CREDITS), name
+
+    assert "libpostal" in (tmp_path / "matcher" / NOTICE_FILE).read_text("utf-8")
 
     nlp = spacy.blank("en")
     nlp.add_pipe("eco_phrase_vectors").load(tmp_path / "vectors")

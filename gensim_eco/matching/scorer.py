@@ -1,0 +1,237 @@
+"""`Scorer`: all that turns evidence into a score. recipes/matcher fits the one that we ship."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from ..store import storage
+from .features import Evidence, is_feature
+from .lexicon import Lexicon
+
+KIND = "scorer"
+FOLDER = Path(__file__).parent.parent / "models" / "matcher"
+_PAIRS_AT_ONCE = 4096  # so that a layer's values stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers of weights and biases, with a ReLU between any two. The last gives log odds.
+
+    `adjustment` is what the user's labels add to the last layer's weights, and then to its bias.
+    """
+
+    features: tuple[str, ...]
+    weights: tuple[np.ndarray, ...]
+    biases: tuple[np.ndarray, ...]
+    adjustment: np.ndarray | None = None
+
+    def log_odds(self, evidence: Evidence) -> np.ndarray:
+        """For each pair."""
+        last_layer = np.append(self.weights[-1], self.biases[-1]).astype(np.float64)
+        if self.adjustment is not None:
+            last_layer += self.adjustment
+        inputs = evidence.features(self.features)
+        result = np.empty(len(inputs))
+        for start in range(0, len(inputs), _PAIRS_AT_ONCE):
+            rows = slice(start, start + _PAIRS_AT_ONCE)
+            result[rows] = self.last_inputs(inputs[rows]) @ last_layer[:-1]
+        # Rounding hides the last bits, which differ from batch to batch and would break ties.
+        return np.clip(result + last_layer[-1], -50, 50).round(5)
+
+    def last_inputs(self, inputs: np.ndarray) -> np.ndarray:
+        """What the last layer reads."""
+        values = inputs.astype(np.float64)
+        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            values = values @ weights.astype(np.float64)
+            values += biases
+            np.maximum(values, 0, out=values)
+        return values
+
+    def tables(self, name: str) -> dict[str, np.ndarray]:
+        """What `from_store` reads, besides the features."""
+        tables = {}
+        for layer, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            tables[f"{name}.{layer}.weights"] = weights
+            tables[f"{name}.{layer}.biases"] = biases
+        if self.adjustment is not None:
+            tables[f"{name}.adjustment"] = self.adjustment
+        return tables
+
+    @classmethod
+    def from_store(cls, store: storage.Store, name: str) -> Network:
+        """The network of this name in a scorer's store."""
+        features = tuple(store.meta["networks"][name]["features"])
+        for feature in features:
+            if not is_feature(feature):
+                raise ValueError(
+                    f"The scorer of {store.source} needs the feature {feature!r}, which this "
+                    "version does not measure. Upgrade spacy-eco."
+                )
+        weights = []
+        biases = []
+        width = len(features)
+        for layer in range(store.meta["networks"][name]["layers"]):
+            weights.append(store.table(f"{name}.{layer}.weights", "float32", width, None))
+            width = weights[-1].shape[1]
+            biases.append(store.table(f"{name}.{layer}.biases", "float32", width))
+        adjustment = None
+        if f"{name}.adjustment" in store.tables:
+            adjustment = store.table(f"{name}.adjustment", "float32", len(weights[-1]) + 1)
+        return cls(features, tuple(weights), tuple(biases), adjustment)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The numbers between a network's odds and a score.
+
+    Attributes:
+        rivalry: what other entries' odds count for, so that two equally good ones both pass 0.5.
+        highest: the score of the surest guess.
+        long_list: names. A shorter list can't tell its kind, so its pairs count more as matches.
+        long_cell: words. From the first number to the second, the networks hand over to a plain
+            rule, since no name that they were fitted to was longer.
+        long_cell_share: by that rule, two cells that share so much of each other score 0.5.
+        long_cell_slope: and the log odds change so much over the whole range of shares.
+        shift: is added to a score's log odds, to move the best threshold for the user's labels
+            to 0.5.
+        duplicate_shift: the same for duplicates.
+    """
+
+    rivalry: float
+    highest: float
+    long_list: int
+    long_cell: tuple[int, int]
+    long_cell_share: float
+    long_cell_slope: float
+    shift: float = 0.0
+    duplicate_shift: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Turns the evidence for pairs of names into scores. A stored matcher holds its own.
+
+    Attributes:
+        matches: gives the odds of a candidate being its query's entry, against there being none.
+        duplicates: gives the odds of two names of one list being the same.
+        calibration: see `Calibration`.
+        lexicon: what it knows of words.
+        about: what it was built from, and its licence.
+
+    >>> from gensim_eco import EcoMatcher
+    >>> EcoMatcher(["Acme Ltd"]).scorer.features[:3]
+    ('grams', 'vectors', 'turns')
+    """
+
+    matches: Network
+    duplicates: Network
+    calibration: Calibration
+    lexicon: Lexicon
+    about: dict[str, Any]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the features that a match is scored by."""
+        return self.matches.features
+
+    def match_odds(self, evidence: Evidence) -> np.ndarray:
+        """The odds of each candidate being its query's entry."""
+        return np.exp(self._with_long_cells(self.matches.log_odds(evidence), evidence))
+
+    def chances(self, odds: Any, rival_odds: Any = 0) -> Any:
+        """The score of an entry with these odds, or an array of them."""
+        calibration = self.calibration
+        shifted = odds * math.exp(calibration.shift)
+        # The 1 stands for the query having no entry at all.
+        chances = shifted / (shifted + 1 + calibration.rivalry * rival_odds)
+        return np.minimum(chances, calibration.highest)
+
+    def duplicate_log_odds(self, evidence: Evidence, list_size: int) -> np.ndarray:
+        """The log odds of each candidate being a duplicate of a name from the same list."""
+        plain = self.without_refit()
+        before_labels = plain.duplicates.log_odds(evidence)
+        log_odds = before_labels
+        if list_size < self.calibration.long_list:
+            trust = list_size / self.calibration.long_list
+            log_odds = trust * log_odds + (1 - trust) * plain.matches.log_odds(evidence)
+        log_odds = self._with_long_cells(log_odds, evidence)
+        if self.duplicates.adjustment is not None:
+            log_odds = log_odds + self.duplicates.log_odds(evidence) - before_labels
+        return log_odds
+
+    def duplicate_chances(self, evidence: Evidence, list_size: int) -> np.ndarray:
+        """The same as scores."""
+        log_odds = self.duplicate_log_odds(evidence, list_size)
+        return expit(log_odds + self.calibration.duplicate_shift)
+
+    def without_refit(self) -> Scorer:
+        """As it was before any labels. The user's words stay."""
+        return replace(
+            self,
+            matches=replace(self.matches, adjustment=None),
+            duplicates=replace(self.duplicates, adjustment=None),
+            calibration=replace(self.calibration, shift=0.0, duplicate_shift=0.0),
+        )
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The manifest's fields and the tables of a store."""
+        meta: dict[str, Any] = {
+            "networks": {},
+            "calibration": dataclasses.asdict(self.calibration),
+            "about": self.about,
+        }
+        tables = self.lexicon.tables()
+        for name, network in (("matches", self.matches), ("duplicates", self.duplicates)):
+            meta["networks"][name] = {"layers": len(network.weights), "features": network.features}
+            tables |= network.tables(name)
+        return meta, tables
+
+    @classmethod
+    def from_store(cls, store: storage.Store) -> Scorer:
+        """Read what `stored` gave."""
+        calibration = store.meta["calibration"]
+        return cls(
+            matches=Network.from_store(store, "matches"),
+            duplicates=Network.from_store(store, "duplicates"),
+            calibration=Calibration(**calibration | {"long_cell": tuple(calibration["long_cell"])}),
+            lexicon=Lexicon.from_store(store),
+            about=store.meta["about"],
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As a store, which does not depend on how these classes are arranged.
+        return scorer_from_bytes, (storage.store_to_bytes(KIND, *self.stored()),)
+
+    def _with_long_cells(self, log_odds: np.ndarray, evidence: Evidence) -> np.ndarray:
+        """The log odds, with those of long cells replaced by what the cells share."""
+        calibration = self.calibration
+        words = np.exp(np.maximum(evidence.feature("query.words"), evidence.feature("name.words")))
+        say = np.interp(words, calibration.long_cell, (0, 1))  # of the rule
+        if not say.any():
+            return log_odds
+        # Among many words, some are always alike by chance.
+        shares = [
+            evidence.feature(f"{side}.kept") - evidence.feature(f"{side}.share.meaning")
+            for side in ("query", "name")
+        ]
+        by_rule = calibration.long_cell_slope * (np.minimum(*shares) - calibration.long_cell_share)
+        return say * by_rule + (1 - say) * log_odds
+
+
+@functools.cache
+def bundled_scorer() -> Scorer:
+    """The scorer that this version ships."""
+    return Scorer.from_store(storage.read_store(FOLDER, KIND))
+
+
+def scorer_from_bytes(data: bytes) -> Scorer:
+    """Pickles name this function, so it must stay here."""
+    return Scorer.from_store(storage.store_from_bytes(data, KIND))
