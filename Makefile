@@ -57,7 +57,7 @@ models: install $(VENV)-teacher/bin/python
 	$(if $(DATA),,$(error Give the data folder: make models DATA=path. docs/models.md describes it))
 	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[recipes]"
 	$(VENV)-teacher/bin/python -m recipes.en "$(DATA)"
-	PYTHONPATH=. $(VENV)-teacher/bin/python benchmarks/fit_matcher.py "$(DATA)"
+	$(VENV)-teacher/bin/python -m recipes.matcher "$(DATA)"
 
 # An sdist, and a wheel built from it.
 wheel: install

@@ -7,6 +7,8 @@ import string
 from collections import defaultdict
 from pathlib import Path
 
+from lexicons import xz_lines
+
 from gensim_eco.evaluation import JobBenchmarks
 from gensim_eco.evaluation.jobs import Entry, LookUp
 
@@ -32,6 +34,28 @@ def _products(path: Path, split: str) -> LookUp:
             tested.update([left] * (own == "test"))
     queries = [(left, ids) for left, ids in right.items() if (left in tested) == (split == "test")]
     return LookUp([(name, {number}) for name, number in numbers.items()], queries)
+
+
+def brands(data: Path, split: str) -> LookUp:
+    """Each alias among all names. For "dev", only the aliases of every other company."""
+    rows = _records(data, "companies-brands")
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(row["id"] for row in rows))}
+    names = [(row["name"], {row["id"]}) for row in rows if row["kind"] == "name"]
+    aliases = [row for row in rows if row["kind"] == "alias"]
+    if split == "dev":
+        aliases = [row for row in aliases if numbers[row["id"]] % 2 == 0]
+    return LookUp(names, [(row["name"], {row["id"]}) for row in aliases])
+
+
+def name_pairs(data: Path, split: str) -> list[tuple[str, str, bool]]:
+    """Each name, a query, and whether they match. For "dev", only the even rows."""
+    rows = _records(data, "name-pairs")[:: 2 if split == "dev" else 1]
+    return [(row["a"], row["b"], row["label"] == "1") for row in rows]
+
+
+def _records(data: Path, name: str) -> list[dict[str, str]]:
+    header, *lines = xz_lines(data / f"records/{name}.tsv.xz")
+    return [dict(zip(header.split("\t"), line.split("\t"), strict=True)) for line in lines]
 
 
 def without_a_third(task: LookUp, seed: int) -> LookUp:

@@ -35,10 +35,14 @@ class Teacher:
         for start in range(0, len(missing), TEXTS_IN_A_FILE):
             logger.info("%s has %s texts to go", self.name, f"{len(missing) - start:,}")
             some = missing[start : start + TEXTS_IN_A_FILE]
-            rows = self._encode(some)
-            self._keep(some, rows)
-            known.update(zip(some, rows, strict=True))
+            known.update(zip(some, self.ask(some), strict=True))
         return np.stack([known[text] for text in texts])
+
+    def ask(self, texts: list[str]) -> np.ndarray:
+        """New answers, which are kept."""
+        rows = self._encode(texts)
+        self._keep(texts, rows)
+        return rows
 
     def kept_answers(self) -> dict[str, np.ndarray]:
         """The answers of earlier runs, by their texts."""
