@@ -15,8 +15,27 @@ STORY = (
 )
 
 
+def read_phrases() -> None:
+    nlp = spacy.blank("en")
+    nlp.add_pipe("eco_phrase_vectors")
+
+    print("Order counts")
+    for text in ["chocolate milk", "milk chocolate"]:
+        drink = nlp(text)._.eco_similarity("a drink")
+        candy = nlp(text)._.eco_similarity("a candy")
+        print(f"  {text}: {drink:.2f} to a drink, {candy:.2f} to a candy")
+    trip = nlp("from London to Paris")
+    for other in ["to Paris from London", "from Paris to London"]:
+        print(f"  {trip} ~ {other}: {trip._.eco_similarity(other):.2f}")
+
+    print("\nA term is more than its words")
+    for text in ["hot dog", "heart attack", "kicked the bucket"]:
+        nearest = nlp(text)[:]._.eco_most_similar(3)
+        print(f"  {text} ->", ", ".join(neighbour for neighbour, _ in nearest))
+
+
 def match_names() -> None:
-    print("Matching names")
+    print("\nMatching names")
     queries = ["asprin tablets 80 mg", "renal failure", "garden hose"]
     for query, found in zip(queries, EcoMatcher(CATALOGUE).match(queries), strict=True):
         print(f"  {query} ->", f"{found[0].name} ({found[0].score:.2f})" if found else "no match")
@@ -40,9 +59,6 @@ def read_text() -> None:
     for span, score in nlp(STORY)._.eco_keyphrases(2):
         print(f"  {span} ({score:.2f})")
 
-    forward, backward = nlp("dog bites man"), nlp("man bites dog")
-    print(f"\nOrder counts\n  {forward} ~ {backward}: {forward._.eco_similarity(backward):.3f}")
-
 
 def adapt() -> None:
     print("\nAdapting the bundled model to Australian news")
@@ -54,6 +70,7 @@ def adapt() -> None:
 
 
 if __name__ == "__main__":
+    read_phrases()
     match_names()
     read_text()
     adapt()

@@ -73,7 +73,7 @@ def test_the_bundled_model_matches_it_with_its_stored_weights():
     taught = {word: wv.get_vecattr(word, "eco_weight") for word in phrase if word in wv}
     assert len(taught) == 5 and min(taught.values()) > 0
     expected = reference.weighted(wv, phrase, taught)
-    np.testing.assert_allclose(wv.phrase_vector(phrase), expected, atol=1e-5)
+    np.testing.assert_allclose(wv.phrase_vector(phrase, "weighted"), expected, atol=1e-5)
 
 
 def test_a_weight_that_is_set_counts_at_once():

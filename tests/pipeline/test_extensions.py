@@ -99,11 +99,13 @@ def test_most_similar_without_an_index_gives_words(pipeline, small_wv):
         doc._.eco_most_similar(5, include="phrases")
 
 
-def test_the_bundled_model_answers_with_words(pipeline):
+def test_the_bundled_model_answers_with_words_and_terms(pipeline):
     nlp = pipeline("en")
     found = nlp("killer shark")[:]._.eco_most_similar(10)
     assert len(found) == 10
-    assert all(word in nlp.get_pipe("eco_phrase_vectors").wv for word, _ in found)
+    wv = nlp.get_pipe("eco_phrase_vectors").wv
+    not_words = {text for text, _ in found if text not in wv}
+    assert not_words and not_words <= set(wv.terms.texts())
 
 
 def test_a_query_with_no_vector_finds_nothing_and_says_why(nlp, caplog):

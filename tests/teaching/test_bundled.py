@@ -1,6 +1,6 @@
 """The bundled models, and what users stored while "en" was the first of them.
 
-tests/core/test_order_and_identity.py runs on "en" too.
+tests/core/test_order_and_identity.py runs on "en" too, and test_en.py on it alone.
 """
 
 import gc
@@ -46,32 +46,11 @@ def component(english):
     return lambda: english.create_pipe("eco_phrase_vectors")
 
 
-def test_en_is_small_and_credits_its_sources(en):
-    assert sum(file.stat().st_size for file in (BUNDLED / "en").iterdir()) <= 35_000_000
-    assert en.vector_size <= 320 and len(en) >= 50_000
-    licence = (BUNDLED / "en" / "LICENSE.txt").read_text("utf-8")
-    assert all(name in licence for name in ("Wikipedia", "WordNet", "all-MiniLM-L6-v2"))
-
-
 @pytest.mark.parametrize(("name", "most"), [("en", 0.995), ("en-v1", 0.99)])
 def test_both_know_meaning_and_order(name, most):
     similarity = load_vectors(name, verify=True).phrase_similarity
     assert similarity("Killer shark", "whale") > similarity("Killer shark", "tax")
     assert similarity("killer shark", "shark killer") < most
-
-
-def test_en_knows_recent_words(en):
-    meanings = {
-        "covid": "virus pandemic",
-        "json": "data format",
-        "bitcoin": "digital currency",
-        "emoji": "smiley icon",
-        "podcast": "radio show",
-        "brexit": "european union referendum",
-    }
-    assert not en.unknown_words(list(meanings))
-    for word, meaning in meanings.items():
-        assert max(meanings.values(), key=lambda m: en.phrase_similarity(word, m)) == meaning
 
 
 def test_en_v1_is_the_released_model_byte_for_byte():
