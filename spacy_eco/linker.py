@@ -5,24 +5,29 @@ the links onto the Docs, and loads and saves the terms.
 """
 
 import os
+import re
 import warnings
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import srsly
 from spacy.language import Language
+from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import minibatch
+from spacy.util import filter_spans, minibatch
 
+from .linking.scoring import score_links
+from .linking.splitting import split_at_signs
 from .pipeline.languages import languages_differ
 
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
     from gensim_eco import EcoMatcher, Encoder
 
-    from .linking.finder import Finder, Link
+    from .linking.finder import Finder, Mention
     from .siamese import SiameseEncoder
 
 FACTORY = "eco_linker"
@@ -30,6 +35,10 @@ SPANS_KEY = "eco_terms"
 LABEL = "TERM"
 THRESHOLD = 0.5
 _MODEL_FOLDER = "model"  # of a Siamese encoder, which a matcher's export can't hold
+_LATER_SETTINGS = {"overlapping": False, "match_case": None, "split_tokens": True}  # than 0.2
+_RETOKENIZERS = ("merge_entities", "merge_noun_chunks", "merge_subtokens", "token_splitter")
+# What is left of `"MESH:D1": "aspirin"` as the name of the id "MESH", once a config has read it.
+_REST_OF_AN_ID = re.compile(r'(\S+) = ["\[].*["\]]', re.DOTALL)
 
 PathLike = str | os.PathLike[str]
 
@@ -41,11 +50,24 @@ PathLike = str | os.PathLike[str]
         "spans_key": SPANS_KEY,
         "label": LABEL,
         "annotate_ents": False,
+        **_LATER_SETTINGS,
     },
-    assigns=["doc.spans", "span._.eco_score"],
+    # A factory has one list for all its settings. The entities need `annotate_ents`.
+    assigns=["doc.spans", "span._.eco_score", "doc.ents", "token.ent_iob", "token.ent_type"],
+    retokenizes=True,
+    # Nothing in it is trained, so its scores must not choose a training run's best model.
+    default_score_weights={f"spans_{SPANS_KEY}_{name}": None for name in "prf"},
 )
 def make_linker(
-    nlp: Language, name: str, threshold: float, spans_key: str, label: str, annotate_ents: bool
+    nlp: Language,
+    name: str,
+    threshold: float,
+    spans_key: str,
+    label: str,
+    annotate_ents: bool,
+    overlapping: bool,
+    match_case: bool | None,
+    split_tokens: bool,
 ) -> "EcoLinker":
     """The factory that `nlp.add_pipe` calls."""
     return EcoLinker(
@@ -55,13 +77,16 @@ def make_linker(
         spans_key=spans_key,
         label=label,
         annotate_ents=annotate_ents,
+        overlapping=overlapping,
+        match_case=match_case,
+        split_tokens=split_tokens,
     )
 
 
 class EcoLinker:
     """Finds the terms of a list in running text, in spite of other spellings and wordings.
 
-    It writes spans that don't overlap, each with its term's id as `kb_id_` and a `._.eco_score`.
+    It writes spans, each with its term's id as `kb_id_` and a `._.eco_score`.
 
     Args:
         nlp: the pipeline, for its language and its stop words.
@@ -71,6 +96,11 @@ class EcoLinker:
         spans_key: where in `doc.spans` to write, by default "eco_terms".
         label: the spans' label, by default "TERM".
         annotate_ents: also put them in `doc.ents`, in place of any entities that they overlap.
+        overlapping: also link the terms that lie within longer ones or overlap them.
+        match_case: True never links lower-case text to a name with capitals, and False does even
+            for a verb. By default, that depends on the name and on the words around it.
+        split_tokens: split a token such as "Python;SQL" if it holds a term. If False, the Doc keeps
+            its tokens, and each of those terms gets a span over the whole token.
 
     >>> import spacy
     >>> nlp = spacy.blank("en")
@@ -89,6 +119,9 @@ class EcoLinker:
         spans_key: str = SPANS_KEY,
         label: str = LABEL,
         annotate_ents: bool = False,
+        overlapping: bool = False,
+        match_case: bool | None = None,
+        split_tokens: bool = True,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise ValueError(f"`threshold` is {threshold!r}. Give a number from 0 to 1.")
@@ -100,6 +133,10 @@ class EcoLinker:
         self.spans_key = spans_key
         self.label = label
         self.annotate_ents = annotate_ents
+        self.overlapping = overlapping
+        self.match_case = match_case
+        self.split_tokens = split_tokens
+        self._unchecked_pipeline: weakref.ref[Language] | None = weakref.ref(nlp)
         self._stop_words = sorted(nlp.Defaults.stop_words)
         self._finder: Finder | None = None
         _set_extension()
@@ -138,11 +175,49 @@ class EcoLinker:
         >>> [len(doc.spans["eco_terms"]) for doc in linker.pipe([nlp("Aspirin"), nlp("Tea")])]
         [1, 0]
         """
+        from .linking.finder import Settings
+
         finder = self._require_finder()
+        self._warn_of_later_merging()
+        settings = Settings(self.threshold, self.overlapping, self.match_case)
         for batch in minibatch(docs, batch_size):
-            for doc, links in zip(batch, finder.find(batch, self.threshold), strict=True):
-                self._annotate(doc, links)
+            for doc, mentions in zip(batch, finder.find(batch, settings), strict=True):
+                self._annotate(doc, mentions)
                 yield doc
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Compare the links with a reference's, as `nlp.evaluate` and `spacy evaluate` ask.
+
+        A link is right if the reference has a span with the same characters, and with the same id
+        if it has one. Its spans are those under `spans_key`, or else its entities that have an id
+        or the linker's label. A reference with neither is passed over.
+
+        Args:
+            examples: linked Docs, each with its reference.
+            kwargs: spaCy passes them, and they are not used.
+
+        Returns:
+            Precision, recall and F1 as `spans_eco_terms_p`, `_r` and `_f`, or under another
+            `spans_key`. With `annotate_ents`, also spaCy's own scores of the entities.
+
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> linker = nlp.add_pipe("eco_linker").load({"D1": "aspirin"})
+        >>> doc = nlp("aspirin or insulin")
+        >>> spans = {"eco_terms": [(0, 7, "TERM", "D1"), (11, 18, "TERM", "D2")]}
+        >>> linker.score([Example.from_dict(doc, {"spans": spans})])["spans_eco_terms_r"]
+        0.5
+        """
+        examples = list(examples)
+        scores = score_links(examples, self.spans_key, self.label)
+        if self.annotate_ents:
+            scores |= get_ner_prf(examples)
+        return scores
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels that the spans can have, which is one."""
+        return (self.label,)
 
     @property
     def matcher(self) -> "EcoMatcher":
@@ -212,6 +287,7 @@ class EcoLinker:
         if path is not None:
             self.load(path, model)
         elif terms is not None:
+            _check_ids_are_whole(terms, self.name)
             self.load(terms, model)
         elif model is not None:
             raise ValueError(f"{self.name} has a `model` but no terms. Give `terms` or `path` too.")
@@ -310,10 +386,11 @@ class EcoLinker:
     def __getstate__(self) -> dict[str, Any]:
         # The finder's tables and caches all follow from the matcher.
         matcher = None if self._finder is None else self.matcher
-        return {**vars(self), "_finder": None, "matcher": matcher}
+        return {**vars(self), "_finder": None, "_unchecked_pipeline": None, "matcher": matcher}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         matcher = state.pop("matcher")
+        vars(self).update(_LATER_SETTINGS, _unchecked_pipeline=None)
         vars(self).update(state)
         _set_extension()
         if matcher is not None:
@@ -345,22 +422,79 @@ class EcoLinker:
             )
         return model if isinstance(model, SiameseEncoder) else None
 
-    def _annotate(self, doc: Doc, links: "list[Link]") -> None:
-        """Write the links onto the Doc as spans, with their scores in its user data."""
+    def _warn_of_later_merging(self) -> None:
+        """Warn once if a later component changes the tokens, as spaCy then moves no `doc.spans`."""
+        nlp = None if self._unchecked_pipeline is None else self._unchecked_pipeline()
+        if nlp is None:
+            return
+        self._unchecked_pipeline = None
+        comes_later = False
+        for name, component in nlp.pipeline:
+            if comes_later and nlp.get_pipe_meta(name).factory in _RETOKENIZERS:
+                warnings.warn(
+                    f"{name} changes the tokens after {self.name} has run, so the spans in "
+                    f"doc.spans[{self.spans_key!r}] will cover the wrong ones. Put {self.name} "
+                    "after it, or set `annotate_ents` and read the links from `doc.ents`.",
+                    stacklevel=2,
+                )
+            comes_later = comes_later or component is self
+
+    def _annotate(self, doc: Doc, mentions: "list[Mention]") -> None:
+        """Write the mentions onto the Doc as spans, with their scores in its user data."""
+        if self.split_tokens:
+            split_at_signs(doc, _tokens_to_split(doc, mentions))
+
         user_data: dict[Any, Any] = doc.user_data
         spans = []
-        for link in links:
-            span = Span(doc, link.start, link.end, self.label, kb_id=str(link.ids[0]))
+        chosen = []
+        for mention in mentions:
+            span = doc.char_span(
+                mention.start_char,
+                mention.end_char,
+                self.label,
+                kb_id=str(mention.id),
+                alignment_mode="expand",
+            )
+            assert span is not None  # as it may expand
             # Another linker may have scored the same tokens, and a copied Doc may share its dict.
             earlier_scores = user_data.get(_scores_key(span), {})
-            user_data[_scores_key(span)] = {**earlier_scores, span.kb_id_: link.score}
+            user_data[_scores_key(span)] = {**earlier_scores, span.kb_id_: mention.score}
             spans.append(span)
+            if mention.is_chosen:
+                chosen.append(span)
         doc.spans[self.spans_key] = spans
 
         if self.annotate_ents:
-            linked = {place for link in links for place in range(link.start, link.end)}
+            linked = {place for span in chosen for place in range(span.start, span.end)}
             kept = [ent for ent in doc.ents if linked.isdisjoint(range(ent.start, ent.end))]
-            doc.ents = [*kept, *spans]
+            doc.ents = [*kept, *filter_spans(chosen)]  # unsplit tokens may have several
+
+
+def _tokens_to_split(doc: Doc, mentions: "list[Mention]") -> set[int]:
+    """The places of the tokens that a mention starts or ends within."""
+    places = set()
+    for mention in mentions:
+        first = doc[mention.tokens[0]]
+        last = doc[mention.tokens[-1]]
+        if first.idx < mention.start_char:
+            places.add(first.i)
+        if last.idx + len(last) > mention.end_char:
+            places.add(last.i)
+    return places
+
+
+def _check_ids_are_whole(terms: Any, name: str) -> None:
+    """Refuse terms that a config has garbled. It ends a key at the first colon or equals sign."""
+    if not isinstance(terms, Mapping):
+        return
+    for key, names in terms.items():
+        rest = _REST_OF_AN_ID.fullmatch(names) if isinstance(names, str) else None
+        if rest:
+            raise ValueError(
+                f"The config has cut an id in the `terms` of {name} into {key!r} and {rest[1]!r}, "
+                'as its keys can hold neither ":" nor "=". Put the terms in a JSON file, and write '
+                '`terms = {"@readers": "srsly.read_json.v1", "path": "terms.json"}`.'
+            )
 
 
 def _as_matcher(terms: Any, model: "Encoder | PathLike | None") -> "EcoMatcher":

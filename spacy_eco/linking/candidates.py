@@ -7,10 +7,10 @@ and the name has no word left over. `near_words` says what a word's partners are
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from .near_words import Partners
-from .wording import Piece, Wording, letters_of, words_of
+from .wording import Piece, Wording, words_of
 
 _MOST_TOKENS = 16  # in a rewording
 _ENOUGH_WORDS = 3  # for a span to leave out its name's first, as "iPhone 15 Pro" does "Apple"
@@ -26,18 +26,18 @@ class Candidates:
         names_with: for each main word, the names that have it.
     """
 
-    def __init__(self, names: list[str], wording: Wording) -> None:
+    def __init__(self, words_by_name: Mapping[str, list[str]], wording: Wording) -> None:
         self._small_words = wording.small_words
         self._main_words: dict[str, tuple[str, ...]] = {}
         by_letters = defaultdict(list)
         by_word_count = defaultdict(set)
         by_word = defaultdict(set)
 
-        for name in dict.fromkeys(names):
-            letters = letters_of(name)
+        for name, all_words in words_by_name.items():
+            letters = "".join(all_words)
             if letters.isdigit() and len(letters) <= _SMALL_NUMBER:
                 continue
-            words = wording.main_words(name)
+            words = wording.main_words(name, all_words)
             self._main_words[name] = words
             by_letters[letters].append(name)
             by_word_count[len(words)].add(name)
@@ -50,11 +50,13 @@ class Candidates:
         self._by_word_count = dict(by_word_count)
         self._one_word_names = {word: found & by_word_count[1] for word, found in by_word.items()}
 
-    def same_letters(self, pieces: list[Piece]) -> Iterator[tuple[int, int, list[str]]]:
+    def same_letters(
+        self, pieces: list[Piece], starts: Iterable[int]
+    ) -> Iterator[tuple[int, int, list[str]]]:
         """The start and end of each span that has the letters of some names, and those names."""
         known = self._sorted_letters
-        for start, first in enumerate(pieces):
-            if not first.letters:
+        for start in starts:
+            if not pieces[start].letters:
                 continue
             letters = ""
             for last in range(start, len(pieces)):
@@ -68,10 +70,11 @@ class Candidates:
                     yield start, last + 1, self._by_letters[letters]
 
     def reworded(
-        self, pieces: list[Piece], partners: Mapping[str, Partners]
+        self, pieces: list[Piece], starts: Iterable[int], partners: Mapping[str, Partners]
     ) -> Iterator[tuple[int, int, set[str]]]:
         """The start and end of each span that rewords some names, and those names."""
-        for start, first in enumerate(pieces):
+        for start in starts:
+            first = pieces[start]
             has_partners = first.words and partners[first.words[0]]
             if first.is_initial or has_partners:
                 ahead = pieces[start : start + _MOST_TOKENS]

@@ -3,16 +3,16 @@
 The matcher's scores assume that a query is a name, so it is asked only about likely spans. For each
 batch of Docs the steps are these:
 
-1. Spans that are names of the list become links at once.
+1. Spans that are names of the list, or their short names, become links at once.
 2. Spans that only resemble names become guesses, and the matcher scores those together.
-3. Of links that overlap, the longest is kept.
-4. Short forms that a Doc defines get the link of their long form.
+3. Both are done again around the Doc's own abbreviations, with those spelled out.
+4. Links that are ordinary words are dropped, and abbreviations get the link of their long form.
+5. Of links that overlap, the longest is chosen.
 """
 
-import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -20,38 +20,70 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from gensim_eco import EcoMatcher, NameMatch
+from gensim_eco.encoder import Adapter
 from gensim_eco.matching.entries import EXACT, LONGEST, SAME_FORM
+from gensim_eco.matching.reader import Reader
 
 from ..pipeline.span_words import doc_words
-from .abbreviations import Bracket, brackets, contradicts, has_initials
+from .abbreviations import Abbreviations
 from .cache import Cache
 from .candidates import Candidates
+from .kinds import Kinds
+from .links import Link, best_first, overlapped, without_overlaps
+from .namesakes import Namesakes
 from .near_words import NearWords, Partners
-from .wording import Piece, Wording, piece_of, words_of
+from .passage import Passage
+from .proper_names import ProperNames
+from .synonyms import Synonyms
+from .terms import Terms
+from .wording import Piece, pieces_of, words_of
+
+SHORT_NAME = 0.9  # the score of a name without its qualifier or legal form, and of "APIs"
+_BEFORE_A_SHORT_FORM = 6  # pieces of a name that holds one
 
 
-class Link(NamedTuple):
-    """Tokens of a Doc, and the ids that they name equally well, in the list's order."""
+class Settings(NamedTuple):
+    """What the component's arguments of the same names say."""
 
-    start: int
-    end: int
-    ids: tuple[Hashable, ...]
+    threshold: float
+    overlapping: bool
+    match_case: bool | None
+
+
+class Mention(NamedTuple):
+    """Characters of a Doc's text that name an id.
+
+    Attributes:
+        tokens: the tokens that hold those characters, at the time when they were found.
+        is_chosen: false if it lost to a mention that it overlaps.
+    """
+
+    start_char: int
+    end_char: int
+    tokens: range
+    id: Hashable
     score: float
+    is_chosen: bool
 
 
 @dataclass
-class _Reading:
+class _Search:
+    """The search of one passage, for the spans that start at some of its places."""
+
+    passage: Passage
+    starts: Sequence[int]
+    links: list[Link] = field(default_factory=list)
+    # The start and end of each span to ask the matcher about, with the names that it may be.
+    guesses: dict[tuple[int, int], set[str]] = field(default_factory=lambda: defaultdict(set))
+
+
+class _Reading(NamedTuple):
     """The work on one Doc."""
 
-    doc: Doc
-    pieces: list[Piece]  # one for each token
-    links: list[Link] = field(default_factory=list)
-    # The start and end of each span to ask the matcher about, with the ids that it may have.
-    guesses: dict[tuple[int, int], set[Hashable]] = field(default_factory=lambda: defaultdict(set))
-
-    def text(self, start: int, end: int) -> str:
-        """A span's text, with single spaces."""
-        return " ".join(self.doc[start:end].text.split())
+    as_written: _Search
+    abbreviations: Abbreviations
+    spelled_out: _Search
+    changes: list[tuple[int, int]]  # the bounds of what was spelled out
 
 
 class Finder:
@@ -59,215 +91,232 @@ class Finder:
 
     def __init__(self, matcher: EcoMatcher, stop_words: Iterable[str]) -> None:
         self.matcher = matcher
-        names = matcher.names
-        self._ids_by_name: dict[str, list[Hashable]] = {}
-        self._names_by_id: dict[Hashable, list[str]] = {}
-        for entry_id, name in zip(matcher.ids, names, strict=True):
-            self._names_by_id.setdefault(entry_id, []).append(name)
-            self._ids_by_name.setdefault(name, []).append(entry_id)
+        self._terms = Terms(matcher, stop_words)
+        self._wording = self._terms.wording
+        self._candidates = Candidates(self._terms.words, self._wording)
 
-        self._wording = Wording(names, stop_words)
-        self._candidates = Candidates(names, self._wording)
+        reader = Reader(Adapter(matcher.model))
         list_words = self._candidates.names_with.keys()
-        self._near_words = NearWords(list_words, matcher.model, self._wording.stop_words)
+        self._near_words = NearWords(
+            list_words, reader, self._wording.stop_words, self._terms.lexicon
+        )
+        self._synonyms = Synonyms(self._terms)
+        self._proper_names = ProperNames(self._terms)
+        self._kinds = Kinds(self._terms)
+        self._namesakes = Namesakes(self._terms, reader)
 
-        self._piece_cache: Cache[Piece] = Cache()
+        self._piece_cache: Cache[tuple[Piece, ...]] = Cache()
         self._partner_cache: Cache[Partners] = Cache()
         self._match_cache: Cache[list[NameMatch]] = Cache()
 
-    def find(self, docs: list[Doc], threshold: float) -> Iterator[list[Link]]:
-        """For each Doc, its links in order. None overlap, and each has one id."""
+    def find(self, docs: list[Doc], settings: Settings) -> Iterator[list[Mention]]:
+        """For each Doc its mentions, by their start and then the longest first."""
         tokens_by_doc = [doc_words(doc) for doc in docs]
-        piece_by_token = self._piece_cache.get(chain.from_iterable(tokens_by_doc), _pieces_of)
-
-        # No rewording scores as high as a name's own form.
-        partners: dict[str, Partners] = {}
-        if threshold < SAME_FORM:
-            words = (word for piece in piece_by_token.values() for word in piece.words)
-            partners = self._partner_cache.get(words, self._near_words.partners_of)
-
+        pieces_by_token = self._piece_cache.get(
+            chain.from_iterable(tokens_by_doc), lambda new: map(pieces_of, new)
+        )
         readings = []
         for doc, tokens in zip(docs, tokens_by_doc, strict=True):
-            reading = _Reading(doc, [piece_by_token[token] for token in tokens])
-            _mark_dashes(reading)
-            self._find_names(reading)
-            if partners:
-                self._find_rewordings(reading, partners)
-            readings.append(reading)
+            readings.append(self._read(Passage.of(doc, tokens, pieces_by_token)))
 
-        matches = self._ask_matcher(readings)
+        searches = [reading.as_written for reading in readings]
+        searches += [reading.spelled_out for reading in readings if reading.changes]
+        for search in searches:
+            self._find_names(search)
+            self._find_plural_acronyms(search)
+        # No guess scores as high as a name's own form.
+        if settings.threshold < SAME_FORM:
+            self._guess(searches, settings.overlapping)
+
         for reading in readings:
-            self._link_guesses(reading, matches)
-            links = [link for link in reading.links if link.score >= threshold]
-            links = self._without_overlaps(links, reading.pieces)
-            links = self._with_abbreviations(reading, links)
-            yield _one_id_each(links)
+            yield self._mentions(reading, settings)
 
-    def _find_names(self, reading: _Reading) -> None:
+    def _read(self, passage: Passage) -> _Reading:
+        abbreviations = Abbreviations(passage, self._terms)
+        spelled_out, changes = abbreviations.spelled_out()
+        starts_near_changes: set[int] = set()
+        for start, _ in changes:
+            starts_near_changes.update(range(max(start - _BEFORE_A_SHORT_FORM, 0), start + 1))
+        return _Reading(
+            _Search(passage, range(len(passage.pieces))),
+            abbreviations,
+            _Search(spelled_out, sorted(starts_near_changes)),
+            changes,
+        )
+
+    def _find_names(self, search: _Search) -> None:
         """Link the names themselves, and guess at those that are broken into other words."""
-        pieces = reading.pieces
-        for start, end, names in self._candidates.same_letters(pieces):
-            marks = [piece.mark for piece in pieces[start:end] if piece.mark]
-            bracket_is_open = marks.count("(") > marks.count(")")
-            if bracket_is_open and end < len(pieces) and pieces[end].mark == ")":
+        passage = search.passage
+        for start, end, names in self._candidates.same_letters(passage.pieces, search.starts):
+            if _is_letter_of_a_word(passage, start, end):
+                continue
+            marks = [piece.mark for piece in passage.pieces[start:end] if piece.mark]
+            if marks.count("(") > marks.count(")") and passage.at(end).mark == ")":
                 end += 1
 
-            text = reading.text(start, end)
+            text = passage.text(start, end)
             names = [
                 name
                 for name in names
                 if _has_marks(name, marks) and self._wording.has_needed_capitals(text, name)
             ]
-            same_words = [name for name in names if words_of(name) == words_of(text)]
-            exact = [name for name in same_words if name.strip() == text]
-
-            if exact:
-                reading.links.append(Link(start, end, self._ids_of(exact), EXACT))
-            elif same_words:
-                reading.links.append(Link(start, end, self._ids_of(same_words), SAME_FORM))
+            words = words_of(text)
+            same_words = [name for name in names if self._terms.words[name] == words]
+            if same_words:
+                search.links.append(self._link_to_the_closest(passage, start, end, same_words))
             elif names and self._wording.stop_words.isdisjoint(text.lower().split()):
                 # With a stop word, "a trophy" would be atrophy.
-                reading.guesses[start, end].update(self._ids_of(names))
+                search.guesses[start, end].update(names)
 
-    def _find_rewordings(self, reading: _Reading, partners: dict[str, Partners]) -> None:
+    def _find_plural_acronyms(self, search: _Search) -> None:
+        """Link such as "APIs". Its capitals tell what the matcher, which folds them, can't know."""
+        for place in search.starts:
+            text = search.passage.pieces[place].text
+            acronym = text[:-1]
+            is_plural = text.endswith("s") and len(acronym) > 1 and acronym.isupper()
+            if is_plural and self._terms.has(acronym):
+                ids = self._terms.ids_of([acronym])
+                search.links.append(Link(place, place + 1, ids, SHORT_NAME, acronym))
+
+    def _link_to_the_closest(
+        self, passage: Passage, start: int, end: int, names: list[str]
+    ) -> Link:
+        """The link to those of the names with a span's words that are written most like it."""
+        terms = self._terms
+        text = passage.text(start, end)
+        listed = [name for name in names if not terms.is_short(name)]
+        short = [name for name in names if terms.is_short(name)]
+        exact = [name for name in listed if name.strip() == text]
+        # Within a sentence, "Apple" is rather Apple Inc. than the fruit.
+        capital_tells = text in short and not text.islower() and not passage.starts_sentence(start)
+
+        if exact:
+            return Link(start, end, terms.ids_of(exact), EXACT, exact[0])
+        if not listed or (capital_tells and all(name.islower() for name in listed)):
+            return Link(start, end, terms.ids_of(short), SHORT_NAME, _least_capitalized(short))
+        return Link(start, end, terms.ids_of(listed), SAME_FORM, _least_capitalized(listed))
+
+    def _guess(self, searches: list[_Search], overlapping: bool) -> None:
+        """Add the links of the spans that resemble names."""
+        words = chain.from_iterable(
+            piece.words for search in searches for piece in search.passage.pieces
+        )
+        partners = self._partner_cache.get(words, self._near_words.partners_of)
+        queries = []
+        for search in searches:
+            self._find_rewordings(search, partners, overlapping)
+            texts = [search.passage.text(start, end) for start, end in search.guesses]
+            queries += [text for text in texts if len(text) <= LONGEST]
+
+        matches = self._match_cache.get(queries, lambda new: self.matcher.match(new, threshold=0))
+        for search in searches:
+            self._link_guesses(search, matches)
+
+    def _find_rewordings(
+        self, search: _Search, partners: Mapping[str, Partners], overlapping: bool
+    ) -> None:
         """Guess at spans with a name's words or their like, unless they lie in or cut a name."""
-        farthest_end: dict[int, int] = {}  # for each token, of the names that hold it
-        inner_bounds: set[int] = set()  # the places between two tokens of a name
-        for link in sorted(reading.links, key=lambda link: link.end):
+        passage = search.passage
+        farthest_end: dict[int, int] = {}  # for each piece, of the names that hold it
+        inner_bounds: set[int] = set()  # the places between two pieces of a name
+        for link in sorted(search.links, key=lambda link: link.end):
             farthest_end.update(dict.fromkeys(range(link.start, link.end), link.end))
             inner_bounds.update(range(link.start + 1, link.end))
+        linked = {(link.start, link.end) for link in search.links}
 
-        for start, end, names in self._candidates.reworded(reading.pieces, partners):
-            lies_in_a_name = end <= farthest_end.get(start, 0)
-            cuts_a_name = start in inner_bounds or end in inner_bounds
-            if lies_in_a_name or cuts_a_name:
+        rewordings = self._candidates.reworded(passage.pieces, search.starts, partners)
+        for start, end, names in chain(rewordings, self._synonyms.spans(passage)):
+            if end <= farthest_end.get(start, 0):
+                is_free = overlapping and (start, end) not in linked
+            else:
+                is_free = start not in inner_bounds and end not in inner_bounds
+            if not is_free or _is_letter_of_a_word(passage, start, end):
                 continue
-            if not self._wording.is_plain(reading.text(start, end)):
-                reading.guesses[start, end].update(self._ids_of(names))
+            if not self._wording.is_plain(passage.text(start, end)):
+                search.guesses[start, end].update(names)
 
-    def _ask_matcher(self, readings: list[_Reading]) -> dict[str, list[NameMatch]]:
-        """The best match for the text of each guess."""
-        queries = []
-        for reading in readings:
-            texts = [reading.text(start, end) for start, end in reading.guesses]
-            queries += [text for text in texts if len(text) <= LONGEST]
-        return self._match_cache.get(queries, lambda new: self.matcher.match(new, threshold=0))
-
-    def _link_guesses(self, reading: _Reading, matches: dict[str, list[NameMatch]]) -> None:
+    def _link_guesses(self, search: _Search, matches: Mapping[str, list[NameMatch]]) -> None:
         """Link each guess whose best match is one of the entries that it was taken for."""
-        for (start, end), ids in reading.guesses.items():
-            text = reading.text(start, end)
+        terms = self._terms
+        for (start, end), names in search.guesses.items():
+            text = search.passage.text(start, end)
             for match in matches.get(text, ()):
-                if match.id in ids and self._wording.has_needed_capitals(text, match.name):
-                    reading.links.append(Link(start, end, (match.id,), match.score))
+                own_names = [name for name in names if match.id in terms.ids_of([name])]
+                if not own_names:
+                    continue
+                name = match.name if match.name in own_names else min(own_names)
+                if self._wording.may_stand_for(text, name):
+                    score = min(match.score, SHORT_NAME) if terms.is_short(name) else match.score
+                    search.links.append(Link(start, end, (match.id,), score, name))
 
-    def _with_abbreviations(self, reading: _Reading, links: list[Link]) -> list[Link]:
-        """The links, with each short form that the Doc defines linked as it is defined."""
-        meanings = self._short_form_meanings(reading, links)
-        if not meanings:
-            return links
-
-        doc = reading.doc
-        text = doc.text
-        meaning_by_bounds = {}
-        for short_form, meaning in meanings.items():
-            for found in re.finditer(re.escape(short_form), text):
-                span = doc.char_span(found.start(), found.end())
-                if span is not None:  # or it is only a part of a token
-                    meaning_by_bounds[span.start, span.end] = meaning
-
-        links = [link for link in links if (link.start, link.end) not in meaning_by_bounds]
-        for (start, end), meaning in meaning_by_bounds.items():
-            if meaning is not None:
-                links.append(meaning._replace(start=start, end=end))
-        return self._without_overlaps(links, reading.pieces)
-
-    def _short_form_meanings(self, reading: _Reading, links: list[Link]) -> dict[str, Link | None]:
-        """For each short form that the Doc defines, the link of its long form.
-
-        If the long form has no link, the short form keeps its own entry and is left out here. But
-        if the list spells that entry out as something else, it gets None, and so loses its link.
-        """
-        link_by_end = {link.end: link for link in links}
-        meanings: dict[str, Link | None] = {}
-        for bracket in brackets(reading.doc, reading.pieces):
-            short_form = reading.text(bracket.start, bracket.end)
-            link_before = link_by_end.get(bracket.start - 1)
-            link_inside = link_by_end.get(bracket.end)
-            if link_before and _is_long_form(link_before, bracket, reading.pieces):
-                meanings.setdefault(short_form, link_before)
-            elif link_inside and self._means_another_thing(link_inside, bracket, reading.pieces):
-                meanings.setdefault(short_form, None)
-        return meanings
-
-    def _means_another_thing(self, link: Link, bracket: Bracket, pieces: list[Piece]) -> bool:
-        """Whether the list spells out a linked short form otherwise than the text does."""
-        if bracket.long_start is None:
-            return False
-        names = [name for entry_id in link.ids for name in self._names_by_id[entry_id]]
-        long_form = pieces[bracket.long_start : bracket.start - 1]
-        return contradicts(bracket.letters, long_form, names)
-
-    def _without_overlaps(self, links: list[Link], pieces: list[Piece]) -> list[Link]:
-        """Of links that overlap, that with most main words, then least punctuation, then surest.
-
-        So "ovarian cancer, breast cancer" holds no "Cancer, Breast".
-        """
+    def _mentions(self, reading: _Reading, settings: Settings) -> list[Mention]:
+        """What is left of a Doc's links once they are judged in their context."""
+        passage = reading.as_written.passage
         small_words = self._wording.small_words
+        links = [*reading.as_written.links, *_links_beyond_short_forms(reading)]
+        links = [self._kinds.rescored(link, passage) for link in links]
+        links = [link for link in links if link.score >= settings.threshold]
+        links = self._with_fitting_case(links, passage, settings.match_case)
+        links = reading.abbreviations.apply(best_first(links, passage, small_words))
+        links = best_first(links, passage, small_words)
 
-        def rank(link: Link) -> tuple[float, ...]:
-            link_pieces = pieces[link.start : link.end]
-            main = [piece for piece in link_pieces if not small_words.issuperset(piece.words)]
-            marks = [piece for piece in link_pieces if piece.mark]
-            return -len(main), len(marks), -link.score, -len(link_pieces), link.start
+        chosen = without_overlaps(links)
+        others = overlapped(links, chosen, passage) if settings.overlapping else []
+        chosen_bounds = {(link.start, link.end) for link in chosen}
+        mentions = []
+        for link in self._namesakes.one_id_each([*chosen, *others], passage):
+            characters = passage.characters(link.start, link.end)
+            tokens = range(passage.tokens[link.start], passage.tokens[link.end - 1] + 1)
+            is_chosen = (link.start, link.end) in chosen_bounds
+            mentions.append(Mention(*characters, tokens, link.ids[0], link.score, is_chosen))
+        return sorted(mentions, key=lambda mention: (mention.start_char, -mention.end_char))
 
-        kept = []
-        taken: set[int] = set()
-        for link in sorted(links, key=rank):
-            tokens = range(link.start, link.end)
-            if taken.isdisjoint(tokens):
-                kept.append(link)
-                taken.update(tokens)
-        return sorted(kept, key=lambda link: link.start)
-
-    def _ids_of(self, names: Iterable[str]) -> tuple[Hashable, ...]:
-        """The different ids that have any of these names."""
-        ids = chain.from_iterable(self._ids_by_name[name] for name in names)
-        return tuple(dict.fromkeys(ids))
-
-
-def _pieces_of(tokens: list[str]) -> list[Piece]:
-    return [piece_of(token) for token in tokens]
+    def _with_fitting_case(
+        self, links: list[Link], passage: Passage, match_case: bool | None
+    ) -> list[Link]:
+        if match_case is None:
+            return self._proper_names.without_ordinary_words(links, passage)
+        if not match_case:
+            return links
+        return [
+            link
+            for link in links
+            if link.name.islower() or not passage.text(link.start, link.end).islower()
+        ]
 
 
-def _mark_dashes(reading: _Reading) -> None:
-    """A hyphen or a slash with a space on both sides joins nothing, so make it a mark."""
-    doc = reading.doc
-    for place, piece in enumerate(reading.pieces[1:], 1):
-        if piece.words or piece.mark:
+def _links_beyond_short_forms(reading: _Reading) -> Iterator[Link]:
+    """The links of the spelled-out passage that hold an abbreviation and more."""
+    pieces = reading.as_written.passage.pieces
+    change_at = {place: change for change in reading.changes for place in range(*change)}
+    for link in reading.spelled_out.links:
+        held = [change_at[place] for place in range(link.start, link.end) if place in change_at]
+        if not held:
             continue
-        if doc[place - 1].whitespace_ and doc[place].whitespace_:
-            reading.pieces[place] = piece._replace(mark=doc[place].text)
+        link = link._replace(end=max(link.end, held[-1][1]), score=min(link.score, SAME_FORM))
+        if (link.start, link.end) not in held and pieces[link.start].letters:
+            yield link
+
+
+def _least_capitalized(names: list[str]) -> str:
+    """Of "Apple" and "apple", the one that an ordinary word may be."""
+    return max(names, key=str.islower)
+
+
+def _is_letter_of_a_word(passage: Passage, start: int, end: int) -> bool:
+    """Whether the span is one letter of something else: of "C#", "C-suite" or "John C. Smith"."""
+    if end - start > 1 or len(passage.pieces[start].letters) > 1:
+        return False
+    if not passage.pieces[start].letters.isascii():
+        return False  # it may be a word of Chinese
+    after = passage.at(end)
+    if passage.at(start).is_initial and after.text.istitle():
+        return passage.at(start - 1).text.istitle()
+    is_signed = after.letters in ("#", "+") or after.text == "-"
+    is_ending = passage.at(start - 1).text == "-" and passage.touches_next(start - 2)
+    return is_ending or (is_signed and passage.touches_next(start))
 
 
 def _has_marks(name: str, marks: list[str]) -> bool:
     """Whether the name has all this punctuation. A span may run across only what its name does."""
     return all(mark in unicodedata.normalize("NFKC", name) for mark in marks)
-
-
-def _is_long_form(link: Link, bracket: Bracket, pieces: list[Piece]) -> bool:
-    """Whether the link just before a bracket is what the bracket abbreviates."""
-    if bracket.long_start is not None and link.start <= bracket.long_start:
-        return True
-    return has_initials(bracket.letters, pieces[link.start : link.end])
-
-
-def _one_id_each(links: list[Link]) -> list[Link]:
-    """Of a name's several ids, the first that the Doc also names without doubt, or the first."""
-    sure_ids = {link.ids[0] for link in links if len(link.ids) == 1}
-    result = []
-    for link in links:
-        confirmed = [entry_id for entry_id in link.ids if entry_id in sure_ids]
-        chosen = confirmed[0] if confirmed else link.ids[0]
-        result.append(link._replace(ids=(chosen,)))
-    return result

@@ -1,16 +1,17 @@
 """The words of a list that a word of a text might stand for. We call them its partners.
 
-A partner is the same word, one of the same value ("2" and "II"), one that is a slip of the pen
-away, or one with a near vector. Most are only good enough beside other words that fit a name too.
+A partner is the same word, its singular or plural, one of the same value ("2" and "II"), one that
+is a slip of the pen away, or one with a near vector. Most are only good enough beside other words
+that fit a name too.
 """
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from gensim_eco.encoder import Adapter, Encoder
 from gensim_eco.matching.clusters import Clusters
-from gensim_eco.matching.names import Reader
+from gensim_eco.matching.lexicon import Lexicon
+from gensim_eco.matching.reader import Reader
 from gensim_eco.matching.words import value_of
 
 # One word's partners, each with whether the two are alike enough with no other word to help.
@@ -25,18 +26,24 @@ _SHORTEST_WORD = 3
 _LONGEST_WORD = 40
 _SHORTEST_WITH_A_SLIP = 4
 _SHORTEST_ALONE = 6
+_STEM = 5
 _ALPHABET_SIZE = 40  # the list's commonest letters, which a slip may have lost
 
 
 class NearWords:
     """Finds partners among the `words` of a list."""
 
-    def __init__(self, words: Iterable[str], model: Encoder, stop_words: set[str]) -> None:
+    def __init__(
+        self, words: Iterable[str], reader: Reader, stop_words: set[str], lexicon: Lexicon
+    ) -> None:
         self._words = set(words)
         self._stop_words = stop_words
+        self._lexicon = lexicon
 
         self._words_by_value = defaultdict(list)
+        self._words_by_singular = defaultdict(list)
         for word in self._words:
+            self._words_by_singular[lexicon.singular(word)].append(word)
             value = value_of(word)
             if value:
                 self._words_by_value[value].append(word)
@@ -45,7 +52,7 @@ class NearWords:
         letter_counts = Counter("".join(self._ordinary_words))
         self._alphabet = [letter for letter, _ in letter_counts.most_common(_ALPHABET_SIZE)]
 
-        self._reader = Reader(Adapter(model))
+        self._reader = reader
         self._vectors = self._reader.directions(self._ordinary_words)
         self._clusters = Clusters(self._vectors)
 
@@ -59,6 +66,8 @@ class NearWords:
             partners = dict.fromkeys(self._words_by_value.get(value_of(word), ()), False)
             if word in cosines_of:
                 partners |= self._by_meaning_and_spelling(word, cosines_of[word])
+                same_singular = self._words_by_singular.get(self._lexicon.singular(word), ())
+                partners |= dict.fromkeys(same_singular, True)
             if word in self._words:
                 partners[word] = True
             result.append(partners)
@@ -73,12 +82,14 @@ class NearWords:
             differs_by_prefix = word.endswith(other) or other.endswith(word)  # stable, unstable
             if not differs_by_prefix:
                 # A short unknown word's vector is a guess from a few letters.
-                partners[other] = cosine >= _LEAST_COSINE_ALONE and (is_known or is_long)
+                is_near = cosine >= _LEAST_COSINE_ALONE and (is_known or is_long)
+                # One with the same stem is a related thing: "epididymis" and "epididymitis".
+                partners[other] = is_near and word[:_STEM] != other[:_STEM]
 
         for other in self._words.intersection(self._slips(word)):
             if max(len(word), len(other)) >= _SHORTEST_WITH_A_SLIP:
                 # Alone, a word that the model knows is no slip: "aspiring" is not aspirin.
-                is_sure_slip = not is_known and (is_long or word == f"{other}s")
+                is_sure_slip = not is_known and is_long
                 partners[other] = partners.get(other, False) or is_sure_slip
         return partners
 

@@ -296,3 +296,17 @@ def test_a_guess_takes_no_words_from_the_names_beside_it(text, expected):
     nlp.add_pipe("eco_linker").load(terms)
     doc = nlp(text)
     assert [span.text for span in doc.spans["eco_terms"]] == expected
+
+
+def test_overlapping_terms(linking):
+    terms = ["chronic renal failure", "kidney failure", "failure rate", "C", "C#", "Cancer, Breast"]
+    terms += ["ovarian cancer", "breast cancer"]
+    nlp = linking(terms, overlapping=True, annotate_ents=True)
+    doc = nlp("The chronic renal failure rate, C#, ovarian cancer, breast cancer")
+    assert [key for _, key in links(doc)] == ["0", "1", "2", "4", "6", "7"]
+    assert [ent.kb_id_ for ent in doc.ents] == ["0", "4", "6", "7"]
+
+
+def test_a_related_word_or_code_is_no_mention(linking):
+    nlp = linking(["SPAX6", "trisomy 9", "epididymitis", "GCPS"])
+    assert links(nlp("PAX6 on chromosome 9, the epididymis and GCP")) == []

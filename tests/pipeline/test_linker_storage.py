@@ -1,5 +1,6 @@
 """Saving the linker and its Docs, beyond what test_pipeline_survival asks of every pipe."""
 
+import json
 import pickle
 from pathlib import Path
 
@@ -91,3 +92,24 @@ def test_terms_in_the_config(small_wv, tmp_path):
 def test_a_frozen_linker_still_opens(english, restore):
     assert links(restore(EcoLinker(english))(english(TEXT))) == EXPECTED
     assert links(Doc(Vocab()).from_disk(FROZEN / "doc.bin")) == EXPECTED
+
+
+def configured(terms):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("eco_linker")
+    heading = "[initialize.components]\n"
+    section = f"{heading}\n[initialize.components.eco_linker]\nterms = {json.dumps(terms)}\n"
+    config = spacy.util.load_config_from_str(nlp.config.to_str().replace(heading, section))
+    return spacy.util.load_model_from_config(config, auto_fill=True)
+
+
+def test_ids_with_a_colon_need_a_file(tmp_path):
+    terms = {"MESH:D1": "aspirin", "HP:2": ["uremia"]}
+    with pytest.raises(ValueError, match=r"cut an id .* 'MESH' and 'D1'.*srsly.read_json.v1"):
+        configured(terms).initialize()
+
+    path = tmp_path / "terms.json"
+    path.write_text(json.dumps(terms))
+    nlp = configured({"@readers": "srsly.read_json.v1", "path": str(path)})
+    nlp.initialize()
+    assert nlp.get_pipe("eco_linker").matcher.ids == list(terms)
