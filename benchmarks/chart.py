@@ -40,7 +40,7 @@ def encoder(label: str, corpus: Path) -> Callable[[list[str]], Any]:
         return lambda names: [model.wv.get_mean_vector(name.lower().split()) for name in names]
     return {
         "spacy-eco": lambda: load_vectors("en").encode,
-        "model2vec": lambda: open_model2vec(300).encode,
+        "model2vec": lambda: open_model2vec(load_vectors("en").vector_size).encode,
         "WordLlama": lambda: WordLlama().model.embed,
         "character TF-IDF": lambda: lambda names: character_tfidf(names, ["a"]),
         "MiniLM": lambda: MiniLM().encode,
@@ -52,9 +52,9 @@ def names_a_second(label: str, corpus: Path, names: list[str]) -> float:
     encode = encoder(label, corpus)
     names = names[:NAMES_FOR_A_TRANSFORMER] if label == "MiniLM" else names
     encode(["a first name"])  # imports, and what else belongs to loading
-    start = time.perf_counter()
+    start = time.process_time()
     encode(names)
-    return len(names) / (time.perf_counter() - start)
+    return len(names) / (time.process_time() - start)
 
 
 def job_score(row: str) -> float:

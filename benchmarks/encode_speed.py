@@ -58,14 +58,14 @@ def open_model2vec(width: int) -> Any:
 
 
 def two_calls(opener: Callable[[Any], Any], model: Any, names: list[str]) -> list[float]:
-    """The microseconds a name of the first call, and of a second."""
+    """The CPU microseconds a name of the first call, and of a second."""
     keep_to_one_core()
     encoder = opener(model)
     times = []
     for _ in range(2):
-        start = time.perf_counter()
+        start = time.process_time()
         encoder.encode(names)
-        times.append(1e6 * (time.perf_counter() - start) / len(names))
+        times.append(1e6 * (time.process_time() - start) / len(names))
     return times
 
 

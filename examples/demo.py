@@ -64,7 +64,7 @@ def adapt() -> None:
     print("\nAdapting the bundled model to Australian news")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         adapted = train_model(datapath("lee_background.cor"), folder, teacher="en", index=False)
-        for pair in [("Woomera", "detention centre"), ("CFMEU", "mining union")]:
+        for pair in [("Ruddock", "immigration minister"), ("CFMEU", "mining union")]:
             before, after = (wv.phrase_similarity(*pair) for wv in (load_vectors("en"), adapted))
             print(f"  {' ~ '.join(pair)}: {before:.2f} before, {after:.2f} after")
 

@@ -321,6 +321,8 @@ def _view(data: bytes | mmap.mmap, name: str, entry: dict[str, Any]) -> np.ndarr
         first_byte, end_byte = stored["data_offsets"]
         table_bytes = np.frombuffer(data, np.uint8, offset=start)[first_byte:end_byte]
         table = table_bytes.view(entry["dtype"]).reshape(entry["shape"])
+        if not table.size:
+            table = np.empty_like(table)  # has the strides of its copies, which joblib hashes
         dtype_code = f"{table.dtype.kind.upper()}{8 * table.itemsize}"  # as in F32
         is_same = stored["dtype"] == dtype_code and stored["shape"] == entry["shape"]
     except (ValueError, KeyError, TypeError):

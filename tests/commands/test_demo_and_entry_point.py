@@ -11,6 +11,8 @@ def test_the_demo_does_each_job(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     out = capsys.readouterr().out
     for line in [
+        "heart attack -> myocardial infarction",
+        "hot dog -> hotdog",
         "asprin tablets 80 mg -> aspirin 80mg tablet",
         "garden hose -> no match",
         "group 0: Smith, John",

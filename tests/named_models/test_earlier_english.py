@@ -148,10 +148,10 @@ def test_without_it_a_doc_finds_the_index_that_was_encoded_again(new_en):
     assert found == eco.index.most_similar(QUERY, 3)
 
 
-@pytest.mark.filterwarnings("ignore:This Doc was stored with the earlier en")
 def test_the_real_en_answers_for_both_without_the_package():
     en = load_vectors("en")
-    assert_array_equal(stored_doc()[1:3]._.eco_vector, en.phrase_vector("killer shark"))
+    with pytest.warns(UserWarning, match=INSTALL):
+        assert_array_equal(stored_doc()[1:3]._.eco_vector, en.phrase_vector("killer shark"))
     [(text, cosine)] = PhraseIndex.load(FROZEN / "index", en).most_similar("chocolate tart", 1)
     assert text == "chocolate cake"
     assert cosine == pytest.approx(en.phrase_similarity("chocolate tart", text), abs=1e-5)

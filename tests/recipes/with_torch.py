@@ -15,7 +15,8 @@ from recipes.en.student import MARKERS, Student, WordFacts
 from recipes.en.texts import Numbering
 
 
-def test_the_student_encodes_as_the_kernel_does():
+def test_the_student_encodes_as_the_kernel_does(monkeypatch):
+    monkeypatch.setattr(assembly, "SHARPENING", 1)  # it changes the weights after training
     rng = np.random.default_rng(0)
     words = [*MARKERS, "shark", "killer", "boat", "red", "."]
     layout = Layout(48, window=2, width=4, topic_size=24, spelling_size=8)

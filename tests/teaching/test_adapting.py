@@ -63,7 +63,7 @@ def test_it_knows_both_vocabularies(en, wv, adapted):
     assert adapted.key_to_index.keys() >= {*en.index_to_key, *wv.index_to_key}
     assert len(adapted.key_to_index) == len(adapted.index_to_key) == len(adapted.vectors)
     assert adapted.layout == en.layout
-    assert adapted.meta == en.meta and "license" in en.meta
+    assert adapted.meta == {"lang": "en", "license": en.meta["license"]}  # without `built_from`
 
 
 def test_the_teachers_meanings_last(en, adapted, agreement):
