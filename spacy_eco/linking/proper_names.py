@@ -15,17 +15,21 @@ from .wording import letters_of, words_of
 
 # Skills such as "Leadership" stand beside names such as "Excel", so they show nothing of a list.
 _ABSTRACT_ENDINGS = tuple(word_set("ance ence ics ing ion ism ity ment ness ogy ship sis work"))
+_QUALIFIERS_OF_NAMES = word_set(
+    "album app application band brand browser character city company computing database film "
+    "framework game language library magazine newspaper novel platform programming retailer series "
+    "service software song surname system team tool town website"
+)
 _COMMON_NOUNS_FOR_A_VERB = 3  # for each proper name, before "Box" or "Spring" counts as one too
 
 
 class ProperNames:
-    """The names of a list that are proper names and consist of ordinary words."""
+    """The names of a list that are proper names, and so need their capitals."""
 
     def __init__(self, terms: Terms) -> None:
         self._lexicon = terms.lexicon
         self._stop_words = terms.wording.stop_words
-        self._proper = {name for name in terms.companies if self._is_ordinary(name)}
-        self._proper |= self._well_known(terms)
+        self._proper = terms.companies | _qualified_as_proper(terms) | self._well_known(terms)
 
     def without_ordinary_words(self, links: list[Link], passage: Passage) -> list[Link]:
         """These links, but for those where the text means a verb or a common noun."""
@@ -99,3 +103,14 @@ class ProperNames:
             word in WORD_NAMES or lexicon.is_ordinary(lexicon.singular(word))
             for word in words_of(text)
         )
+
+
+def _qualified_as_proper(terms: Terms) -> set[str]:
+    """The short names whose qualifier shows a proper name, as that of "Wine (software)" does."""
+    proper = set()
+    for name, qualifier_by_id in terms.qualifiers.items():
+        words = words_of(" ".join(qualifier_by_id.values()))
+        is_one_word = name.isalpha() and name[0].isupper()
+        if is_one_word and not _QUALIFIERS_OF_NAMES.isdisjoint(words):
+            proper.add(name)
+    return proper

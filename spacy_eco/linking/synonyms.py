@@ -18,6 +18,7 @@ from .terms import Terms
 
 _RELATIONS = [Relation.VARIANT, Relation.SYNONYM, Relation.TAUGHT]
 _ONE_OF_TWO = 0.7 * SURE  # the share of a sense whose phrase has another
+_ADVERB_ENDINGS = ("lly", "ely", "tly", "sly", "dly", "gly")
 _SHORTEST_WORD = 5  # letters; shorter ones are too often something that no dictionary has
 _SHORTEST_WITH_TWO_SENSES = 9  # those of so long a word are mostly near each other
 
@@ -51,8 +52,7 @@ class Synonyms:
         for first, size, sense, share in zip(*(column.tolist() for column in found), strict=True):
             if sense not in self._names_by_sense or share < _ONE_OF_TWO:
                 continue
-            shortest = _SHORTEST_WORD if share == SURE else _SHORTEST_WITH_TWO_SENSES
-            if size == 1 and len(words[first]) < shortest:
+            if size == 1 and not _is_sure_alone(words[first], share):
                 continue
             start = places[first]
             end = places[first + size - 1] + 1
@@ -63,3 +63,9 @@ class Synonyms:
     def _identities(self, words: list[str]) -> np.ndarray:
         """The hash by which the lexicon knows each word and its plural."""
         return hashes_of([self._lexicon.singular(word) for word in words])
+
+
+def _is_sure_alone(word: str, share: int) -> bool:
+    """Whether one word is enough to go by. An adverb is not: "initially" is no Ab Initio."""
+    shortest = _SHORTEST_WORD if share == SURE else _SHORTEST_WITH_TWO_SENSES
+    return len(word) >= shortest and not word.endswith(_ADVERB_ENDINGS)
