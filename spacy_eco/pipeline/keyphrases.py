@@ -18,11 +18,11 @@ from .phrase_model import PhraseModel
 from .span_words import span_words
 
 # What each feature adds to a phrase's log odds. The weights were chosen on the dev part of Inspec,
-# a set of scientific abstracts with their keyphrases.
-_BY_LENGTH = np.array([-6.0, -4.0, -3.6, -4.0, -4.4])  # for 1 to 5 words
+# a set of scientific abstracts with their keyphrases, and on the even-numbered articles of DUC.
+_BY_LENGTH = np.array([-6.6, -4.6, -4.2, -4.6, -5.0])  # for 1 to 5 words
 _BY_COUNT = 0.9  # counts and places enter as logarithms, so they weigh more in a longer document
 _BY_PLACE = -0.55
-_BY_COSINE = 3.5  # with the mean of all mentions, which stands for the Doc's topic
+_BY_COSINE = 4.5  # with the mean of all mentions, which stands for the Doc's topic
 _BY_RARITY = 3.0  # of the phrase's commonest word
 _BY_ABBREVIATION = 0.8  # if the Doc gives it one
 _BY_JOINT = -0.7  # if it has such as "of" inside

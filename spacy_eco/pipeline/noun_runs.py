@@ -15,10 +15,16 @@ from spacy.tokens import Doc, Span, Token
 from .chunks import HYPHENS
 from .full_stops import ends_sentence
 from .name_parts import NOUN_TAGS, NameParts
+from .word_sets import word_set
 
 _MOST_WORDS = 5  # a longer run is hardly one phrase, so it offers its names and pairs of words
 _MOST_WORDS_IN_A_NAME = 7  # more words with capitals are rather a heading
 _SHORTEST_WRAPPED_LINE = 30  # characters
+_VAGUE = word_set(
+    "additional aforementioned appropriate certain corresponding different existing following "
+    "given important interesting latter new novel numerous particular possible previous proposed "
+    "recent resulting respective similar so-called suitable typical useful"
+)
 
 
 class _Role(Enum):
@@ -47,6 +53,8 @@ def _runs(doc: Doc) -> Iterator[tuple[Span, int]]:
     for run in _stretches(doc):
         while run and run[-1].role is not _Role.NOUN:
             run.pop()
+        while len(run) > 1 and _is_vague(run[0].span):
+            del run[0]
         if sum(word.size for word in run) > _MOST_WORDS:
             yield from _parts_of_a_long_run(run)
         elif run and not _is_bare_initial(run):
@@ -57,6 +65,12 @@ def _phrase(words: list[_Word]) -> tuple[Span, int]:
     doc = words[0].span.doc
     size = sum(word.size for word in words)
     return doc[words[0].span.start : words[-1].span.end], min(size, _MOST_WORDS)
+
+
+def _is_vague(word: Span) -> bool:
+    """Whether it says nothing of a topic, as "new" in "a new method". In "New York" it does."""
+    starts_a_name = word[0].is_title and word[-1].nbor().text[0].isupper()
+    return word.text.lower() in _VAGUE and not starts_a_name
 
 
 def _is_bare_initial(run: list[_Word]) -> bool:

@@ -179,3 +179,8 @@ def test_an_entity_holds_a_name_together(english):
 
 def test_a_name_is_given_without_its_full_stop(nlp):
     assert texts(nlp("It has vitamin D. We get vitamin D from it.")) == ["vitamin D"]
+
+
+def test_a_vague_first_word_is_left_out(english):
+    doc = english("A new spectral method from New York")
+    assert [span.text for span, _ in noun_runs(doc)] == ["spectral method", "New York"]
