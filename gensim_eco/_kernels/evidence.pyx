@@ -12,9 +12,9 @@ from .likeness cimport MOST_LETTERS, Letters, edit_distance, is_contraction, sou
 from .names cimport NameView, cosine
 from .pairing cimport (
     AFTER_A_MARK, ALONE, ASIDE, CONFLICT, GENERIC, GIVEN_NAME, INITIALS, JOINED, LEGAL_FORM, LETTER,
-    MARKER, NEGATION, NUMBER, ORDINARY, PERSON, PLACE, PLAIN, REPEAT, SAME, SIGN, SPELLING, STATE,
-    TAIL, TITLE, UNIT, VALUE, Name, Pairer, Pairing, Swap, Word, is_foreign, is_small,
-    starts_with_digit,
+    MARKER, NEGATION, NUMBER, ORDINARY, OTHER_NAME, PERSON, PLACE, PLAIN, REPEAT, SAME, SIGN,
+    SPELLING, STATE, TAIL, TITLE, UNIT, VALUE, Name, Pairer, Pairing, Swap, Word, is_foreign,
+    is_small, starts_with_digit,
 )
 
 import numpy as np
@@ -54,7 +54,7 @@ cdef struct Side:
     float words, weight  # logs
     float persons, ordinary, foreign  # shares of its words
     float has_given_name, has_legal_form, has_aside, has_tail
-    float is_known  # the lexicon has it as a whole
+    float is_known, is_place  # the lexicon has it as a whole
 
 
 # The unequal words of each name, run together. They may be one thing, broken in other places.
@@ -64,6 +64,8 @@ cdef struct Rest:
 
 cdef struct Evidence:
     float grams, vectors  # two cosines of the whole names
+    float main_vectors  # of the query without its brackets and tail, and the whole name
+    float head_vectors  # of their heads
     float turns  # how often the partners' order turns back
     float heads_swapped, roles_swapped
     float conflicting_numbers, conflicting_others  # counts, up to 2
@@ -122,6 +124,7 @@ def compare(Pairer pairer, NameView queries, const int32_t[::1] rows, const int3
             )
             evidence.vectors = pairer.scaled(cosine(queries.vectors, query, listed.vectors, name))
             pairer.pair_off(queries, query, name, <Word *>&room[0], &pairing)
+            compare_main_parts(pairer, queries, &pairing, evidence)
             sum_up_pair(&pairing, evidence)
             sum_up_side(pairer, queries, pairing.query, listed, name, &evidence.query)
             sum_up_side(pairer, listed, pairing.name, queries, query, &evidence.name)
@@ -133,6 +136,23 @@ cdef inline bint is_well_paired(const Word *word) noexcept nogil:
     if word.strength <= 0.5 or word.relation == REPEAT:
         return False
     return not is_small(word) and not word.part & LEGAL_FORM
+
+
+cdef void compare_main_parts(
+    Pairer pairer, NameView queries, const Pairing *pairing, Evidence *out
+) noexcept nogil:
+    cdef Name query = pairing.query
+    cdef Name name = pairing.name
+    if query.size == 0 or name.size == 0:
+        return
+    out.main_vectors = pairer.scaled(
+        cosine(queries.main_vectors, query.row, pairer.names.vectors, name.row)
+    )
+    cdef int32_t query_head = query.words[head_of(query)].number
+    cdef int32_t name_head = name.words[head_of(name)].number
+    out.head_vectors = pairer.scaled(
+        cosine(queries.word_vectors, query_head, pairer.names.word_vectors, name_head)
+    )
 
 
 cdef void sum_up_pair(const Pairing *pairing, Evidence *out) noexcept nogil:
@@ -348,6 +368,7 @@ cdef void sum_up_side(
     side.lone = sqrtf(side.lone)
     side.weight = logf(1 + total)
     side.is_known = 1 if view.known[name.row] else 0
+    side.is_place = 1 if view.known[name.row] == OTHER_NAME else 0
     describe(name, side)
 
 

@@ -23,7 +23,7 @@ cdef class NameView:
     cdef const uint64_t[::1] hashes, identities
     cdef const float[::1] weights, rarities, gram_weights
     cdef readonly float[::1] lengths  # of each name's weighted grams
-    cdef Directions vectors, word_vectors
+    cdef Directions vectors, main_vectors, word_vectors
     cdef Py_ssize_t count, most_words
 
     cdef Letters letters_of(self, Py_ssize_t word) noexcept nogil

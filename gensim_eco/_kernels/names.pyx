@@ -150,6 +150,7 @@ cdef class NameView:
         self.traits = traits
         self.rarities = names.rarities
         self.vectors = Directions(names.vectors)
+        self.main_vectors = Directions(names.main_vectors)
         self.word_vectors = Directions(names.word_vectors)
         self.gram_weights = gram_weights
         self.weights = weights

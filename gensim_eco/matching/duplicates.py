@@ -57,8 +57,8 @@ def group_numbers(
             size += 1
     chances.resize((size, size))
 
-    together = []
-    apart = []
+    together: list[tuple[int, int]] = []
+    apart: list[tuple[int, int]] = []
     for label in labels:
         nodes = [node_of_place[entries.places_of(text)[0]] for text in (label.query, label.name)]
         (together if label.is_match else apart).append((int(nodes[0]), int(nodes[1])))

@@ -12,7 +12,7 @@ from .._kernels.evidence import feature_names
 # `_kernels/evidence.pyx` describes these.
 OF_THE_PAIR = tuple(feature_names())
 # A pair counts in the light of the query's other candidates. In a crowd, a name must stand out.
-_COMPARED = ("grams", "vectors", "query.kept", "name.kept")
+_COMPARED = ("grams", "vectors", "main_vectors", "query.kept", "name.kept")
 _RIVALS = 5  # candidates after the best one, which show how crowded its neighbourhood is
 OF_THE_QUERY = (
     *(f"{name}.behind_best" for name in _COMPARED),

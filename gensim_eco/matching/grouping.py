@@ -3,11 +3,19 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-_SEEN = 8  # about how many members of another group a name can have among its candidates
+_SEEN = 12  # about how many members of a large group a name has among its candidates
+
+
+class _Link(NamedTuple):
+    """The pairs between two groups that the matrix has."""
+
+    total: float  # of their chances
+    pairs: int
 
 
 def average_linkage(
@@ -25,7 +33,7 @@ def average_linkage(
     pairs = sparse.triu(chances, 1).tocoo()
     rows = zip(pairs.row.tolist(), pairs.col.tolist(), pairs.data.tolist(), strict=True)
     for first, second, chance in rows:
-        groups.link(first, second, chance)
+        groups.link(first, second, _Link(chance, 1))
     for pair in together:
         first, second = sorted(map(groups.group_of, pair))
         if first != second:
@@ -55,17 +63,21 @@ def average_linkage(
 
 
 class _Groups:
-    """Groups of rows, each known by its first row. `links` sums the chances between two groups."""
+    """Groups of rows, each known by its first row."""
 
     def __init__(self, rows: int) -> None:
-        self.links: dict[int, dict[int, float]] = defaultdict(dict)
+        self.links: dict[int, dict[int, _Link]] = defaultdict(dict)
         self._apart: dict[int, set[int]] = defaultdict(set)
         self._sizes = [1] * rows
         self._merged_into = np.arange(rows)
 
-    def link(self, first: int, second: int, total: float) -> None:
-        self.links[first][second] = total
-        self.links[second][first] = total
+    def link(self, first: int, second: int, link: _Link) -> None:
+        """Add to what the two groups have between them."""
+        earlier = self.links[first].get(second)
+        if earlier:
+            link = _Link(earlier.total + link.total, earlier.pairs + link.pairs)
+        self.links[first][second] = link
+        self.links[second][first] = link
 
     def keep_apart(self, first: int, second: int) -> None:
         if first != second:
@@ -82,7 +94,8 @@ class _Groups:
         if second not in self.links.get(first, ()) or second in self._apart.get(first, ()):
             return None
         smaller, larger = sorted((self._sizes[first], self._sizes[second]))
-        return self.links[first][second] / (larger * min(smaller, _SEEN))
+        link = self.links[first][second]
+        return link.total / max(link.pairs, smaller * min(larger, _SEEN))
 
     def merge(self, kept: int, gone: int) -> None:
         """Give the second group's rows and links to the first."""
@@ -92,9 +105,9 @@ class _Groups:
             self.keep_apart(kept, other)
         self.links[kept].pop(gone, None)
         self.links[gone].pop(kept, None)
-        for other, total in self.links.pop(gone).items():
+        for other, link in self.links.pop(gone).items():
             del self.links[other][gone]
-            self.link(kept, other, self.links[kept].get(other, 0) + total)
+            self.link(kept, other, link)
 
     def labels(self) -> list[int]:
         """The group that each row has ended up in."""

@@ -8,11 +8,12 @@ from anyascii import anyascii
 
 from .._kernels.names import word_grams
 from .._kernels.pairing import RELATION_SHIFT, Part, Relation
+from ..tables import Table
 from .hashing import hashes_of, letters_of, places_within
 from .lexicon import SURE, Lexicon, Spans
 from .reader import Reader
 from .reading import Reading, Word, read
-from .words import split_with_commas
+from .words import form_of, split_with_commas
 
 NOT_MAIN = int(Part.ASIDE) | int(Part.LEGAL_FORM)  # the parts that a name may do without
 _WORDS_AT_ONCE = 1 << 18  # whose senses are looked up, which takes a dozen numbers for each
@@ -28,8 +29,9 @@ class Names:
         by_identity: for each text, the places of its words, sorted by their identities.
         spans, span_starts: the runs of each text's words that have a sense, sorted by that.
         whole_senses: the texts that have a sense as a whole, and for each that sense.
-        known: for each text, whether it has one.
+        known: for each text the highest `Relation` of such a sense, or 0.
         vectors: a row for each text.
+        main_vectors: the same without its brackets and its tail, once `add_main_vectors` has run.
 
     The rest have an item for each word of the vocabulary:
         word_list: the word itself.
@@ -46,7 +48,10 @@ class Names:
         self.vocabulary: dict[Word, int] = {}
         amounts = self._number_words(texts, lexicon)
         self._describe_words(reader, lexicon, buckets)
+        if lexicon.ignored:
+            texts = [_without_ignored(text, lexicon) for text in texts]
         self.vectors = reader.directions(texts)
+        self.main_vectors = self.vectors
 
         sizes = np.diff(self.starts)
         places = places_within(sizes).astype(np.int32)
@@ -70,10 +75,29 @@ class Names:
         is_whole = is_main[starts] & (self.spans.sizes >= main_sizes[owners[starts]])
         self.whole_senses = (owners[starts][is_whole], self.spans.senses[is_whole])
         self.known = np.zeros(len(sizes), np.uint8)
-        self.known[self.whole_senses[0]] = 1
+        relations = (self.whole_senses[1] >> RELATION_SHIFT).astype(np.uint8)
+        np.maximum.at(self.known, self.whole_senses[0], relations)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def add_main_vectors(self, reader: Reader) -> None:
+        """Only queries need them, and a long list could not spare the memory."""
+        is_main = (self.parts & (int(Part.ASIDE) | int(Part.TAIL))) == 0
+        rows = np.unique(np.searchsorted(self.starts, np.flatnonzero(~is_main), "right") - 1)
+        texts = []
+        for row in rows.tolist():
+            places = slice(self.starts[row], self.starts[row + 1])
+            words = self.words[places][is_main[places]].tolist()
+            texts.append(" ".join(self.word_list[word].spelling for word in words))
+
+        main = reader.directions(texts)
+        assert self.vectors.scales is not None
+        values = self.vectors.values.copy()
+        scales = self.vectors.scales.copy()
+        values[rows] = main.values
+        scales[rows] = main.scales
+        self.main_vectors = Table(values, scales)
 
     def _number_words(self, texts: Sequence[str], lexicon: Lexicon) -> dict[int, int]:
         """Fill `vocabulary`, `words`, `starts` and `parts`, and give the amount of each unit."""
@@ -134,6 +158,13 @@ def read_name(text: str, lexicon: Lexicon) -> Reading:
         for place in (*range(start), *range(end, size)):
             reading.parts[place] |= Part.LEGAL_FORM
     return reading
+
+
+def _without_ignored(text: str, lexicon: Lexicon) -> str:
+    """The text itself, unless it has such words."""
+    tokens = split_with_commas(text)
+    kept = lexicon.without_ignored(tokens)
+    return text if len(kept) == len(tokens) else form_of(kept)
 
 
 def _in_latin(word: str) -> str:

@@ -34,17 +34,14 @@ class Network:
     adjustment: np.ndarray | None = None
 
     def log_odds(self, evidence: Evidence) -> np.ndarray:
-        """For each pair."""
-        last_layer = np.append(self.weights[-1], self.biases[-1]).astype(np.float64)
-        if self.adjustment is not None:
-            last_layer += self.adjustment
-        inputs = evidence.features(self.features)
-        result = np.empty(len(inputs))
-        for start in range(0, len(inputs), _PAIRS_AT_ONCE):
-            rows = slice(start, start + _PAIRS_AT_ONCE)
-            result[rows] = self.last_inputs(inputs[rows]) @ last_layer[:-1]
-        # Rounding hides the last bits, which differ from batch to batch and would break ties.
-        return np.clip(result + last_layer[-1], -50, 50).round(5)
+        """For each pair, without the adjustment."""
+        return self._through(np.append(self.weights[-1], self.biases[-1]), evidence)
+
+    def adjustments(self, evidence: Evidence) -> np.ndarray | float:
+        """What the adjustment adds to each pair's log odds."""
+        if self.adjustment is None:
+            return 0.0
+        return self._through(self.adjustment, evidence)
 
     def last_inputs(self, inputs: np.ndarray) -> np.ndarray:
         """What the last layer reads."""
@@ -54,6 +51,16 @@ class Network:
             values += biases
             np.maximum(values, 0, out=values)
         return values
+
+    def _through(self, last_layer: np.ndarray, evidence: Evidence) -> np.ndarray:
+        """The network's output, if these are its last weights and its last bias."""
+        inputs = evidence.features(self.features)
+        result = np.empty(len(inputs))
+        for start in range(0, len(inputs), _PAIRS_AT_ONCE):
+            rows = slice(start, start + _PAIRS_AT_ONCE)
+            result[rows] = self.last_inputs(inputs[rows]) @ last_layer[:-1]
+        # Rounding hides the last bits, which differ from batch to batch and would break ties.
+        return np.clip(result + last_layer[-1], -50, 50).round(5)
 
     def tables(self, name: str) -> dict[str, np.ndarray]:
         """What `from_store` reads, besides the features."""
@@ -95,6 +102,9 @@ class Calibration:
     Attributes:
         rivalry: what other entries' odds count for, so that two equally good ones both pass 0.5.
         highest: the score of the surest guess.
+        likeness: the weight of each of some features. Where the network doubts all candidates, it
+            ranks them badly, so their odds are then shared out by these features too.
+        sure_odds: the odds of all candidates together, at which those weights are halved.
         long_list: names. A shorter list can't tell its kind, so its pairs count more as matches.
         long_cell: words. From the first number to the second, the networks hand over to a plain
             rule, since no name that they were fitted to was longer.
@@ -107,6 +117,8 @@ class Calibration:
 
     rivalry: float
     highest: float
+    likeness: dict[str, float]
+    sure_odds: float
     long_list: int
     long_cell: tuple[int, int]
     long_cell_share: float
@@ -128,7 +140,7 @@ class Scorer:
 
     >>> from gensim_eco import EcoMatcher
     >>> EcoMatcher(["Acme Ltd"]).scorer.features[:3]
-    ('grams', 'vectors', 'turns')
+    ('grams', 'vectors', 'main_vectors')
     """
 
     matches: Network
@@ -143,8 +155,17 @@ class Scorer:
         return self.matches.features
 
     def match_odds(self, evidence: Evidence) -> np.ndarray:
-        """The odds of each candidate being its query's entry."""
-        return np.exp(self._with_long_cells(self.matches.log_odds(evidence), evidence))
+        """The odds of each of a query's candidates being its entry."""
+        calibration = self.calibration
+        odds = np.exp(self._with_long_cells(self.matches.log_odds(evidence), evidence))
+        total = np.bincount(evidence.queries, odds)[evidence.queries]
+        likeness = np.zeros(len(odds))
+        for feature, weight in calibration.likeness.items():
+            likeness += weight * evidence.feature(feature)
+
+        shares = odds * np.exp(likeness / (1 + total / calibration.sure_odds))
+        shares /= np.bincount(evidence.queries, shares)[evidence.queries]
+        return total * shares * np.exp(self.matches.adjustments(evidence))
 
     def chances(self, odds: Any, rival_odds: Any = 0) -> Any:
         """The score of an entry with these odds, or an array of them."""
@@ -156,16 +177,11 @@ class Scorer:
 
     def duplicate_log_odds(self, evidence: Evidence, list_size: int) -> np.ndarray:
         """The log odds of each candidate being a duplicate of a name from the same list."""
-        plain = self.without_refit()
-        before_labels = plain.duplicates.log_odds(evidence)
-        log_odds = before_labels
+        log_odds = self.duplicates.log_odds(evidence)
         if list_size < self.calibration.long_list:
             trust = list_size / self.calibration.long_list
-            log_odds = trust * log_odds + (1 - trust) * plain.matches.log_odds(evidence)
-        log_odds = self._with_long_cells(log_odds, evidence)
-        if self.duplicates.adjustment is not None:
-            log_odds = log_odds + self.duplicates.log_odds(evidence) - before_labels
-        return log_odds
+            log_odds = trust * log_odds + (1 - trust) * self.matches.log_odds(evidence)
+        return self._with_long_cells(log_odds, evidence) + self.duplicates.adjustments(evidence)
 
     def duplicate_chances(self, evidence: Evidence, list_size: int) -> np.ndarray:
         """The same as scores."""

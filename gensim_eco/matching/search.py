@@ -62,16 +62,15 @@ class NameSearch:
         self.view = self._view_of(names, is_from_the_list=True)
         self.pairer = Pairer(self.view, lexicon, reader.levels, COSINE_SCALE)
 
-    def read(self, texts: Sequence[str]) -> Queries:
-        """Queries from outside the list."""
+    def read(self, texts: Sequence[str], rows: np.ndarray | None = None) -> Queries:
+        """Queries. If they are names of the list, `rows` has their places in it."""
         names = Names(texts, self._reader, self._lexicon, self._buckets)
-        return Queries(names, self._view_of(names, is_from_the_list=False), None)
+        names.add_main_vectors(self._reader)
+        return Queries(names, self._view_of(names, is_from_the_list=rows is not None), rows)
 
     def read_rows(self, rows: np.ndarray) -> Queries:
         """Names of the list, as queries for its other names."""
-        texts = [self.texts[row] for row in rows.tolist()]
-        names = Names(texts, self._reader, self._lexicon, self._buckets)
-        return Queries(names, self._view_of(names, is_from_the_list=True), rows)
+        return self.read([self.texts[row] for row in rows.tolist()], rows)
 
     def evidence(
         self, queries: Queries, wanted: int = CANDIDATES, added: np.ndarray | None = None
@@ -89,7 +88,7 @@ class NameSearch:
         firsts = firsts.astype(np.int32)
         seconds = seconds.astype(np.int32)
         values = compare(self.pairer, self.view, firsts, seconds)
-        return features.as_only_candidates(Evidence(firsts, seconds, values))
+        return features.as_only_candidates(Evidence(np.arange(len(firsts)), seconds, values))
 
     @functools.cached_property
     def profile(self) -> np.ndarray:

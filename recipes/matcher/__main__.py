@@ -28,6 +28,8 @@ from .material import Material
 CALIBRATION = Calibration(
     rivalry=0.5,
     highest=0.98,
+    likeness={"vectors": 5.0, "name.kept": 7.0, "grams": 4.0},
+    sure_odds=5.0,
     long_list=200,
     long_cell=(20, 40),
     long_cell_share=0.75,

@@ -41,8 +41,7 @@ class Listed:
             self.ids[form] |= ids
 
     def matches(self, queries: list[Entry]) -> tuple[np.ndarray, np.ndarray]:
-        """The values and labels of the queries that need the scorer."""
-        queries = [query for query in queries if not self.entries.alike(query[0], 1)]
+        """The values and labels of the queries."""
         evidence = self.search.evidence(self.search.read([text for text, _ in queries]))
         return self._labelled(evidence, [ids for _, ids in queries])
 

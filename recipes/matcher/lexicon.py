@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 import unicodedata
 import zlib
 from collections import Counter, defaultdict
@@ -53,10 +55,11 @@ def build_lexicon(material: Material, for_training: bool) -> Lexicon:
         Relation.NICKNAME: material.nicknames,
         Relation.VARIANT: [
             *material.variants("alternative spelling", "alternative form", "misspelling"),
+            *_spellings_in_synsets(material),
             *known(_spellings_of_common_names(material)),
         ],
         Relation.SYNONYM: [
-            *known(material.synsets),
+            *known(_synonyms(material)),
             *known(material.diseases),
             *known(material.variants("synonym")),
             *material.dictionaries.places,
@@ -215,6 +218,33 @@ def _abbreviations(material: Material) -> list[Thing]:
     ]
 
 
+def _synonyms(material: Material) -> list[Thing]:
+    """WordNet's, but without a word of many senses that only cuts another short: "dog" is in the
+    set of "hot dog"."""
+    senses = Counter(name for thing in material.synsets for name in thing)
+    things = []
+    for thing in material.synsets:
+        parts = {word for name in thing if " " in name for word in name.split()}
+        things.append([name for name in thing if name not in parts or senses[name] <= 2])
+    return [thing for thing in things if thing]
+
+
+def _spellings_in_synsets(material: Material) -> list[Thing]:
+    """Synonyms that differ in a vowel, a doubled letter or the like: "colour" and "color"."""
+
+    def outline(word: str) -> str:
+        consonants = re.sub("[aeiouy]", "", word[1:]).translate(str.maketrans("zck", "sss"))
+        return word[0] + re.sub(r"(.)\1", r"\1", consonants)
+
+    pairs = {
+        (first, second)
+        for thing in material.synsets
+        for first, second in itertools.combinations(sorted(filter(str.isalpha, thing)), 2)
+        if outline(first) == outline(second) and abs(len(first) - len(second)) <= 2
+    }
+    return [list(pair) for pair in sorted(pairs)]
+
+
 def _legal_kinds(material: Material) -> list[Thing]:
     by_kind = defaultdict(list)
     for row in material.table("rigour-name-parts", kind="legal_form"):
@@ -234,10 +264,10 @@ def _spellings_of_common_names(material: Material) -> list[Thing]:
 
 
 def _cities(material: Material) -> list[Thing]:
-    """Their names in Latin letters, but none that is an ordinary word."""
+    """Their names, but none that is an ordinary word."""
     ordinary = set(material.ordinary_words)
     things = (
-        [name for name in thing if is_latin(name) and name.lower() not in ordinary]
+        [name for name in thing if not UNSPACED.match(name) and name.lower() not in ordinary]
         for thing in material.cities
     )
     return [thing for thing in things if thing]

@@ -59,6 +59,19 @@ def mentioned(stock: Stock, disease: str) -> str:
     return f"{disease} {stock.word(DISEASE_SUFFIXES)}"
 
 
+def as_indexed(stock: Stock, name: str) -> list[str]:
+    """A name as a thesaurus has it: as it is, and perhaps in the plural and with its head first."""
+    *others, head = name.split()
+    names = [name]
+    if head.isalpha() and stock.happens(0.4):
+        names.append(f"{name}s")
+    if others and head.isalpha() and stock.happens(0.6):
+        names.append(f"{head}, {' '.join(others)}")
+    if len(others) > 1 and stock.happens(0.5):
+        names.append(f"{' '.join(others[1:])} {head}, {others[0]}")
+    return names
+
+
 def _family(stock: Stock, brand: str, has_codes: bool) -> list[dict[str, str]]:
     chance = stock.chance
     line = stock.pick(stock.nouns, stock.compounds, stock.titles, stock.nouns)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 from gensim_eco.evaluation import JobBenchmarks
 from gensim_eco.evaluation.jobs import Entry, LookUp
 
 from ..data import is_latin
 from . import listings
-from .kinds import KINDS
-from .kinds.stock import Case, Stock, is_same_form
+from .kinds import HARDEST, KINDS
+from .kinds.stock import Case, Stock, hard_negatives, is_same_form
 from .lexicon import is_held_out
 from .material import Thing
 
@@ -58,8 +59,11 @@ def of_cases(cases: list[Case], chance: random.Random, asked: int) -> LookUp:
     """A list of the cases. The first are `asked` for, by a variant and by a hard negative."""
     task = LookUp([], [])
     for number, case in enumerate(cases):
-        same = [text for text in case.same if not is_same_form(text, case.name)]
-        different = [text for text in case.different if text and not is_same_form(text, case.name)]
+        # The scorer is never asked about the very name, unless the user has some words ignored.
+        same = [
+            text for text in case.same if chance.random() < 0.1 or not is_same_form(text, case.name)
+        ]
+        different = hard_negatives(case)
         ids = {case.name}
         listed = case.name
         if same and chance.random() < 0.35:
@@ -73,7 +77,7 @@ def of_cases(cases: list[Case], chance: random.Random, asked: int) -> LookUp:
             task.names.append((rival, {rival}))
         if number < asked:
             task.queries.extend((text, ids) for text in chance.sample(same, min(len(same), 3)))
-            task.queries.extend((text, {text}) for text in different[:3])
+            task.queries.extend((text, {text}) for text in different[:2])
     return task
 
 
@@ -94,7 +98,7 @@ def _lexicon_tasks(stock: Stock) -> Iterator[Task]:
     cities = [list(filter(is_latin, thing)) or thing for thing in material.cities]
     plans = [
         ("organisations", organisations, (100, 1000, 5000, 20_000, 100_000), 1800),
-        ("diseases", material.diseases, (100, 1000, 4000, 12_000, 12_000), 2000),
+        ("diseases", material.diseases, (100, 1000, 4000, 12_000), 2000),
         ("synsets", material.synsets, (300, 3000, 100_000), 1200),
         ("cities", cities, (300, 10_000), 800),
     ]
@@ -111,6 +115,58 @@ def _lexicon_tasks(stock: Stock) -> Iterator[Task]:
             yield Task(source, task, encoder, has_whole_lexicon=False)
 
 
+def _thesaurus_tasks(stock: Stock) -> Iterator[Task]:
+    """Lists with many names for each entry. If a query has none, a broader one ranks first."""
+    material = stock.material
+    chance = stock.chance
+    nouns = [thing for thing in material.synsets if thing[0] in stock.all_nouns]
+    for things in (material.diseases, material.diseases, material.diseases, nouns):
+        things = chance.sample(things, min(len(things), 25_000))
+        unlisted = things[: len(things) // 5]
+        task = LookUp([], [])
+        for number, thing in enumerate(things[len(unlisted) :]):
+            ids = {str(number)}
+            name, *others = chance.sample(thing, len(thing))
+            if others and is_held_out(thing) and len(task.queries) < 1500:
+                task.queries.append((others.pop(), ids))
+            for text in [name, *others[:6]]:
+                task.names.extend((form, ids) for form in listings.as_indexed(stock, text))
+        ids_of = {name.lower(): ids for name, ids in task.names}
+        task.queries.extend((thing[0], set()) for thing in unlisted[:150])
+        yield Task("thesaurus", task, has_whole_lexicon=False)
+
+        short = [name for name in task.names if len(name[0].split()) < 4 and "," not in name[0]]
+        queries = [
+            (listings.mentioned(stock, name), ids) for name, ids in chance.sample(short, 700)
+        ]
+        for name in (name for thing in unlisted for name in thing):
+            words = name.lower().split()
+            endings = (" ".join(words[start:]) for start in range(1, len(words)))
+            broader = next((ending for ending in endings if ending in ids_of), None)
+            if broader and name.lower() not in ids_of and len(queries) < 1500:
+                queries.append((name, ids_of[broader]))
+        yield Task("broader", LookUp(task.names, queries), ranks_only=True, has_whole_lexicon=False)
+
+
+def _occupation_tasks(stock: Stock) -> Iterator[Task]:
+    """Job titles from advertisements, and lists with a few titles for each occupation."""
+    chance = stock.chance
+    occupations = stock.material.occupations
+    for listed in (1, 1, 2, 2, 3, 3, 4, 4):
+        task = LookUp([], [])
+        for number, titles in enumerate(occupations):
+            # A classification names an occupation by the words that most of its titles have.
+            uses = Counter(word for title in titles for word in title.split())
+            typical = sorted(
+                titles,
+                key=lambda title: -fmean(uses[word] for word in title.split()) * chance.random(),
+            )
+            task.names.extend((title, {str(number)}) for title in typical[:listed])
+            for title in chance.choices(titles, k=3):
+                task.queries.append((listings.advertised(stock, title), {str(number)}))
+        yield Task("occupations", task, ranks_only=True)
+
+
 def _listing_tasks(stock: Stock) -> Iterator[Task]:
     chance = stock.chance
     for families in (20, 50, 100, 200, 300, 400, 500, 600) * 2:
@@ -118,21 +174,11 @@ def _listing_tasks(stock: Stock) -> Iterator[Task]:
         task = LookUp(task.names, chance.sample(task.queries, min(len(task.queries), 700)))
         yield Task("products", with_answers_for(chance.choice(ANSWERED[:-2]), task, chance))
 
-    occupations = stock.material.occupations
-    for listed in (1, 2, 3, 5):
-        task = LookUp([], [])
-        for number, titles in enumerate(occupations):
-            titles = chance.sample(titles, len(titles))
-            task.names.extend((title, {str(number)}) for title in titles[:listed])
-            for title in [titles[0], *titles[listed : listed + 2]]:
-                task.queries.append((listings.advertised(stock, title), {str(number)}))
-        yield Task("occupations", task, ranks_only=True)
-
 
 def _kind_tasks(stock: Stock) -> Iterator[Task]:
     """Mostly very short lists, which is what people try first."""
     chance = stock.chance
-    sizes = [1] * 3000 + [2, 3, 4, 6, 10, 20] * 150 + [50, 150, 400] * 15 + [2000] * 4
+    sizes = [1] * 3600 + [2, 3, 4, 6, 10, 20] * 150 + [50, 150, 400] * 15 + [2000] * 4
     for size in sizes:
         kinds = chance.choices(list(KINDS), list(KINDS.values()), k=size)
         if size < 100 and chance.random() < 0.7:
@@ -143,6 +189,15 @@ def _kind_tasks(stock: Stock) -> Iterator[Task]:
         slow_share = 3 if size <= 50 else 0
         [encoder] = chance.choices(["en", "untaught", "transformer"], [80, 17, slow_share])
         yield Task(f"kinds {kinds[0].__name__}" if size == 1 else "kinds", task, encoder)
+
+
+def _hardest_tasks(stock: Stock) -> Iterator[Task]:
+    chance = stock.chance
+    for size in [1, 1, 1, 3, 8] * 50:
+        for kind in HARDEST:
+            others = chance.choices(list(KINDS), k=size - 1)
+            cases = [kind(stock), *(other(stock) for other in others)]
+            yield Task("hardest", of_cases(cases, chance, asked=1))
 
 
 def _taught_tasks(stock: Stock) -> Iterator[Task]:
@@ -200,9 +255,9 @@ def _real_groups(stock: Stock) -> Iterator[Task]:
     organisations = [list(filter(is_latin, thing)) for thing in material.organisations]
     plans = [
         ("organisations", organisations, 4),
-        ("diseases", material.diseases, 10),
+        ("diseases", material.diseases, 14),
         ("synsets", material.synsets, 2),
-        ("occupations", [titles[:12] for titles in material.occupations], 1),
+        ("occupations", [titles[:12] for titles in material.occupations], 3),
     ]
     for source, things, lists in plans:
         several = [thing for thing in things if len(thing) > 1 and is_held_out(thing)]
@@ -210,6 +265,10 @@ def _real_groups(stock: Stock) -> Iterator[Task]:
             chosen = chance.sample(several, min(size, len(several)))
             chosen += chance.sample(things, chance.choice([0, size]))
             names = [(name, {thing[0]}) for thing in chosen for name in thing]
+            if source in ("diseases", "occupations") and chance.random() < 0.5:
+                names = [
+                    (form, ids) for name, ids in names for form in listings.as_indexed(stock, name)
+                ]
             yield replace(_to_group(source, names, chance), has_whole_lexicon=False)
 
 
@@ -227,8 +286,8 @@ def _kind_groups(stock: Stock) -> Iterator[Task]:
             if len(case.name) > 8:
                 same += [stock.with_a_slip(case.name) for _ in range(chance.randint(0, most_slips))]
             names += [(text, {case.name}) for text in [case.name, *same]]
-            different = chance.sample(case.different, min(len(case.different), 1))
-            names += [(text, {text}) for text in different]
+            different = hard_negatives(case)
+            names += [(text, {text}) for text in chance.sample(different, min(len(different), 1))]
         yield _to_group("kinds", names, chance)
 
 
@@ -273,8 +332,11 @@ def _shortened(task: LookUp, chance: random.Random) -> LookUp:
 TO_MATCH: dict[str, Family] = {
     "wikipedia": _wikipedia_tasks,
     "lexicons": _lexicon_tasks,
+    "thesauri": _thesaurus_tasks,
+    "occupations": _occupation_tasks,
     "listings": _listing_tasks,
     "kinds": _kind_tasks,
+    "hardest": _hardest_tasks,
     "taught": _taught_tasks,
     "translations": _translation_tasks,
 }

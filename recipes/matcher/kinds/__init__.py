@@ -5,7 +5,7 @@ A kind is a function from a `Stock` to one random `Case`.
 
 from collections.abc import Callable
 
-from . import companies, numbers, people, phrases, places
+from . import companies, near_misses, numbers, people, phrases, places
 from .stock import Case, Stock
 
 Kind = Callable[[Stock], Case]
@@ -26,6 +26,7 @@ KINDS: dict[Kind, float] = {
     numbers.sign: 1,
     phrases.inflection: 2.5,
     phrases.slip: 3,
+    phrases.other_spelling: 1,
     phrases.synonym: 3,
     phrases.qualifier: 1.5,
     phrases.order: 2,
@@ -34,3 +35,14 @@ KINDS: dict[Kind, float] = {
     phrases.shortening: 0.7,
     phrases.long_text: 0.5,
 }
+
+# The kinds whose hard negatives the scorer is slowest to learn get more cases.
+HARDEST: list[Kind] = [
+    near_misses.neighbouring_countries,
+    near_misses.opposed_words,
+    near_misses.product_tier,
+    companies.institution,
+    phrases.order,
+    phrases.order,
+    phrases.other_spelling,
+]

@@ -45,6 +45,8 @@ def legal_form(stock: Stock) -> Case:
         styled(f"{core} {stock.word('Group Holdings Group Holding SE AS .com')}"),
         styled(core.replace(" ", "", 1)),
     ]
+    if len(words[0]) > 7:
+        same.append(styled(replaced(words, 0, stock.mistyped(stock.mistyped(words[0])))))
     if stock.happens(0.25):
         same.append(f"{core} {stock.pick(_forms(stock))}")  # people do get the form wrong
 

@@ -31,7 +31,14 @@ def person(stock: Stock) -> Case:
         replaced(words, 0, f"{given[0]}."),
         f"{stock.word(word_lists.TITLES).title()} {name}",
         name.replace(" ", "", 1),
+        stock.with_a_slip(name.replace(" ", "", 1)),
     ]
+    if len(surname) > 7:
+        same.append(replaced(words, len(words) - 1, stock.mistyped(stock.mistyped(surname))))
+    if len(words) > 3:
+        same += [" ".join(words[1:]), " ".join(words[:-1])]
+    if stock.happens(0.03):
+        return Case(f"{name} Jr.", [f"{name}, Junior"], [f"{name} Sr.", f"{name} III"])
     nicknames = stock.nicknames_of.get(given.lower(), [])
     for nickname in stock.chance.sample(nicknames, min(len(nicknames), 3)):
         same.append(replaced(words, 0, nickname.title()))

@@ -54,6 +54,16 @@ def slip(stock: Stock) -> Case:
     return Case(name, same, different)
 
 
+def other_spelling(stock: Stock) -> Case:
+    """Two words that a dictionary gives as spellings of one."""
+    name, *others = stock.chance.choice(stock.word_spellings)
+    pattern = stock.pick(["{}", "{}", f"{{}} {stock.pick(stock.nouns)}"])
+    different = [
+        pattern.format(word) for word in _real_neighbours(stock, name) if word not in others
+    ]
+    return Case(pattern.format(name), [pattern.format(other) for other in others], different)
+
+
 def synonym(stock: Stock) -> Case:
     """A dictionary's synonym, alone or within a phrase, against another thing of its kind."""
     thing = stock.chance.choice(stock.synonyms)

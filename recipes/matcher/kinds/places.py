@@ -32,6 +32,10 @@ def country(stock: Stock) -> Case:
         f"{stock.word('North South New Western')} {name}",
         f"{name} {stock.pick(stock.nouns)}",
     ]
+    starts = {word[:4] for word in name.split() if len(word) > 3}
+    for alike in (thing[0] for thing in countries):
+        if starts & {word[:4] for word in alike.split()} and stock.happens(0.5):
+            different.append(alike)
     if stock.happens(0.25):
         return Case(pattern.format(name), [name], [pattern.format(other[0])])
     return Case(name, same, different)

@@ -16,6 +16,7 @@ from ..lexicon import ADDRESS_WORDS, LEAST_SPELLINGS, legal_forms
 from ..material import Material
 
 PLAIN_NAME = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){0,3}")
+WELL_KNOWN = 12  # spellings of a name, in all scripts
 VOWELS = "aeiouy"
 
 
@@ -54,6 +55,7 @@ class Stock:
         synsets = material.dictionaries.synsets.values()
         noun_sets = [synset for synset in synsets if synset.category.startswith("noun")]
         nouns = _plain(member for synset in noun_sets for member in synset.members)
+        self.all_nouns = set(nouns)
         self.nouns = [noun for noun in nouns if self.is_common(noun) and " " not in noun]
         self.compounds = [noun for noun in nouns if self.is_common(noun) and noun.count(" ") == 1]
         shop = material.table("shopify-taxonomy", lang="en")
@@ -83,6 +85,8 @@ class Stock:
             [name for name in thing if self.is_common(name) and senses[name] <= 5]
             for thing in material.synsets
         )
+        spellings = material.variants("alternative spelling", "alternative form")
+        self.word_spellings = [thing for thing in spellings if all(map(self.is_common, thing))]
         self.synonyms = [thing for thing in things if len(thing) > 1]
 
     def _stock_people(self) -> None:
@@ -95,6 +99,11 @@ class Stock:
         names = (name for thing in material.spellings_of_names for name in thing)
         self.any_names = sorted({name for name in names if name.isalpha() and len(name) > 2})
         self.latin_names = list(filter(is_latin, self.any_names))
+        # Names such as John, Smith and Brown are words as well.
+        well_known = (thing for thing in material.spellings_of_names if len(thing) >= WELL_KNOWN)
+        self.wordlike_names = sorted(
+            {name for thing in well_known for name in thing} & self.ordinary
+        )
         self.common_names = [name for name in self.latin_names if name in self.frequencies]
 
     def happens(self, chance: float) -> bool:
@@ -116,6 +125,8 @@ class Stock:
         )
 
     def surname(self) -> str:
+        if self.happens(0.2):
+            return self.pick(self.wordlike_names).title()
         return self.pick(self.common_names, self.common_names, self.latin_names).title()
 
     def is_common(self, phrase: str) -> bool:
@@ -161,6 +172,18 @@ class Stock:
 def is_same_form(first: str, second: str) -> bool:
     """Whether the matcher takes them for one name without asking its scorer."""
     return form_of(split(first)) == form_of(split(second))
+
+
+def hard_negatives(case: Case) -> list[str]:
+    """Those of its other names that did not by chance come out as its own."""
+
+    def main_words(text: str) -> list[str]:
+        return [word for word in form_of(split(text)).split() if word not in ("the", "and")]
+
+    own = ([], main_words(case.name))
+    return [
+        text for text in case.different if main_words(text) not in own and text not in case.same
+    ]
 
 
 def replaced(words: list[str], place: int, word: str) -> str:
