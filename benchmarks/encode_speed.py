@@ -133,7 +133,7 @@ def main() -> None:
             model = f"{folder}/default"
             cache.trained(EcoWord2Vec, "full", vector_size=300).wv.export(model)
         print_table(
-            "Microseconds a name, on one thread",
+            "CPU microseconds a name on one thread, and wall time on all cores",
             ["list", "first call", "model2vec's", "times as fast", "second call", "all cores"],
             (
                 [title, *compare(model, names, arguments.repeats)]
