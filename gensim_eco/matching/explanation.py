@@ -37,6 +37,7 @@ _KIND_OF_WORD = {
     Role.LETTER: "letter",
 }
 _NEAR_IN_MEANING = 0.65  # a strength that different things of one kind seldom reach
+_LITTLE_SHARED = 0.4  # of a query. With less, only the vectors can explain a high score
 _MOST_IN_A_REASON = 6  # pairs
 
 
@@ -161,7 +162,7 @@ def remarks_on(evidence: Evidence, pair: int) -> list[str]:
         remarks.append("another order, with another main word")
     elif evidence.feature("turns")[pair]:
         remarks.append("another order")
-    shares_little = evidence.feature("query.kept")[pair] < _NEAR_IN_MEANING
+    shares_little = evidence.feature("query.kept")[pair] < _LITTLE_SHARED
     if shares_little and evidence.feature("vectors")[pair] > _NEAR_IN_MEANING:
         remarks.append("the model finds them near in meaning")
     return remarks

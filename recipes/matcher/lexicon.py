@@ -166,11 +166,14 @@ def _irregular_singulars(material: Material) -> dict[str, str]:
     singulars = {}
     for word in filter(str.isalpha, material.frequencies):
         lemmas = lemminflect.getAllLemmas(word).get("NOUN", ())
-        if word in lemmas:
-            if "NOUN" not in lemminflect.getAllLemmas(regular_singular(word)):
-                singulars[word] = word
-        elif lemmas and regular_singular(word) not in lemmas:
+        if regular_singular(word) in lemmas:
+            continue
+        if word.endswith("s") and word[:-1] in lemmas:
+            singulars[word] = word[:-1]
+        elif lemmas and word not in lemmas:
             singulars[word] = lemmas[0]
+        elif lemmas and "NOUN" not in lemminflect.getAllLemmas(regular_singular(word)):
+            singulars[word] = word
         elif not lemmas and word.endswith("es"):
             # Rarer words, such as "smoothies", take the commoner of their two possible singulars.
             options = [regular_singular(word), word[:-1]]

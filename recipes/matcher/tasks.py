@@ -13,7 +13,7 @@ from gensim_eco.evaluation.jobs import Entry, LookUp
 
 from ..data import is_latin
 from . import listings
-from .kinds import HARDEST, KINDS
+from .kinds import HARDEST, KINDS, companies
 from .kinds.stock import Case, Stock, hard_negatives, is_same_form
 from .lexicon import is_held_out
 from .material import Thing
@@ -291,6 +291,19 @@ def _kind_groups(stock: Stock) -> Iterator[Task]:
         yield _to_group("kinds", names, chance)
 
 
+def _hardest_groups(stock: Stock) -> Iterator[Task]:
+    """Lists of things that look alike, where few names have a duplicate."""
+    chance = stock.chance
+    for size in [2, 5, 10, 30, 100] * 4:
+        for kind in [*HARDEST, companies.institution]:
+            names = []
+            for case in (kind(stock) for _ in range(size)):
+                names.append((case.name, {case.name}))
+                names += [(text, {case.name}) for text in case.same[:1] if chance.random() < 0.3]
+                names += [(text, {text}) for text in hard_negatives(case)[:1]]
+            yield _to_group("hardest", names, chance)
+
+
 def _to_group(source: str, names: list[Entry], chance: random.Random) -> Task:
     [encoder] = chance.choices(["en", "untaught"], [4, 1])
     return Task(source, LookUp(names, []), encoder, is_to_group=True)
@@ -340,4 +353,8 @@ TO_MATCH: dict[str, Family] = {
     "taught": _taught_tasks,
     "translations": _translation_tasks,
 }
-TO_GROUP: dict[str, Family] = {"real-groups": _real_groups, "kind-groups": _kind_groups}
+TO_GROUP: dict[str, Family] = {
+    "real-groups": _real_groups,
+    "kind-groups": _kind_groups,
+    "hardest-groups": _hardest_groups,
+}
