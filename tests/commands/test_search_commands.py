@@ -49,9 +49,10 @@ def test_similar_names_unknown_words(run, trained):
     assert (status, out) == (1, "") and "no vector" in err and "'okapi'" in err
 
 
-def test_the_bundled_model_answers_with_words(run):
+def test_the_bundled_model_answers_with_words_and_terms(run):
     matches = json.loads(run("similar", "en", "killer shark", "--json").out)["matches"]
-    assert [match["kind"] for match in matches] == ["word"] * 10
+    assert len(matches) == 10
+    assert {match["kind"] for match in matches} == {"word", "term"}
     assert json.loads(run("info", "en", "--json").out)["words"] == len(load_vectors("en"))
 
 
