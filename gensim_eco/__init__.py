@@ -12,6 +12,7 @@ from .matching import matcher
 from .matching.entries import NameMatch
 from .matching.matcher import EcoMatcher
 from .model import EcoWord2Vec
+from .records.frames import dedupe_table, match_tables
 from .teaching.distilling import distill
 from .text_rules import TextRules
 from .training import finishing, lifecycle
@@ -31,8 +32,10 @@ __all__ = [
     "NameMatch",
     "PhraseIndex",
     "TextRules",
+    "dedupe_table",
     "distill",
     "load_vectors",
+    "match_tables",
 ]
 
 # Older pickles name these modules, and pickle imports them before any migration can run.

@@ -40,6 +40,7 @@ def public_methods():
 
 
 METHODS = dict(public_methods())
+WITH_EXAMPLES |= {name: PUBLIC[name] for name in ("dedupe_table", "match_tables")}
 WITH_EXAMPLES |= {name: PUBLIC[name] for name in ("benchmark_pairs", "check_held_out", "evaluate")}
 # pipeline/test_examples_in_docstrings.py runs those of spacy_eco's methods.
 WITH_EXAMPLES |= {

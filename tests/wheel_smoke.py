@@ -31,7 +31,7 @@ train texts model --epochs 2 --approximate
 similar model "killer shark"
 info model --verify
 match names.csv names.csv --on name -o matched.xlsx
-dedupe matched.xlsx --on name -o grouped.parquet
+dedupe matched.xlsx --on name --on id --explain -o grouped.parquet
 encode model grouped.parquet --on name -o vectors.npy
 index model names.csv --list --on name -o names
 evaluate model pairs.tsv
@@ -59,6 +59,14 @@ assert wv.coverage("The killer shark") == 1
 index = gensim_eco.PhraseIndex.load("model/index", wv)
 assert index.approximate and index.most_similar("killer sharks", 1)[0][0] == "killer shark"
 assert gensim_eco.EcoVectorizer().fit_transform(["shark"]).any()
+
+import dask.dataframe, pyarrow
+table = pyarrow.table({"name": ["Acme Ltd", "Globex", "ACME Ltd."], "zip": [501, 7, 501]})
+assert gensim_eco.dedupe_table(table, ["name", "zip"])["group"].to_pylist() == [0, 1, 0]
+matched = gensim_eco.match_tables(table, table[:1], ["name", "zip"], one_to_one=True)
+assert matched["match_zip"].null_count == 2
+lazy = dask.dataframe.from_pandas(table.to_pandas(), npartitions=2)
+assert gensim_eco.match_tables(lazy, table, ["name", "zip"])["match"].count().compute() == 3
 
 from distributed import Client
 with Client(processes=False, dashboard_address=None) as client:

@@ -61,6 +61,11 @@ class ParquetTable(Table):
         pieces_of_columns = zip(*map(self._columns, batches), strict=True)
         return Block([_joined(pieces) for pieces in pieces_of_columns], len(self))
 
+    def column(self, place: int) -> Column:
+        batches = self._parquet.batches(ROWS_IN_BLOCK)
+        pieces = [self._columns(batch)[place] for batch in batches]
+        return _joined(tuple(pieces)) if pieces else self.whole().columns[place]
+
     def numbered_cells(self, place: int) -> Iterator[tuple[int, Any]]:
         return enumerate(_cells_of_column(self._parquet, place), 1)
 

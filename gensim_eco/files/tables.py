@@ -148,6 +148,10 @@ class Table(ABC):
     def unify_types(self) -> None:  # noqa: B027 (only a folder of Parquet files has work to do)
         """From now on, give every block the `types`, as writing Parquet needs. Or refuse to."""
 
+    def column(self, place: int) -> Column:
+        """One whole column, which is held in memory."""
+        return CellColumn([cell for _, cell in self.numbered_cells(place)])
+
     def texts(self, place: int) -> Iterator[str]:
         """One column as names to work on."""
         return (name_in(cell) for _, cell in self.numbered_cells(place))
@@ -183,6 +187,8 @@ class Table(ABC):
 
 def name_in(cell: Any) -> str:
     """The name that a cell holds, which is empty for a missing value or a spreadsheet's error."""
+    if type(cell) is str and not cell.startswith("#"):
+        return cell  # as nearly all are, and a long table has millions
     text = as_phrase(cell)
     return "" if _ERROR_CODE.fullmatch(text) else text
 

@@ -94,7 +94,7 @@ class ExtendedTable:
 
     def _header(self) -> list[Any]:
         taken = [as_text(name) for name in self.table.names]
-        return self.table.names + _free_names([column.name for column in self.added], taken)
+        return self.table.names + free_names([column.name for column in self.added], taken)
 
     def _types(self) -> list[ColumnType]:
         types = list(self.table.types)
@@ -119,7 +119,7 @@ class ExtendedTable:
         names = [as_text(name) for name in self._header()]
         for place, name in enumerate(names):
             if name in names[:place]:
-                names[place] = _free_names([name], names)[0]
+                names[place] = free_names([name], names)[0]
         return names
 
     def _records(self) -> Iterator[str]:
@@ -129,7 +129,7 @@ class ExtendedTable:
                 yield as_json(dict(zip(keys, cells or [None] * len(keys), strict=True)))
 
 
-def _free_names(wanted: list[str], taken: list[str]) -> list[str]:
+def free_names(wanted: list[str], taken: list[str]) -> list[str]:
     """The names, numbered where they are in use. Spreadsheets and SQL ignore their case."""
     used = {name.strip().casefold() for name in taken}
     names = []

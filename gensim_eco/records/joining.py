@@ -1,0 +1,172 @@
+"""The job of matching: each left row with its best right rows, and the columns that this adds."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..encoder import Encoder
+from ..matching.matcher import MOST_MATCHES
+from . import explaining
+from .assignment import best_assignment
+from .by_fields import ByFields
+from .by_name import ByName
+from .ledger import Verdicts
+from .output import Computed, Copied, Output, OutputColumn
+from .records import Pair, Pairs, Progress, Records
+from .search import Search
+from .settings import Settings
+from .sides import Side
+
+_ROWS_AT_ONCE = 16_384
+_FIRST_CHOICES = 8  # of each row in an assignment; one that loses them all gets more
+
+
+class MatchLayout(NamedTuple):
+    """What the output depends on, besides the settings."""
+
+    titles: list[str]  # of the left table's compared columns
+    name_place: int  # of the first compared column of the right table
+    other_titles: dict[int, str]  # of its other columns, by their places
+
+    @classmethod
+    def of(cls, left: Side, right: Side) -> "MatchLayout":
+        """That of two tables."""
+        places = [place for place in range(len(right.names)) if place != right.on[0]]
+        return cls(left.titles, right.on[0], {place: right.title(place) for place in places})
+
+    def columns(self, settings: Settings) -> list[OutputColumn]:
+        """The columns that are added to the left table."""
+        columns: list[OutputColumn] = [Copied("match", self.name_place), Computed("score", float)]
+        if settings.topn > 1:
+            columns.append(Computed("rank", int))
+        columns += [Copied(f"match_{title}", place) for place, title in self.other_titles.items()]
+        if settings.explain:
+            columns += explaining.columns(self.titles, self.name_place)
+        return columns
+
+
+class Joiner:
+    """The right table, ready for left rows. `sample` has some of those, to learn from."""
+
+    def __init__(
+        self,
+        right: Records,
+        sample: Records,
+        layout: MatchLayout,
+        encoder: Encoder,
+        settings: Settings,
+    ) -> None:
+        self.settings = settings
+        self._layout = layout
+        self._right_size = len(right)
+        self.search: Search
+        if len(right.columns) == 1:
+            self.search = ByName(right, encoder, settings.cores)
+        else:
+            self.search = ByFields(right, sample, layout.titles, encoder, settings.cores)
+
+    def join(
+        self,
+        left: Records,
+        verdicts: Verdicts | None = None,
+        progress: Progress = lambda share: None,
+    ) -> Output:
+        """Each left row once for each of its matches, or once with empty cells if it has none."""
+        verdicts = verdicts or Verdicts()
+        confirmed = Pairs.of([(*pair, 1.0) for pair in sorted(verdicts.confirmed)])
+        if self.settings.one_to_one:
+            found = self._assigned(left, verdicts, confirmed, progress)
+        else:
+            rows = np.setdiff1d(np.arange(len(left)), list(verdicts.unmatched))
+            topn = self.settings.topn
+            found = self._find(
+                left, rows, topn, self.settings.threshold, verdicts.rejected, progress
+            )
+            found = found.take(~found.are_among(verdicts.confirmed))
+        matches = Pairs.joined([confirmed, found]).by_left()
+        matches = matches.take(matches.ranks() < self.settings.topn)
+
+        unmatched = np.setdiff1d(np.arange(len(left)), matches.lefts)
+        gaps = Pairs(unmatched, np.full(len(unmatched), -1), np.full(len(unmatched), np.nan))
+        lines = Pairs.joined([matches, gaps]).by_left()
+        is_gap = lines.rights < 0
+
+        cells: list[Sequence[Any] | np.ndarray] = [lines.rights, lines.scores]
+        if self.settings.topn > 1:
+            cells.append(np.where(is_gap, -1, lines.ranks() + 1))
+        cells += [lines.rights] * len(self._layout.other_titles)
+        if self.settings.explain:
+            cells += self._explanations(left, lines, verdicts)
+        return Output.of(lines.lefts, self._layout.columns(self.settings), cells)
+
+    def find(self, left: Records, wanted: int, threshold: float) -> Pairs:
+        """The search's answers, with the scores that `join` would give them."""
+        return self._find(left, np.arange(len(left)), wanted, threshold, set())
+
+    def _find(
+        self,
+        left: Records,
+        rows: np.ndarray,
+        wanted: int,
+        threshold: float,
+        rejected: set[Pair],
+        progress: Progress = lambda share: None,
+    ) -> Pairs:
+        """The search's answers for these rows, which are in order."""
+        if left.parts is not None:
+            # A part's rows come together, so that it is prepared once.
+            parts = left.parts
+            rows = np.array(sorted(rows.tolist(), key=parts.__getitem__), np.int64)
+        with_rivals = not self.settings.one_to_one
+        pieces = []
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            place_of_row = {row: place for place, row in enumerate(some.tolist())}
+            refused = [(place_of_row[row], right) for row, right in rejected if row in place_of_row]
+            found = self.search.find(left.take(some), wanted, threshold, refused, with_rivals)
+            pieces.append(found._replace(lefts=some[found.lefts]))
+            progress((start + len(some)) / len(rows))
+        return Pairs.joined(pieces).by_left()
+
+    def _assigned(
+        self, left: Records, verdicts: Verdicts, confirmed: Pairs, progress: Progress
+    ) -> Pairs:
+        """The best assignment of the rows that no label has settled."""
+        threshold = self.settings.threshold
+        rows = np.setdiff1d(np.arange(len(left)), [*verdicts.unmatched, *confirmed.lefts])
+        wanted = _FIRST_CHOICES
+        choices = self._find(left, rows, wanted, threshold, verdicts.rejected, progress)
+        while True:
+            free = choices.take(~np.isin(choices.rights, confirmed.rights))
+            assigned = best_assignment(free, threshold)
+            may_have_more = choices.lefts[choices.ranks() == wanted - 1]
+            losers = np.setdiff1d(may_have_more, assigned.lefts)
+            is_all_taken = len(assigned.lefts) + len(confirmed.lefts) == self._right_size
+            if not len(losers) or is_all_taken or wanted == MOST_MATCHES:
+                return assigned
+            wanted = min(wanted * _FIRST_CHOICES, MOST_MATCHES)
+            more = self._find(left, losers, wanted, threshold, verdicts.rejected)
+            others = choices.take(~np.isin(choices.lefts, losers))
+            choices = Pairs.joined([others, more]).by_left()
+
+    def _explanations(self, left: Records, lines: Pairs, verdicts: Verdicts) -> list[Any]:
+        """The cells of `explaining.columns`. A row without a match is set beside its runner-up."""
+        rows = np.arange(len(left))
+        near = self._find(
+            left, rows, min(self.settings.topn + 1, MOST_MATCHES), 0, verdicts.rejected
+        )
+        near = near.take(~near.are_among(zip(lines.lefts, lines.rights, strict=True)))
+        runners_up = explaining.best_of_each(near, len(left)).take(lines.lefts)
+
+        is_gap = lines.rights < 0
+        notes = np.full(len(is_gap), "", object)
+        notes[is_gap] = "no row is near"
+        notes[is_gap & (runners_up.rights >= 0)] = "the runner-up scores too low"
+        notes[is_gap & (runners_up.scores >= self.settings.threshold)] = "the runner-up is taken"
+        notes[np.isin(lines.lefts, list(verdicts.unmatched))] = "labelled as having no match"
+        notes[lines.are_among(verdicts.confirmed)] = "labelled as a match"
+        compared = np.where(is_gap, runners_up.rights, lines.rights)
+        return explaining.cells(
+            self.search, left, lines.lefts, compared, notes.tolist(), runners_up
+        )
