@@ -1,17 +1,18 @@
-"""The work of `match` and `dedupe`: names from a table to the matcher, and its answers back.
+"""The files of `match` and `dedupe`: from tables to the jobs of `gensim_eco.records`, and back.
 
-Only the column of names becomes text. The others pass through in blocks, as `files.tables` says.
+Only the compared columns become text. The others pass through in blocks, as `files.tables` says.
 """
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gensim_eco import EcoMatcher
-from gensim_eco.files.cells import as_text
+import numpy as np
+
 from gensim_eco.files.formats import TABLE_SUFFIXES, check_installed, named_format
 from gensim_eco.files.opening import open_table
 from gensim_eco.files.rows import RowOptions
@@ -26,7 +27,12 @@ from gensim_eco.files.tables import (
 )
 from gensim_eco.files.text import Undecodable
 from gensim_eco.files.writing import Added, ExtendedTable
-from gensim_eco.matching.entries import LONGEST, NameMatch
+from gensim_eco.records.jobs import DedupeJob, MatchJob
+from gensim_eco.records.joining import Joiner
+from gensim_eco.records.output import Copied, OutputColumn, with_gaps
+from gensim_eco.records.output import Output as Result
+from gensim_eco.records.settings import Settings
+from gensim_eco.records.sides import Side, check_as_many, places_of
 from gensim_eco.store.atomic import replacing
 
 from .loading import load_model
@@ -39,20 +45,25 @@ Output = Path | Callable[[str], object]  # a file, or what takes each line
 
 
 class Source(NamedTuple):
-    """A user's table. An error advises `encoding_argument` if the file can't be decoded."""
+    """A user's table. An error advises `encoding_argument` if the file can't be decoded.
+
+    `options` has the first column to compare, by which the header is found, and `more_on` the rest.
+    """
 
     path: Path
     options: RowOptions
+    more_on: Sequence[str] = ()
+    within: Sequence[str] = ()
     encoding_argument: str = "encoding"
 
 
 def match_files(
     left: Source,
     right: Source,
+    labels: Sequence[Path],
     output: Output,
     model: str,
-    topn: int,
-    threshold: float,
+    settings: Settings,
     force: bool,
     shared_encoding: str | None = None,
 ) -> Counter[str]:
@@ -60,147 +71,162 @@ def match_files(
 
     `shared_encoding` is an encoding that the user gave without saying for which file.
     """
-    if left.path == right.path == STDIN:
-        raise ValueError("Only one of the two files can be stdin. Save the other first.")
+    _check_stdin(left.path, right.path, *labels)
+    check_as_many([None, *left.more_on], [None, *right.more_on], "on")
+    check_as_many(left.within, right.within, "within")
     counts = Counter[str]()
     with (
-        _writer(output, force, left.path, right.path) as write,
+        _writer(output, force, left.path, right.path, *labels) as write,
         _opened(left, output) as queries,
         _opened(right, output) as names,
     ):
+        left_side = _side(queries, left)
+        right_side = _side(names, right)
         check_column_is_used((queries, left.options), (names, right.options))
         if shared_encoding:
             _warn_of_shared_encoding(queries, names, shared_encoding)
-        lookup = _Lookup(names, is_ranked=topn > 1)
+        with _reviews(labels, left_side, left) as reviews:
+            job = MatchJob(left_side, right_side, reviews, settings)
         encoder = load_model(model)
-        logger.info("Looking for %s among %s.", _described(queries), _described(names))
-        matcher = EcoMatcher(lookup.names, encoder)
+        logger.info("Looking for %s among %s.", _described(left_side), _described(right_side))
+
+        if job.can_stream:
+            pieces = _streamed(left_side, job.joiner(encoder))
+        else:
+            with fraction_bar("Matching") as move:
+                pieces = _in_blocks(queries, job.run(encoder, move))
+        searched = names.whole().columns
 
         def matched_blocks() -> Iterator[Block]:
-            with count_bar("Matching", "rows", total=len(queries)) as bar:
-                # Each row of a block may come out `topn` times.
-                for block in queries.blocks(max(ROWS_IN_BLOCK // topn, 1)):
-                    found = []
-                    for matches in matcher.iter_match(block.texts(queries.place), topn, threshold):
-                        found.append(matches)
-                        bar.update()
-                    counts.update(_outcomes(block, found))
-                    yield lookup.joined(block, found)
+            for block, result in pieces:
+                counts.update(_outcomes(block, result))
+                yield _extended(block, result, searched)
 
-        write(ExtendedTable(queries, lookup.added(), matched_blocks()))
+        write(ExtendedTable(queries, _added(job.layout.columns(settings), names), matched_blocks()))
     return counts
 
 
 def dedupe_file(
-    source: Source, output: Output, model: str, threshold: float, force: bool
+    source: Source,
+    labels: Sequence[Path],
+    output: Output,
+    model: str,
+    settings: Settings,
+    force: bool,
 ) -> list[int]:
     """Write the rows with their groups, and give each group's size. Blank rows are in none."""
-    with _writer(output, force, source.path) as write, _opened(source, output) as table:
+    _check_stdin(source.path, *labels)
+    with _writer(output, force, source.path, *labels) as write, _opened(source, output) as table:
+        side = _side(table, source)
         check_column_is_used((table, source.options))
+        with _reviews(labels, side, source) as reviews:
+            job = DedupeJob(side, reviews, settings)
         encoder = load_model(model)
-        logger.info("Grouping %s.", _described(table))
+        logger.info("Grouping %s.", _described(side))
 
-        names = []
-        blank_rows = 0
+        blank_rows: list[int] = []
+        empty_lines = 0
+        start = 0
         for block in table.blocks():
-            blank = block.blank_rows()
-            texts = block.texts(table.place)
-            names += [text for row, text in enumerate(texts) if row not in blank]
-            blank_rows += len(blank - block.empty_lines)
-        matcher = EcoMatcher(names, encoder)
+            blank_rows += [start + row for row in block.blank_rows()]
+            empty_lines += len(block.empty_lines)
+            start += len(block)
         with fraction_bar("Grouping") as move:
-            groups = matcher.groups(threshold, move)
+            result = job.run(encoder, move, blank_rows)
 
-        sizes = Counter(groups)
-        added = [Added("group", int), Added("group_size", int)]
-        write(ExtendedTable(table, added, _grouped_blocks(table, iter(groups), sizes)))
-    if blank_rows:
-        logger.info("%d blank rows are in no group.", blank_rows)
-    return list(sizes.values())
-
-
-class _Lookup:
-    """The right table of `match`, held in memory, and the columns that it adds to the left."""
-
-    def __init__(self, table: Table, is_ranked: bool) -> None:
-        self._table = table
-        self._is_ranked = is_ranked
-        self._whole = table.whole()
-        self._other_places = [place for place in range(len(table.names)) if place != table.place]
-
-        texts = self._whole.texts(table.place)
-        # The matcher gets only the names that are there, so its ids count those.
-        self._row_of_id = [row for row, text in enumerate(texts) if text.strip()]
-        self.names = [texts[row] for row in self._row_of_id]
-        if not self.names:
-            raise ValueError(f"{table.source} has no names to match with. Choose another column.")
-
-    def added(self) -> list[Added]:
-        """The columns that `joined` adds."""
-        table = self._table
-        added = [Added("match", table.types[table.place]), Added("score", float)]
-        if self._is_ranked:
-            added.append(Added("rank", int))
-        for place in self._other_places:
-            name = as_text(table.names[place]).strip() or place + 1
-            added.append(Added(f"match_{name}", table.types[place]))
-        return added
-
-    def joined(self, block: Block, found: list[list[NameMatch]]) -> Block:
-        """Each left row once for each of its matches, or once with empty cells if it has none."""
-        left_rows = []
-        right_rows: list[int | None] = []
-        scores: list[float | None] = []
-        ranks: list[int | None] = []
-        for row, matches in enumerate(found):
-            if not matches:
-                left_rows.append(row)
-                right_rows.append(None)
-                scores.append(None)
-                ranks.append(None)
-            for rank, match in enumerate(matches, 1):
-                left_rows.append(row)
-                right_rows.append(self._row_of_id[match.id])
-                scores.append(match.score)
-                ranks.append(rank)
-
-        right = [column.take(right_rows) for column in self._whole.columns]
-        added: list[Column] = [right[self._table.place], CellColumn(scores)]
-        if self._is_ranked:
-            added.append(CellColumn(ranks))
-        added += [right[place] for place in self._other_places]
-        return block.take(left_rows).with_columns(added)
+        # Only the first compared column is copied.
+        names = {table.place: table.column(table.place)}
+        blocks = (_extended(block, piece, names) for block, piece in _in_blocks(table, result))
+        write(ExtendedTable(table, _added(result.columns, table), blocks))
+    if len(blank_rows) > empty_lines:
+        logger.info("%d blank rows are in no group.", len(blank_rows) - empty_lines)
+    is_representative = result.cells_of("representative_row") == result.rows
+    return result.cells_of("group_size")[is_representative].tolist()
 
 
-def _outcomes(block: Block, found: list[list[NameMatch]]) -> Iterator[str]:
-    blank = block.blank_rows()
-    for row, matches in enumerate(found):
-        if matches:
-            yield "matched"
-        elif row in blank:
-            yield "blank"
-        else:
-            yield "unmatched"
+def _streamed(side: Side, joiner: Joiner) -> Iterator[tuple[Block, Result]]:
+    """Each block with its matches, which are found when they are asked for."""
+    with count_bar("Matching", "rows", total=len(side.table)) as bar:
+        # Each row of a block may come out `topn` times.
+        for block in side.table.blocks(max(ROWS_IN_BLOCK // joiner.settings.topn, 1)):
+            yield block, joiner.join(side.records_in(block))
+            bar.update(len(block))
 
 
-def _grouped_blocks(table: Table, groups: Iterator[int], sizes: Counter[int]) -> Iterator[Block]:
-    """The table's blocks with two more columns. `groups` has one for each row that is not blank."""
+def _in_blocks(table: Table, result: Result) -> Iterator[tuple[Block, Result]]:
+    """Each block with its piece of a result for the whole table."""
+    start = 0
     for block in table.blocks():
-        blank = block.blank_rows()
-        group_cells = [None if row in blank else next(groups) for row in range(len(block))]
-        size_cells = [None if group is None else sizes[group] for group in group_cells]
-        yield block.with_columns([CellColumn(group_cells), CellColumn(size_cells)])
+        piece = result.take(slice(*np.searchsorted(result.rows, [start, start + len(block)])))
+        yield block, piece._replace(rows=piece.rows - start)
+        start += len(block)
+
+
+def _extended(
+    block: Block, result: Result, searched: Sequence[Column] | dict[int, Column]
+) -> Block:
+    """The block's rows that come out, with the added columns."""
+    added: list[Column] = []
+    for column, cells in zip(result.columns, result.cells, strict=True):
+        if isinstance(column, Copied):
+            added.append(searched[column.place].take(with_gaps(cells)))
+        else:
+            added.append(CellColumn(with_gaps(cells)))
+    return block.take(result.rows.tolist()).with_columns(added)
+
+
+def _added(columns: list[OutputColumn], searched: Table) -> list[Added]:
+    added = []
+    for column in columns:
+        kind = searched.types[column.place] if isinstance(column, Copied) else column.type
+        added.append(Added(column.name, kind))
+    return added
+
+
+def _outcomes(block: Block, result: Result) -> dict[str, int]:
+    matched = set(result.rows[result.cells_of("match") >= 0].tolist())
+    blank = block.blank_rows() - matched
+    unmatched = len(block) - len(matched) - len(blank)
+    return {"matched": len(matched), "unmatched": unmatched, "blank": len(blank)}
+
+
+def _side(table: Table, source: Source) -> Side:
+    on_argument = source.options.argument
+    on = [table.place, *places_of(table, source.more_on, on_argument)]
+    within = places_of(table, source.within, on_argument.replace("on", "within"))
+    return Side.checked(table, on, within)
+
+
+@contextmanager
+def _reviews(paths: Sequence[Path], side: Side, source: Source) -> Iterator[list[Table]]:
+    """The files of labels. They are our own output, so their header names the compared column."""
+    options = RowOptions(side.names[side.on[0]], argument="on")
+    with ExitStack() as stack:
+        tables = []
+        for path in paths:
+            try:
+                tables.append(stack.enter_context(open_table(path, options)))
+            except Undecodable:
+                # The program that saved the input has probably saved this too.
+                as_the_input = replace(options, encoding=source.options.encoding or "cp1252")
+                tables.append(stack.enter_context(open_table(path, as_the_input)))
+                logger.warning("%s is not UTF-8, so it is read as %s.", path, as_the_input.encoding)
+        yield tables
+
+
+def _check_stdin(*paths: Path) -> None:
+    if paths.count(STDIN) > 1:
+        raise ValueError("Only one of the two files can be stdin. Save the other first.")
 
 
 @contextmanager
 def _opened(source: Source, output: Output) -> Iterator[Table]:
-    """The table, once it is sure that the matcher takes its names, and the output its types."""
+    """The table, once it is sure that the output takes its types."""
     with ExitStack() as stack:
         try:
             table = stack.enter_context(open_table(source.path, source.options))
         except Undecodable as error:
             raise Undecodable(error.cause, source.encoding_argument) from None
-        table.check_texts(table.place, longest=LONGEST)
         if isinstance(output, Path) and named_format(output) == "parquet":
             table.unify_types()
         yield table
@@ -242,7 +268,8 @@ def _warn_of_shared_encoding(left: Table, right: Table, encoding: str) -> None:
         )
 
 
-def _described(table: Table) -> str:
-    if table.is_list:
-        return f"the lines of {table.source}"
-    return f"{as_text(table.names[table.place])!r} of {table.source}"
+def _described(side: Side) -> str:
+    if side.table.is_list:
+        return f"the lines of {side.table.source}"
+    names = ", ".join(repr(side.names[place]) for place in side.on)
+    return f"{names} of {side.table.source}"

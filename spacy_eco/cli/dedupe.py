@@ -10,9 +10,14 @@ from .printing import file_or_stdout
 
 def dedupe(
     table: Path = argument(f"The rows to group. {shared.TABLES}"),
-    on: str | None = shared.ON,
+    on: list[str] | None = shared.ON_SEVERAL,
     output: Path | None = shared.TABLE_OUTPUT,
     threshold: float = option(0.5, "How sure it must be to join two groups.", min=0, max=1),
+    within: list[str] | None = shared.WITHIN,
+    keep_one: bool = option(False, "Keep only each group's representative.", "--keep-one"),
+    explain: bool = shared.EXPLAIN,
+    labels: list[Path] | None = shared.LABELS,
+    workers: int | None = shared.WORKERS,
     model: str = shared.MODEL_OPTION,
     header: bool = shared.HEADER,
     sheet: str | None = shared.SHEET,
@@ -22,16 +27,21 @@ def dedupe(
 ) -> None:
     """Find the rows that name the same thing.
 
-    Every row and column is kept. Duplicates get the same number in a new column, `group`.
+    Every row and column is kept. Duplicates get the same number in a new column, `group`. Each
+    row also gets its group's representative, and its score against that.
 
-    Example: spacy-eco dedupe customers.csv --on name -o grouped.csv
+    Example: spacy-eco dedupe customers.csv --on name --on address -o grouped.csv
     """
     from gensim_eco.files.rows import RowOptions
+    from gensim_eco.records.settings import Settings
 
     from ..lists import Source, dedupe_file
 
-    options = RowOptions(on or None, header, sheet, delimiter, encoding, argument="on")
-    sizes = dedupe_file(Source(table, options), file_or_stdout(output), model, threshold, force)
+    settings = Settings(threshold, keep_one=keep_one, explain=explain, workers=workers)
+    first_on, *more_on = on or [""]
+    options = RowOptions(first_on or None, header, sheet, delimiter, encoding, argument="on")
+    source = Source(table, options, more_on, within or [])
+    sizes = dedupe_file(source, labels or [], file_or_stdout(output), model, settings, force)
 
     unmatched = sizes.count(1)
     matched = sum(sizes) - unmatched

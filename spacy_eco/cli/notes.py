@@ -15,6 +15,7 @@ _PACKAGES = ("gensim_eco", "spacy_eco")
 _LOG_LEVELS = {
     "gensim_eco": "WARNING",
     "gensim_eco.evaluation.readers": "INFO",
+    "gensim_eco.records": "INFO",
     "spacy_eco": "INFO",
     "spacy_eco.siamese": "WARNING",
 }

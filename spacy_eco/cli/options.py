@@ -61,6 +61,14 @@ TABLE_OUTPUT = option(
     None, "A .csv, .tsv, .jsonl, .json, .xlsx or .parquet file.", "--output", "-o", shown="stdout"
 )
 ON = option(None, "The column of names: its header, or a place such as 2nd. A list needs none.")
+ON_SEVERAL = option(
+    None, "A column to compare: its header, or a place such as 2nd. Repeat it for several."
+)
+WITHIN = option(None, "Compare only rows that agree on this column. It may be repeated.")
+LABELS = option(
+    None, "An earlier output, changed or with a column `correct` of yes or no. It may be repeated."
+)
+EXPLAIN = option(False, "Add the reason, each column's score and the runner-up.", "--explain")
 HEADER = option(True, "Whether a table has a header, if its column is given by place.")
 SHEET = option(None, "The sheet of a workbook.", shown="the first with the column")
 DELIMITER = option(None, "What separates the fields, such as ; or tab.", shown="the file tells")

@@ -31,8 +31,15 @@ def with_home(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         for name, value in given.items():
-            if isinstance(value, Path):
-                given[name] = Path(expanduser(value))  # noqa: PTH111
+            given[name] = _expanded(value)
         command(**given)
 
     return run
+
+
+def _expanded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_expanded(item) for item in value]
+    if isinstance(value, Path):
+        return Path(expanduser(value))  # noqa: PTH111
+    return value

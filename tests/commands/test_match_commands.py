@@ -226,7 +226,7 @@ def test_a_workbook_keeps_its_numbers_dates_and_formats(run):
         [(c.value, c.number_format) for c in row] for row in before
     ]
     line = run("dedupe", "a.xlsx", "--on", "name").out.splitlines()[3]
-    assert line == "aspirin,00501,2024-02-01,2024-02-01 09:30:00,-1.25,true,0,1"
+    assert line == "aspirin,00501,2024-02-01,2024-02-01 09:30:00,-1.25,true,0,1,1.0,aspirin,0"
 
 
 def test_a_formula_gives_its_result_or_else_its_text(run):
@@ -295,7 +295,9 @@ def test_dedupe_adds_the_librarys_groups(run):
     status, out, err = run("dedupe", "a.csv", "--on", "2nd")
     groups = EcoMatcher(names).groups()
     assert status == 0 and groups[1] == groups[5]
-    assert [row for row in parsed(out) if any(row)] == [["id", "name", "group", "group_size"]] + [
+    assert [row[:4] for row in parsed(out) if any(row)] == [
+        ["id", "name", "group", "group_size"]
+    ] + [
         [*row, str(group), str(groups.count(group))]
         for row, group in zip(rows, groups, strict=True)
     ]

@@ -11,7 +11,7 @@ COMMANDS = typer.main.get_command(app).commands
 @pytest.mark.parametrize(
     ("arguments", "flag"),
     [
-        ("match a b --on x --on=y", "--on"),
+        ("match a b --sheet x --sheet=y", "--sheet"),
         ("dedupe a -o x.csv --output y.csv", "--output"),
         ("train a b --on x --text-field y", "--text-field"),
         ("train a b --lower --keep-case", "--lower"),

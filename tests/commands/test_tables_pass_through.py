@@ -73,6 +73,7 @@ def stored_numbers(path):
 
 
 FAR = 300_000_000_000  # seconds, in the year 11476
+GROUP_COLUMNS = ["group", "group_size", "score", "representative", "representative_row"]
 HARD_COLUMNS = {
     "size": pa.DictionaryArray.from_arrays(
         pa.array([2, 0, None], pa.int8()), ["S", "M", "L", "XL"], ordered=True
@@ -170,7 +171,10 @@ def test_a_required_column_of_the_right_table_may_have_gaps_in_the_result(run):
 
 def test_parquet_columns_may_share_a_name(run):
     pq.write_table(pa.table([[1], ["Old Mill"]], names=["x", "x"]), "in.parquet")
-    assert run("dedupe", "in.parquet", "--on", "2nd").out.splitlines()[1] == "1,Old Mill,0,1"
+    assert (
+        run("dedupe", "in.parquet", "--on", "2nd").out.splitlines()[1]
+        == "1,Old Mill,0,1,1.0,Old Mill,0"
+    )
 
 
 def test_a_folder_of_parquet_files_is_one_table(run, refused, dedupe):
@@ -181,7 +185,7 @@ def test_a_folder_of_parquet_files_is_one_table(run, refused, dedupe):
     Path("data/_SUCCESS").touch()
     Path("data/README.md").write_text("Our data")
     dedupe("data", "-o", "out.parquet")
-    assert pq.read_table("out.parquet").drop_columns(["group", "group_size"]).to_pydict() == {
+    assert pq.read_table("out.parquet").drop_columns(GROUP_COLUMNS).to_pydict() == {
         "name": ["first", "second", "third"],
         "late": [None, None, 1],
         "year": [2023, 2024, 2024],
@@ -210,7 +214,7 @@ def test_a_workbook_keeps_the_very_numbers_that_it_stores(dedupe):
 def test_whole_numbers_that_are_stored_with_a_point(dedupe):
     rows = [["name", "id", "code"], ["x", 42, 42]]
     source = workbook(rows, {"C2": "0000"}, replace={"<v>42</v>": "<v>4.2E1</v>"})
-    assert dedupe(source).out.splitlines()[1] == "x,42,0042,0,1"
+    assert dedupe(source).out.splitlines()[1] == "x,42,0042,0,1,1.0,x,0"
 
 
 def test_a_date_in_a_format_of_east_asian_excel(dedupe):
@@ -332,7 +336,7 @@ def test_the_header_is_found_below(dedupe, top, suffix):
     Path("in.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
     dedupe(f"in.{suffix}", "-o", "out.json")
     records = json.loads(Path("out.json").read_text())
-    assert [list(record.values()) for record in records] == [[*row, 0, 2] for row in BODY]
+    assert [list(record.values())[:6] for record in records] == [[*row, 0, 2] for row in BODY]
 
 
 @pytest.mark.parametrize("text", [",name\n0,x\n1,name\n", "id,name\na,x\n\nb,name\nc,y\n"])
