@@ -29,7 +29,8 @@ def test_snippets_run(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/keyphrases.md", "docs/linking.md", "docs/matching.md"]
+    "page",
+    ["README.md", "docs/keyphrases.md", "docs/linking.md", "docs/matching.md", "docs/tables.md"],
 )
 def test_snippets_print_what_the_page_shows(page, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
