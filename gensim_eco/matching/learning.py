@@ -58,7 +58,7 @@ def refitted(
 
     if of_matches:
         cases = _match_cases(scorer, of_matches, entries, search)
-        if result := refit(cases, scorer.calibration.rivalry):
+        if result := refit(cases, scorer.matches.last_layer, scorer.calibration.rivalry):
             matches = replace(scorer.matches, adjustment=result.adjustment)
             calibration = replace(scorer.calibration, shift=result.shift)
             scorer = replace(scorer, matches=matches, calibration=calibration)
@@ -67,7 +67,7 @@ def refitted(
 
     if of_duplicates:
         cases = _duplicate_cases(scorer, of_duplicates, entries, search)
-        if result := refit(cases, rivalry=0):
+        if result := refit(cases, scorer.duplicates.last_layer, rivalry=0):
             duplicates = replace(scorer.duplicates, adjustment=result.adjustment)
             scorer = replace(scorer, duplicates=duplicates)
             chances += result.held_out_chances.tolist()

@@ -17,7 +17,9 @@ FEWEST_LABELS = 20
 FEWEST_OF_A_KIND = 3  # matches, and pairs that are none
 _FOLDS = 5
 _FIRMNESSES = (300.0, 60.0, 12.0)
-_BIAS_FIRMNESS = 1.0  # labels tell most plainly whether all scores are too high or too low
+# Labels tell most plainly whether all scores are too high or too low, and too bold or too timid.
+_BIAS_FIRMNESS = 1.0
+_SLOPE_FIRMNESS = 10.0
 _HALF_TRUST = 30  # labels, at which the threshold moves half way to the best one
 _TINY = 1e-9
 
@@ -60,12 +62,15 @@ class Refit(NamedTuple):
     held_out_chances: np.ndarray
 
 
-def refit(cases: Cases, rivalry: float) -> Refit | None:
+def refit(cases: Cases, last_layer: np.ndarray, rivalry: float) -> Refit | None:
     """The best adjustment, or None if there are too few labels."""
     matches = int(cases.is_match.sum())
     count = len(cases.is_match)
     if count < FEWEST_LABELS or min(matches, count - matches) < FEWEST_OF_A_KIND:
         return None
+
+    # One more input is the network's own answer, whose weight scales the whole layer.
+    cases = cases._replace(inputs=np.column_stack([cases.inputs, cases.inputs @ last_layer]))
 
     # Both kinds of label are spread evenly over the folds.
     folds = np.empty(count, np.int64)
@@ -75,7 +80,8 @@ def refit(cases: Cases, rivalry: float) -> Refit | None:
 
     chances = tried[firmness]
     shift = -logit(_best_threshold(chances)) * count / (count + _HALF_TRUST)
-    adjustment = _adjustment(cases, np.ones(count, bool), firmness, rivalry)
+    *changes, slope = _adjustment(cases, np.ones(count, bool), firmness, rivalry)
+    adjustment = np.array(changes) + slope * last_layer
     return Refit(adjustment.astype(np.float32), float(shift), expit(logit(chances) + shift))
 
 
@@ -99,7 +105,7 @@ def _held_out(cases: Cases, folds: np.ndarray, firmness: float, rivalry: float) 
 
 def _adjustment(cases: Cases, used: np.ndarray, firmness: float, rivalry: float) -> np.ndarray:
     penalties = np.full(cases.inputs.shape[1], firmness)
-    penalties[-1] = _BIAS_FIRMNESS
+    penalties[-2:] = (_BIAS_FIRMNESS, _SLOPE_FIRMNESS)
 
     def loss_and_gradient(adjustment: np.ndarray) -> tuple[float, np.ndarray]:
         chances, slopes = _chances(cases, adjustment, rivalry)

@@ -33,9 +33,14 @@ class Network:
     biases: tuple[np.ndarray, ...]
     adjustment: np.ndarray | None = None
 
+    @property
+    def last_layer(self) -> np.ndarray:
+        """Its weights, and then its bias."""
+        return np.append(self.weights[-1], self.biases[-1])
+
     def log_odds(self, evidence: Evidence) -> np.ndarray:
         """For each pair, without the adjustment."""
-        return self._through(np.append(self.weights[-1], self.biases[-1]), evidence)
+        return self._through(self.last_layer, evidence)
 
     def adjustments(self, evidence: Evidence) -> np.ndarray | float:
         """What the adjustment adds to each pair's log odds."""
