@@ -35,7 +35,7 @@ from gensim_eco.records.settings import Settings
 from gensim_eco.records.sides import Side, check_as_many, places_of
 from gensim_eco.store.atomic import replacing
 
-from .loading import load_model
+from .loading import load_any_model
 from .outputs import check_output_file
 from .progress import count_bar, fraction_bar
 
@@ -87,7 +87,7 @@ def match_files(
             _warn_of_shared_encoding(queries, names, shared_encoding)
         with _reviews(labels, left_side, left) as reviews:
             job = MatchJob(left_side, right_side, reviews, settings)
-        encoder = load_model(model)
+        encoder = load_any_model(model)
         logger.info("Looking for %s among %s.", _described(left_side), _described(right_side))
 
         if job.can_stream:
@@ -121,7 +121,7 @@ def dedupe_file(
         check_column_is_used((table, source.options))
         with _reviews(labels, side, source) as reviews:
             job = DedupeJob(side, reviews, settings)
-        encoder = load_model(model)
+        encoder = load_any_model(model)
         logger.info("Grouping %s.", _described(side))
 
         blank_rows: list[int] = []

@@ -52,7 +52,9 @@ COMPOSITION = option(
     None, "headed, weighted, anchored, edges, slots or mean.", shown="the model's own"
 )
 MODEL_OPTION = option(
-    "en", "A folder written by `train` or `siamese`, or en for the bundled model."
+    "en",
+    "en for the bundled model, a folder written by `train` or `siamese`, or a "
+    "sentence-transformers model, such as a multilingual one.",
 )
 
 # Tables

@@ -8,7 +8,7 @@ import pytest
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 
-from gensim_eco import load_vectors
+from gensim_eco import EcoMatcher, load_vectors
 from gensim_eco.teaching.transformer import Transformer
 from spacy_eco import train_model
 
@@ -74,3 +74,25 @@ def test_a_folder_without_a_model_is_one_line(refused, news, tmp_path):
         "train", news, tmp_path / "out", "--teacher", tmp_path
     )
     assert not (tmp_path / "out").exists()
+
+
+def test_the_match_command_takes_a_transformer(run, tmp_path):
+    (tmp_path / "left.txt").write_text("couch\ngarden hose\n")
+    (tmp_path / "right.txt").write_text("sofa\ntax law\n")
+    run(
+        "match",
+        tmp_path / "left.txt",
+        tmp_path / "right.txt",
+        "--model",
+        NAME,
+        "-o",
+        tmp_path / "out.csv",
+    )
+    _, first, second = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert "sofa" in first and "tax law" not in second
+
+
+def test_a_transformer_of_english_is_known_not_to_read_russian():
+    matcher = EcoMatcher(["Poland", "Spain"], Transformer(NAME))
+    with pytest.warns(UserWarning, match="Cyrillic"):
+        matcher.match(["Польша"])
