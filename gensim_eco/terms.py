@@ -22,7 +22,9 @@ from .tables import DTYPES, INT4, Table, places_among
 Words = Sequence[Any]  # an expression, as keys of the vectors
 
 LONGEST = 16  # words in an expression
-_SPACE_BEFORE_AN_ENDING = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)?(?: |$))")
+_SPACE_BEFORE_AN_ENDING = re.compile(
+    r" (?=n't\b|'(?:s|re|ve|ll|d|m)?(?: |$))|(?<= ') (?=(?:re|ve|ll|d|m)\b)"
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -128,8 +128,9 @@ class PhraseMethods(VectorState):
         """
         if self.terms is None:
             return []
-        terms = self.terms.over(self.index_to_key)
-        return [terms.text(row) for _, _, row in self._kernel().composer.find_terms(phrase)]
+        kernel = self._kernel()
+        assert kernel.terms is not None
+        return [kernel.terms.text(row) for _, _, row in kernel.composer.find_terms(phrase)]
 
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
         """Find the words of a phrase that are not in the vocabulary.

@@ -43,6 +43,7 @@ class Kernel(NamedTuple):
     composer: Composer
     float_rows: np.ndarray | None  # gensim's `vectors`, or None if the rows are quantised
     key_count: int
+    terms: Terms | None  # over the keys, with the rows that the composer gives
 
 
 class VectorState(SafeSaveLoad, KeyedVectors):
@@ -191,15 +192,16 @@ class VectorState(SafeSaveLoad, KeyedVectors):
 
         rules = self._given_rules or TextRules.infer(self.index_to_key)
         tokenizer = Tokenizer(self.key_to_index, rules)
-        composer = self._build_composer(tokenizer)
-        kernel = Kernel(tokenizer, composer, float_rows, len(self.key_to_index))
+        terms = None if self.terms is None else self.terms.over(self.index_to_key)
+        composer = self._build_composer(tokenizer, terms)
+        kernel = Kernel(tokenizer, composer, float_rows, len(self.key_to_index), terms)
 
         # Rows that are not contiguous were copied for the kernel, which would miss later edits.
         if float_rows is None or float_rows.flags.c_contiguous:
             self._cached_kernel = kernel
         return kernel
 
-    def _build_composer(self, tokenizer: Tokenizer) -> Composer:
+    def _build_composer(self, tokenizer: Tokenizer, terms: Terms | None) -> Composer:
         """The one place that hands the tables to the kernel."""
         grams = None
         if self.subwords is not None:
@@ -209,12 +211,12 @@ class VectorState(SafeSaveLoad, KeyedVectors):
         if self.grammar is not None:
             self.grammar.give_to(weigher, self.index_to_key, self.key_to_index)
 
-        terms = None
-        if self.terms is not None:
-            terms = self.terms.finder(self.index_to_key, self.key_to_index.get("-", -1))
+        finder = None
+        if terms is not None:
+            finder = terms.finder(self.index_to_key, self.key_to_index.get("-", -1))
 
         words = self._table().view()
-        return Composer(words, grams, terms, weigher, tokenizer.vocabulary, self.layout)
+        return Composer(words, grams, finder, weigher, tokenizer.vocabulary, self.layout)
 
     def _drop_kernel(self) -> None:
         """Have the next phrase build the kernel again. Call it when one of its inputs changes."""

@@ -4,6 +4,7 @@ The teacher is not asked anything, and its tables are kept. The words that it sh
 user's trained model show how that model's space translates into the teacher's.
 """
 
+import itertools
 from collections import Counter
 from dataclasses import replace
 from typing import Any, TypeGuard
@@ -78,7 +79,9 @@ def adapted_contents(wv: EcoKeyedVectors, teacher: EcoKeyedVectors, corpus: Corp
     with stored_ids(corpus.ids({word: place for place, word in enumerate(words)})) as ids:
         reading = read_neighbours(ids, words, wv.counts(), guesses[:, teacher.layout.topic])
         placed = _placed_words(teacher, wv, guesses, reading.contexts)
-        contents = _with_words(teacher, wv.index_to_key, wv.counts(), placed)
+        is_kept = np.array([not _is_known_ending(teacher, key) for key in wv.index_to_key])
+        kept_keys = list(itertools.compress(wv.index_to_key, is_kept))
+        contents = _with_words(teacher, kept_keys, wv.counts()[is_kept], placed[is_kept])
         if reading.definitions:
             merged = EcoKeyedVectors.from_contents(contents)
             shorts, vectors = _placed_abbreviations(teacher, merged, reading.definitions)
@@ -87,6 +90,16 @@ def adapted_contents(wv: EcoKeyedVectors, teacher: EcoKeyedVectors, corpus: Corp
         if _is_headed(teacher) or _is_headed(wv):
             contents = _with_terms_and_grammar(contents, teacher, wv.index_to_key, placed, ids)
     return contents
+
+
+def _is_known_ending(teacher: EcoKeyedVectors, key: Any) -> bool:
+    """Whether it is such as "'re", which the teacher has learned to read in pieces.
+
+    A row of its own would replace that knowledge, and hide the teacher's terms that hold it.
+    """
+    if not isinstance(key, str) or not key.startswith("'") or key in teacher.key_to_index:
+        return False
+    return "'" in teacher.key_to_index and key[1:] in teacher.key_to_index
 
 
 def _is_headed(wv: EcoKeyedVectors) -> bool:

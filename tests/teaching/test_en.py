@@ -3,7 +3,7 @@
 import pytest
 import spacy
 
-from gensim_eco import load_vectors
+from gensim_eco import EcoWord2Vec, distill, load_vectors
 from gensim_eco.named_models import BUNDLED
 
 # Model-written, as are the lists below. None of these compounds is one of the model's terms.
@@ -107,3 +107,12 @@ def test_a_span_finds_terms_ahead_of_its_echoes():
     nearest = [text for text, _ in nlp("heart attack")[:]._.eco_most_similar(5)]
     assert "myocardial infarction" in nearest
     assert not {"heart", "attack"} & set(nearest)
+
+
+def test_adapting_keeps_contractions_and_the_terms_that_hold_them(en, lee_sentences):
+    sentences = [*lee_sentences[:60], *[["i", "'m", "here", "and", "you", "'re", "not"]] * 20]
+    model = EcoWord2Vec(sentences, vector_size=48, epochs=1, workers=1, seed=0)
+    adapted = distill(model.wv, "en", sentences)
+    assert adapted.phrase_similarity("I'm hungry", "I am hungry") > 0.85
+    for vectors in (en, adapted):
+        assert "you're telling me" in vectors.find_terms("you're telling me")
