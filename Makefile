@@ -31,7 +31,7 @@ test: install
 # The core's tests against kernels built with Cython's bounds checks on.
 test-checked: install
 	rm -rf build/checked-lib
-	ECO_BOUNDSCHECK=1 $(BIN)/python setup.py --quiet build --build-lib build/checked-lib \
+	ECO_BOUNDSCHECK=1 ECO_OPTIMIZE=1 $(BIN)/python setup.py --quiet build --build-lib build/checked-lib \
 		--build-temp build/checked-temp --parallel 2
 	cd build/checked-lib && ECO_BOUNDSCHECK=1 $(BIN)/python -m pytest --rootdir $(CURDIR) \
 		$(addprefix $(CURDIR)/tests/core/test_,$(addsuffix .py,kernel corpus phrases text_rules training export)) \
@@ -69,6 +69,7 @@ test-wheel: wheel
 	$(BIN)/python tests/wheel_smoke.py dist/*.whl
 
 # The same with the lowest declared version of each dependency.
+test-lowest: export ECO_OPTIMIZE = 0
 test-lowest: wheel
 	$(BIN)/python tests/wheel_smoke.py dist/*.whl --lowest
 

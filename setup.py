@@ -9,9 +9,11 @@ from setuptools import Extension, setup
 
 KERNELS = Path("gensim_eco/_kernels")
 CHECKED = os.environ.get("ECO_BOUNDSCHECK") == "1"
+# Builds that are only tested compile several times faster at a lower level.
+OPTIMIZE = os.environ.get("ECO_OPTIMIZE", "3")
 # No -march: a wheel must run on any CPU, so AVX2 is chosen at run time. No contraction: a
 # compiler that fuses multiply and add at will would make results depend on the build.
-FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = ["/O2"] if sys.platform == "win32" else [f"-O{OPTIMIZE}", "-g0", "-ffp-contract=off"]
 
 extensions = [
     Extension(
