@@ -162,7 +162,7 @@ cdef void sum_up_pair(const Pairing *pairing, Evidence *out) noexcept nogil:
     out.best_swap = pairing.best_swap
     out.weakest_sense = pairing.weakest_sense
     out.turns = turns_of(query)
-    out.heads_swapped = 1 if are_heads_swapped(query, pairing.name) else 0
+    out.heads_swapped = 1 if out.turns and are_heads_swapped(query, pairing.name) else 0
     out.roles_swapped = 1 if out.turns and are_roles_swapped(query, pairing.name) else 0
     compare_rests(query, pairing.name, out)
 

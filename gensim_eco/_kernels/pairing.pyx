@@ -142,6 +142,21 @@ cdef void pair_repeats(
             pair(a, a_places[i], b, b_places[j], VALUE, 1)
 
 
+cdef void mark_swapped_numbers(Name a, Name b) noexcept nogil:
+    """If only numbers have changed places, as in "flight 12 gate 7", they are in conflict."""
+    cdef Py_ssize_t place
+    if a.size != b.size:
+        return
+    for place in range(a.size):
+        if a.words[place].partner == place:
+            continue
+        if a.words[place].role != NUMBER or b.words[place].role != NUMBER:
+            return
+    for place in range(a.size):
+        if a.words[place].partner != place:
+            pair(a, place, b, place, CONFLICT, 0)
+
+
 cdef void mark_repeats(Name name, const int32_t *order) noexcept nogil:
     """Give a lone word the partner of an earlier use of it, if that has one."""
     cdef Py_ssize_t place
@@ -398,6 +413,7 @@ cdef class Pairer:
         pair_runs(out.query, out.name, JOINED)
         pair_runs(out.name, out.query, JOINED)
         self.pair_senses(queries, out)
+        mark_swapped_numbers(out.query, out.name)
         pair_runs(out.query, out.name, INITIALS)
         pair_runs(out.name, out.query, INITIALS)
         self.pair_others(queries, out)

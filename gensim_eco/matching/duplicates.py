@@ -7,6 +7,7 @@ from scipy import sparse
 
 from .batches import in_threads
 from .entries import Entries
+from .features import Evidence
 from .grouping import average_linkage
 from .scorer import Scorer
 from .search import NameSearch, Queries
@@ -14,6 +15,8 @@ from .verdicts import Label
 
 _NAMES_AT_ONCE = 2048
 _LEAST_CHANCE = 0.02  # of a pair that is worth keeping in memory
+# In place of a chance, so that "Mercury" can't draw the planet and the element into one group.
+_VETO = -0.5
 
 
 def duplicate_chances(
@@ -29,7 +32,9 @@ def duplicate_chances(
     def block_of(queries: Queries) -> sparse.csr_array:
         evidence = search.evidence(queries).with_columns(profile)
         chances = scorer.duplicate_chances(evidence, size)
-        kept = chances >= _LEAST_CHANCE
+        is_vetoed = (chances < 0.5) & _are_rivals(evidence)
+        chances[is_vetoed] = _VETO
+        kept = (chances >= _LEAST_CHANCE) | is_vetoed
         places = (evidence.queries[kept], evidence.names[kept])
         return sparse.csr_array((chances[kept], places), (len(queries.names), size))
 
@@ -41,6 +46,15 @@ def duplicate_chances(
     chances = sparse.vstack(blocks, "csr")
     # Only one name of a pair may have had the other among its candidates.
     return chances.maximum(chances.T)
+
+
+def _are_rivals(evidence: Evidence) -> np.ndarray:
+    """Whether two names agree but for a number, a sign or their qualifiers."""
+    has_conflict = evidence.features(["conflicting_numbers", "conflicting_others"]).any(axis=1)
+    asides_differ = evidence.features(["query.lost.aside", "name.lost.aside"]).all(axis=1)
+    changes = evidence.features(["query.changed", "name.changed"]).max(axis=1)
+    rest_agrees = ~evidence.features(["query.lost.main", "name.lost.main"]).any(axis=1)
+    return (has_conflict & (changes <= 1)) | (asides_differ & rest_agrees)
 
 
 def group_numbers(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -19,7 +20,7 @@ from .search import NameSearch
 from .verdicts import Label
 from .words import form_of, split
 
-MOST_LEARNED = 10_000  # labels, evenly spaced. More would change little, and all are obeyed
+MOST_LEARNED = 10_000  # labels. More would change little, and all are obeyed
 
 
 def with_words(lexicon: Lexicon, equal_words: Iterable[Any], ignored: Iterable[Any]) -> Lexicon:
@@ -43,10 +44,12 @@ def refitted(
     A label whose query is in the list is about duplicates, and any other about matches.
     """
     scorer = scorer.without_refit()
+    if len(labels) > MOST_LEARNED:
+        labels = random.Random(0).sample(labels, MOST_LEARNED)
     # Names of one form never reach the scorer, and nor do those without words.
     labels = [
         label
-        for label in labels[:: len(labels) // MOST_LEARNED + 1]
+        for label in labels
         if entries.form_named(label.query) != entries.form_named(label.name)
         and form_of(split(label.query))
         and form_of(split(label.name))

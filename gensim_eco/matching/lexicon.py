@@ -21,6 +21,7 @@ from .._kernels.pairing import RELATION_SHIFT, Relation, Trait
 from ..store import storage
 from .hashing import LONGEST_PHRASE, find_sorted, hashes_of, phrase_keys, short_keys
 from .reading import Word, read
+from .words import form_of
 
 SURE = 255  # the share of a sense that is its phrase's only one
 _LONGEST_LEGAL_FORM = 8  # words
@@ -130,7 +131,7 @@ class Lexicon:
             if not size:
                 kept.append(words[place])
             place += max(size, 1)
-        return kept or words
+        return kept if form_of(kept) else words
 
     def with_equals(self, groups: Sequence[Sequence[list[str]]]) -> Lexicon:
         """A copy in which the phrases of each group are the same."""

@@ -195,7 +195,8 @@ class EcoMatcher:
         [ranked] = rank(evidence, self._scorer.match_odds(evidence), 1)
         sure = self._sure_matches(query, MOST_MATCHES)
         matches = self._with_guesses(query, sure, ranked, MOST_MATCHES)
-        score = next((match.score for match in matches if match.id == entry_id), 0.0)
+        unmatched = NameMatch(entry_id, name, 0.0)
+        found = next((match for match in matches if match.id == entry_id), unmatched)
         rivals = (match for match in matches if match.id != entry_id)
         rival = next((match for match in rivals if match.score >= _LEAST_RIVAL), None)
 
@@ -207,10 +208,12 @@ class EcoMatcher:
         remarks = []
         for pair in np.flatnonzero(evidence.names == form).tolist():  # none if one has no words
             remarks += remarks_on(evidence, pair)
+        if self._entries.form_named(found.name) != form:
+            remarks.append(f"the score is that of the entry's name {found.name!r}")
         accepted, rejected = self._verdicts.on(query)
         if entry_id in accepted or entry_id in rejected:
             remarks.append("a label decides")
-        return Explanation(query, name, score, pairs, remarks, rival)
+        return Explanation(query, name, found.score, pairs, remarks, rival)
 
     def fit(
         self,

@@ -191,7 +191,8 @@ class Scorer:
     def duplicate_chances(self, evidence: Evidence, list_size: int) -> np.ndarray:
         """The same as scores."""
         log_odds = self.duplicate_log_odds(evidence, list_size)
-        return expit(log_odds + self.calibration.duplicate_shift)
+        chances = expit(log_odds + self.calibration.duplicate_shift)
+        return np.minimum(chances, self.calibration.highest)
 
     def without_refit(self) -> Scorer:
         """As it was before any labels. The user's words stay."""

@@ -69,7 +69,7 @@ _SPELLINGS = {
     ],
     "time": [
         ("1e-3", "msec, millisecond"),
-        ("1", "sec, second"),
+        ("1", "sec, seconds"),  # "45 Second Street" has an ordinal
         ("60", "min, minute"),
         ("3600", "h, hr, hour"),
         ("86400", "day"),

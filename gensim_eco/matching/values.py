@@ -25,6 +25,8 @@ _PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "eigh
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER_JOINTS = ("and", "point")  # "a hundred and five", "two point five"
 _DECIMAL = re.compile(r"\d{1,18}(?:\.\d{1,18})?|\d{1,2}/[1-9]\d?")  # not a version such as 2.0.1
+_VERSION = re.compile(r"\d+\.[1-3]0")  # Python 3.10 is not 3.1, but 3.10 kg is 3.1 kg
+_ORDINAL_ENDINGS = ("first", "second", "third", "th")
 # Short numerals with L, C, D or M are far more often words and abbreviations.
 _ROMAN = re.compile(r"[ivx]{1,2}|xl|l[vx]|(?!(?:mix|div|dix|liv)$)[ivxlcdm]{3,15}")
 
@@ -72,8 +74,10 @@ def find_values(words: list[str]) -> list[Valued]:
         word = words[place]
         number, end = _read_number(words, place)
         if number is not None:
-            found.append(Valued(place, end, Role.NUMBER, _value_named(str(number))))
             unit, unit_end = _read_unit(words, end)
+            is_version = not unit and _VERSION.fullmatch(word)
+            value = _value_named(word if is_version else str(number))
+            found.append(Valued(place, end, Role.NUMBER, value))
             if unit:
                 amount = _value_named(f"{number * unit.size} {unit.measure}")
                 found.append(Valued(end, unit_end, Role.UNIT, _value_named(unit.name), amount))
@@ -105,11 +109,14 @@ def _read_number(words: list[str], start: int) -> tuple[Fraction | None, int]:
     following = words[end : end + 3]
     if not following:
         return number, end
-    if "/" in following[0] and number.denominator == 1:  # "1 1/2"
-        return number + Fraction(following[0]), end + 1
-    if following[:2] == ["and", "a"] and following[-1] in _FRACTION_WORDS:  # "one and a half"
+    fraction = _number_of(following[0]) if "/" in following[0] else None
+    if fraction is not None and number.denominator == 1:  # "1 1/2"
+        return number + fraction, end + 1
+    is_and_a = following[:2] in (["and", "a"], ["and", "one"])
+    if is_and_a and following[-1] in _FRACTION_WORDS:  # "one and a half"
         return number + _FRACTION_WORDS[following[-1]], end + 3
-    if _is_spelled_out(words[start]) and number < _PARTS.get(following[0], 0):  # "three quarters"
+    is_cardinal = _is_spelled_out(words[start]) and not words[end - 1].endswith(_ORDINAL_ENDINGS)
+    if is_cardinal and number < _PARTS.get(following[0], 0):  # "three quarters"
         return number / _PARTS[following[0]], end + 1
     if following[0] in _MULTIPLES:  # "5 million"
         return number * _MULTIPLES[following[0]], end + 1

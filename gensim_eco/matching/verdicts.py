@@ -41,9 +41,12 @@ class Verdicts:
         rejected: set[Hashable] = set()
         if not self.labels:
             return accepted, rejected
+        query = query.strip()
+        # That "us" is not US says nothing of "US" itself.
+        alike = self._by_form.get(form_of_text(query), [])
+        inherited = [label for label in alike if label.is_match or label.name != query]
         # The labels of the very text come last, and so prevail.
-        labels = self._by_form.get(form_of_text(query), []) + self._by_text.get(query.strip(), [])
-        for label in labels:
+        for label in inherited + self._by_text.get(query, []):
             for place in self._entries.places_of(label.name):
                 entry_id = self._entries.ids[place]
                 if label.is_match:

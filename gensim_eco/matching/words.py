@@ -23,14 +23,23 @@ _WORD = re.compile(
     rf"|[^\d ./+#%(),{_HIRAGANA}{_KATAKANA}]+"
 )
 
-# A minus, as in "-2.00" and "blood group A-", where it can't be a hyphen or a dash.
-_MINUS = re.compile(r"(?<![^\s(])[-−](?=\.?\d)|(?<=\w)[-−](?=\s*$|\))")
+# A minus before a number, as in "-2.00", where it can't be a hyphen or a dash.
+_MINUS_BEFORE = re.compile(r"(?<![^\s(=:])[-−–](?=\.?\d)")
+# A minus after a short code, as in "blood group A-" and "CD4- cells". A word's hyphen is a stray.
+_MINUS_AFTER = re.compile(
+    r"\b([^\W\d]{1,3}(?=[-−]\s*$)|[^\W\d]{1,2}|[^\W\d]{1,3}\d{1,2})[-−](?=\s(?!and |or )|$|\))"
+)
+_INCH_MARK = re.compile(r'(?<=[\d¼-¾⅛-⅞]) ?["”″]')
+_OPENING_QUOTE = re.compile(r'(?<![^\s(])["“]\w')
+_POWER = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹])")  # or "10²" would be 102
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)(?:[\u00a0\u202f\u2009](?=\d{3}\b)| (?=000\b))")  # "1 000"
 _DASH = re.compile(r"\s[-–—|]\s")  # it parts a name as a comma does
 # Not "24/7", and no part of a date.
 _FRACTION = re.compile(r"(?<![\d/.])([1-9]\d?)/([1-9]\d?)(?![\d/])")
 _JOINING_PLUS = re.compile(r"(?<![+(])(?<=.)\+(?=[^\W\d])|(?<= )\+(?= )")  # "black+decker"
 _NUMBER_SIGN = re.compile(r"(?<![^\W\d])#(?= ?\d)")  # "#5"
 _BARE_POINT = re.compile(r"(?<![^ (])\.(?=\d)")  # ".5"
+_BARE_COMMA = re.compile(r"(?<= ),(?=\d\d?\b)")  # ",5"
 _DOTTED_INITIALS = re.compile(r"\b(?:[^\W\d]\.){1,9}[^\W\d]\b")  # "u.s.a"
 # "1,000" and "1,000,000", but neither "0,125" nor "1234,567".
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
@@ -95,8 +104,13 @@ def split(text: str) -> list[str]:
 def split_with_commas(text: str) -> list[str]:
     """The same, with "," where the text has a comma, a semicolon or a dash."""
     # Each test saves most names a search.
-    if "-" in text or "−" in text:
-        text = _MINUS.sub(MINUS_SIGN, text)
+    if "-" in text or not text.isascii():
+        text = _MINUS_BEFORE.sub(MINUS_SIGN, text)
+        text = _MINUS_AFTER.sub(rf"\1{MINUS_SIGN}", text)
+    if '"' in text or " 000" in text or not text.isascii():
+        if not _OPENING_QUOTE.search(text):
+            text = _INCH_MARK.sub(" inch ", text)
+        text = _SPACED_THOUSANDS.sub("", _POWER.sub(" ", text))
     text = _DASH.sub(" , ", text)
     if "/" in text:
         text = _FRACTION.sub(_with_fraction_bar, text)
@@ -116,6 +130,7 @@ def split_with_commas(text: str) -> list[str]:
         text = _THOUSANDS_BY_POINTS.sub(lambda number: number[0].replace(".", ""), text)
         text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
         text = _DECIMAL_COMMA.sub(r"\1.", text)
+        text = _BARE_COMMA.sub("0.", text)
     text = _ORDINAL_ENDING.sub("", text)
     return _WORD.findall(text)
 

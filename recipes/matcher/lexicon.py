@@ -52,7 +52,7 @@ def build_lexicon(material: Material, for_training: bool) -> Lexicon:
     lexicon = _with_words(material)
     things_by_relation = {
         Relation.ABBREVIATION: _abbreviations(material),
-        Relation.NICKNAME: material.nicknames,
+        Relation.NICKNAME: _nicknames(material),
         Relation.VARIANT: [
             *material.variants("alternative spelling", "alternative form", "misspelling"),
             *_spellings_in_synsets(material),
@@ -232,6 +232,26 @@ def _synonyms(material: Material) -> list[Thing]:
     return [thing for thing in things if thing]
 
 
+def _nicknames(material: Material) -> list[Thing]:
+    """The source is generous. It has Harold and Henry under Harry, and Bill under Robert."""
+    full_names = {thing[0] for thing in material.nicknames if len(thing) > 3}
+    well_known = [
+        {name.lower() for name in thing} for thing in material.name_parts("person_nick").values()
+    ]
+
+    def fits(name: str, nickname: str) -> bool:
+        if nickname in full_names and len(nickname) >= len(name):
+            return False
+        groups = [group for group in well_known if nickname in group]
+        sounds_alike = nickname[0] == name[0] or nickname[1:3] in name
+        return sounds_alike or not groups or any(name in group for group in groups)
+
+    return [
+        [name, *(nickname for nickname in nicknames if fits(name, nickname))]
+        for name, *nicknames in material.nicknames
+    ]
+
+
 def _spellings_in_synsets(material: Material) -> list[Thing]:
     """Synonyms that differ in a vowel, a doubled letter or the like: "colour" and "color"."""
 
@@ -267,10 +287,10 @@ def _spellings_of_common_names(material: Material) -> list[Thing]:
 
 
 def _cities(material: Material) -> list[Thing]:
-    """Their names, but none that is an ordinary word."""
-    ordinary = set(material.ordinary_words)
+    """Their names, but none that is an ordinary word or a country, as "Mexico" is."""
+    taken = {*material.ordinary_words, *(thing[0].lower() for thing in material.countries)}
     things = (
-        [name for name in thing if not UNSPACED.match(name) and name.lower() not in ordinary]
+        [name for name in thing if not UNSPACED.match(name) and name.lower() not in taken]
         for thing in material.cities
     )
     return [thing for thing in things if thing]

@@ -30,4 +30,12 @@ STATE = (
     "democratic socialist islamic arab commonwealth principality sultanate duchy grand "
     "confederation independent plurinational oriental hashemite bolivarian cooperative"
 )
-SIGNS_IN_WORDS = (["+", "plus"], ["#", "sharp"], ["%", "percent"], ["and", "n"], ["versus", "vs"])
+SIGNS_IN_WORDS = (
+    ["+", "plus", "positive"],
+    ["⊖", "minus", "negative"],
+    ["$", "dollar"],
+    ["#", "sharp"],
+    ["%", "percent"],
+    ["and", "n"],
+    ["versus", "vs"],
+)

@@ -59,7 +59,7 @@ def _compare(found: list[Span], wanted: list[Span]) -> PRFScore:
 def _with_bounds(spans: list[Span]) -> list[tuple[tuple[int, int], Span]]:
     """Each span with its bounds, counted in characters other than white space.
 
-    Under `--gold-preproc` the two texts may differ in their white space.
+    With gold preprocessing, the two texts may differ in their white space.
     """
     if not spans:
         return []

@@ -19,6 +19,8 @@ SAME = {
     "addresses": ["45 North Park Avenue | 45 N Park Ave", "St. Louis | Saint Louis"],
     "numerals": ["Super Bowl XXXI | Super Bowl 31", "Thirteenth Amendment | 13th Amendment"],
     "amounts": ["Paracetamol 500 mg | Paracetamol 0.5 g", "1 1/2 inch pipe | 1.5 in pipe"],
+    "ordinals": ["45 Second Street | 45 2nd Street", "first quarter sales | 1st quarter sales"],
+    "marks": ['12" pizza | 12 inch pizza', "Acme Widgets | Acme Widgets-", "1 000 mg | 1000 mg"],
     "transliteration": ["Vladimir Petrov | Владимир Петров", "Mohammed Hasan | Muhammad Hassan"],
     "synonyms": ["hypertension | high blood pressure", "myocardial infarction | heart attack"],
     "order": [
@@ -36,6 +38,10 @@ DIFFERENT = {
     "places": ["Niger | Nigeria", "Austria | Australia", "123 Main Street | 125 Main Street"],
     "institutions": ["University of Iowa | Iowa State University"],
     "order": ["milk chocolate | chocolate milk", "bus from Rome to Oslo | bus from Oslo to Rome"],
+    "swapped numbers": ["syrup 10 mg/5 ml | syrup 5 mg/10 ml", "2020-01-05 | 2020-05-01"],
+    "versions": ["Python 3.1 | Python 3.10", "first quarter results | 1/4 results"],
+    "minus": ["AA- rating | AA rating", "lens –2.00 | lens 2.00"],
+    "nicknames": ["Robert Kowalski | Bill Kowalski"],
     "kana": ["ガラス | カラス"],
 }
 
@@ -74,6 +80,11 @@ def test_many_slips_of_one_name_stay_together(en):
     slips += [name[:at] + name[at] + name[at:] for at in range(len(name))]
     groups = EcoMatcher([name, *slips], en).groups()
     assert groups.count(0) >= 0.95 * len(groups)
+
+
+def test_a_name_does_not_chain_two_that_conflict(en):
+    groups = EcoMatcher(["Mercury (planet)", "Mercury (element)", "Mercury"], en).groups()
+    assert groups[0] != groups[1]
 
 
 def test_groups_do_not_depend_on_the_order_of_the_rows(en, words):

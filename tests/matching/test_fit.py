@@ -30,7 +30,7 @@ def test_every_label_is_obeyed(en):
     ]
     assert matcher.fit(labels).precision is None
     queries = ["Big Blue", "BIG BLUE", "polish", "Polish"]
-    assert ids(matcher, queries, threshold=1) == [["i"], ["i"], [], []]
+    assert ids(matcher, queries, threshold=1) == [["i"], ["i"], [], ["p"]]
     assert "a" not in ids(matcher, ["Apple Corp"], topn=9, threshold=0)[0]
     assert "a label decides" in matcher.explain("Apple Corp", "Apple").reason
 

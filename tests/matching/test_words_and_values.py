@@ -20,6 +20,8 @@ from gensim_eco.matching.words import split, split_with_commas
         ("東京 हिन्दी", "東 京 हिन्दी"),
         ("ｶﾞｽの会社", "ガス の 会 社"),
         ("0,125 1,250 12,5 1234,567 1,234,567 1.234,5", "0.125 1250 12.5 1234.567 1234567 1234.5"),
+        ('10² ,5 "Route 66"', "10 2 0.5 route 66"),
+        ("pre- and post- x=-5", "pre and post x ⊖ 5"),
         ("1,2,3", "1 2 3"),
         ("1½ 1-3/4 24/7 1/2/2020 a/b", "1 1/2 1 3/4 24 7 1 2 2020 a b"),
         ("Black+Decker C++ C# #5", "black and decker c + + c # 5"),
@@ -53,6 +55,10 @@ def test_one_number_has_one_value(spellings):
 def test_other_numbers_have_other_values():
     words = ["2", "20", "0.2", "0.02", "2.0.0", "0", "xxxi", "xxxii", "fifteenth", "fiftieth"]
     assert len({value_of(word) for word in [*words, "9" * 50, "9" * 51]} - {0}) == 12
+
+
+def test_a_fraction_over_zero_is_no_number_and_no_error():
+    assert len(values_of("2 1\u20440")) == 2
 
 
 @pytest.mark.parametrize("word", ["mix", "civil", "md", "o", "seconds", "tax", "di"])
