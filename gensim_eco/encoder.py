@@ -132,8 +132,10 @@ class Adapter:
         snapshot = self.offers.snapshot
         if snapshot is None:
             return self
-        # A snapshot of read-only vectors may be the same object, whose composition can be set.
-        return Adapter(copy.copy(snapshot()), self.composition)
+        kept = snapshot()
+        if kept is self.encoder:
+            kept = copy.copy(kept)  # it may be read-only, but its composition can still be set
+        return Adapter(kept, self.composition)
 
     def encode(self, phrases: Sequence[TextOrTokens], dtype: type = np.float32) -> np.ndarray:
         """The encoder's matrix, refused unless it has a finite row for each phrase."""

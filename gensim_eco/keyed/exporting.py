@@ -16,7 +16,8 @@ from ..export_format import KIND, Export
 from ..notices import write_notice
 from ..paths import PathLike
 from ..store import storage
-from .state import WEIGHT, VectorState
+from ..text_rules import Tokenizer
+from .state import WEIGHT, Kernel, VectorState
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -36,7 +37,8 @@ class EditableWords(NamedTuple):
 class ExportMethods(VectorState):
     """Storing without pickle, read-only copies, and the fingerprint."""
 
-    _transient = (*VectorState._transient, "_frozen_words")
+    _transient = (*VectorState._transient, "_frozen_words", "_kernel_source")
+    _kernel_source: Any = None
 
     # The description and the fingerprint that the store had. Pickles hold this pair.
     _frozen: tuple[str, str] | None = None
@@ -208,6 +210,24 @@ class ExportMethods(VectorState):
         if self._remembered_fingerprint() is None:
             return self.from_bytes(self.to_bytes())
 
+        clone = self._with_own_words()
+        if "vectors" not in vars(self):
+            clone._cached_kernel = self._kernel_for(clone)
+        return clone
+
+    def _kernel_for(self, clone: Self) -> Kernel:
+        """Building a kernel takes far longer than copying, so all snapshots share its parts.
+
+        They come from a copy that nobody else holds, whose words therefore can't change.
+        """
+        if self._kernel_source is None or self._kernel_source.fingerprint != self.fingerprint:
+            self._kernel_source = self._with_own_words()
+        kernel = self._kernel_source._kernel()
+        tokenizer = Tokenizer(clone.key_to_index, kernel.tokenizer.rules)
+        tokenizer.vocabulary = kernel.tokenizer.vocabulary
+        return kernel._replace(tokenizer=tokenizer)
+
+    def _with_own_words(self) -> Self:
         clone = copy.copy(self)  # the tables can't change, so it shares them
         clone.index_to_key = list(self.index_to_key)
         clone.key_to_index = dict(self.key_to_index)

@@ -73,7 +73,9 @@ class EcoMatcher:
     ) -> None:
         self.workers = None
         self._entries = entries
-        self._encoder = Adapter(as_encoder(model)).fixed()
+        self._encoder = Adapter(as_encoder(model))
+        if self._encoder.encoder is model:  # the user holds it too, and may change it
+            self._encoder = self._encoder.fixed()
         self._scorer = scorer
         self._verdicts = Verdicts(entries, (Label(*label) for label in labels))
         self._scripts = ScriptCheck(self._encoder)

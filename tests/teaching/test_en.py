@@ -116,3 +116,15 @@ def test_adapting_keeps_contractions_and_the_terms_that_hold_them(en, lee_senten
     assert adapted.phrase_similarity("I'm hungry", "I am hungry") > 0.85
     for vectors in (en, adapted):
         assert "you're telling me" in vectors.find_terms("you're telling me")
+
+
+def test_snapshots_stay_as_they_were_when_their_source_or_a_sibling_changes():
+    source = load_vectors("en")
+    phrases = ["hot dog", "zorblat"]
+    expected = source.encode(phrases)
+    kept, sibling = source.snapshot(), source.snapshot()
+    for changed in (source, sibling):
+        changed.terms = None
+        changed.add_vectors(["zorblat"], changed.encode(["tax"]))
+        assert (changed.encode(phrases) != expected).any(axis=1).all()
+    assert (kept.encode(phrases) == expected).all()
