@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import resource
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from cache import argument_parser
@@ -20,58 +21,57 @@ from gensim_eco import EcoMatcher
 
 def lists(data: Path, size: int, queries: int) -> tuple[list[str], list[str], list[int]]:
     """Real names, and beyond those names made of two real halves. Each query is one with a slip."""
-    chance, tasks = (
-        random.Random(0),
-        [t for s in ("dev", "test") for t in look_ups(data, s)["AutoFJ"]],
-    )
+    chance = random.Random(0)
+    tasks = [task for split in ("dev", "test") for task in look_ups(data, split)["AutoFJ"]]
     real = list(dict.fromkeys(name for task in tasks for name, _ in task.names if len(name) > 5))
     names = dict.fromkeys(chance.sample(real, min(size, len(real))))
     while len(names) < size:
         first, second = (name.split() for name in chance.sample(real, 2))
         names[" ".join(first[: len(first) // 2 + 1] + second[len(second) // 2 :])] = None
-    listed, answers = list(names), chance.choices(range(size), k=queries)
+    listed = list(names)
+    answers = chance.choices(range(size), k=queries)
     return listed, [with_a_slip(listed[at], chance) for at in answers], answers
 
 
-def run(method: str, names: list[str], queries: list[str], answers: list[int]) -> list[str]:
-    """CPU seconds to build, for the first tenth of the queries and for all; then the outcome."""
-    with threadpool_limits(1):
-        start = time.process_time()
-        if method == "EcoMatcher":
-            matcher = EcoMatcher(names)
-        else:
-            rows, asked = character_tfidf(names, queries)
-            columns = rows.T.tocsr()
-        times, found = [time.process_time()], []
-        for part in (slice(len(queries) // 10), slice(len(queries) // 10, None)):
-            if method == "EcoMatcher":
-                found += [
-                    own[0].id if own else -1 for own in matcher.iter_match(queries[part], 1, 0)
-                ]
-            else:
-                found += sp_matmul_topn(asked[part], columns, top_n=1).argmax(1).A1.tolist()
-            times.append(time.process_time())
-    seconds = times[0] - start, times[1] - times[0], times[2] - times[0]
+def with_matcher(names: list[str], queries: list[str], threads: int) -> Callable[[], list[int]]:
+    matcher = EcoMatcher(names, workers=threads)
+    return lambda: [found[0].id if found else -1 for found in matcher.iter_match(queries, 1, 0)]
+
+
+def with_tfidf(names: list[str], queries: list[str], threads: int) -> Callable[[], list[int]]:
+    rows, asked = character_tfidf(names, queries)
+    columns = rows.T.tocsr()
+    return lambda: sp_matmul_topn(asked, columns, 1, n_threads=threads).argmax(1).A1.tolist()
+
+
+METHODS = {"EcoMatcher": with_matcher, "TF-IDF": with_tfidf}
+
+
+def run(
+    method: str, threads: int, names: list[str], queries: list[str], answers: list[int]
+) -> list[object]:
+    """The seconds to prepare and to look up, the share that is right, and the peak of memory."""
+    with threadpool_limits(threads):
+        start = time.perf_counter()
+        look_up = METHODS[method](names, queries, threads)
+        prepared = time.perf_counter()
+        found = look_up()
+        done = time.perf_counter()
     right = 100 * sum(a == b for a, b in zip(found, answers, strict=True)) / len(answers)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    return [*(f"{own:.1f}" for own in (*seconds, right)), f"{peak:.2f}"]
+    return [prepared - start, done - prepared, right, f"{peak:.2f}"]
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
+    parser.add_argument("--names", type=int, default=100_000)
     parser.add_argument("--queries", type=int, default=100_000)
     arguments = parser.parse_args()
-    runs = ("EcoMatcher", 100_000), ("TF-IDF", 100_000), ("EcoMatcher", 1_000_000)
-    rows = (
-        [
-            method,
-            f"{size:,}",
-            *in_new_process(run, method, *lists(arguments.data, size, arguments.queries)),
-        ]
-        for method, size in runs
-    )
-    header = ["method", "names", "build, s", "a tenth, s", "all queries, s", "right", "peak, GB"]
-    print_table(f"{arguments.queries:,} queries, on one thread", header, rows)
+    task = lists(arguments.data, arguments.names, arguments.queries)
+    runs = [("EcoMatcher", 1), ("EcoMatcher", 2), ("TF-IDF", 1)]
+    rows = ([*setting, *in_new_process(run, *setting, *task)] for setting in runs)
+    header = ["method", "threads", "preparing, s", "looking up, s", "right", "peak, GB"]
+    print_table(f"{arguments.queries:,} queries in {arguments.names:,} names", header, rows)
 
 
 if __name__ == "__main__":

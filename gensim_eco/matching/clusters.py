@@ -25,6 +25,7 @@ class Clusters:
     """A table of int8 vectors, ready for search.
 
     Attributes:
+        is_approximate: whether a query reads only some of the names.
         members: the rows of each cluster.
         centres: a column for each cluster.
         probes: how many clusters a query reads.
@@ -33,7 +34,8 @@ class Clusters:
     def __init__(self, vectors: Table) -> None:
         self.vectors = vectors
         size, width = vectors.values.shape
-        if size <= 2 * READ:
+        self.is_approximate = size > 2 * READ
+        if not self.is_approximate:
             self.members = [np.arange(size, dtype=np.int32)]
             self.centres = np.zeros((width, 1), np.float32)
             self.probes = 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
@@ -23,6 +24,7 @@ from .batches import in_threads
 from .duplicates import duplicate_chances, group_numbers
 from .entries import EXACT, Entries, NameMatch, checked_text
 from .explanation import Explanation, paired_words, remarks_on, word_pairs
+from .features import Evidence
 from .ranking import Ranked, guesses, rank
 from .reader import Reader
 from .refitting import Fit
@@ -34,7 +36,11 @@ from .verdicts import Label, Verdicts, checked_labels
 KIND = "matcher"
 MOST_MATCHES = 1000
 _QUERIES_AT_ONCE = 2048
+_SMALLEST_BATCH = 512
 _BATCHES_FOR_A_WORKER = 3  # that are read ahead
+# In a long list, a glance settles a query if it gives this score and so few matches are wanted.
+_SETTLING_SCORE = 0.8
+_MOST_FROM_A_GLANCE = 3
 _LEAST_RIVAL = 0.05  # the score from which another entry is worth a mention
 
 
@@ -193,10 +199,14 @@ class EcoMatcher:
         form = int(self._entries.forms[places[0]])
 
         queries = self._search.read([query])
-        evidence = self._search.evidence(queries, added=np.array([form]))
-        [ranked] = rank(evidence, self._scorer.match_odds(evidence), 1)
         sure = self._sure_matches(query, MOST_MATCHES)
-        matches = self._with_guesses(query, sure, ranked, MOST_MATCHES)
+        searches = [self._search.glance] if self._search.is_long else []
+        for search in (*searches, self._search.evidence):
+            evidence = search(queries, added=np.array([form]))
+            [ranked] = rank(evidence, self._scorer.match_odds(evidence), 1)
+            matches = self._with_guesses(query, sure, ranked, MOST_MATCHES)
+            if _is_settled(matches, topn=1):
+                break
         unmatched = NameMatch(entry_id, name, 0.0)
         found = next((match for match in matches if match.id == entry_id), unmatched)
         rivals = (match for match in matches if match.id != entry_id)
@@ -347,20 +357,37 @@ class EcoMatcher:
         self._scripts.check(queries)
         matches_of = {query: self._sure_matches(query, topn) for query in queries}
         unsure = [query for query in queries if query.strip() and len(matches_of[query]) < topn]
-        batches = [
-            unsure[start : start + batch_size] for start in range(0, len(unsure), batch_size)
-        ]
 
-        def ranked_of(batch: Queries) -> list[Ranked]:
-            evidence = self._search.evidence(batch, max(topn, CANDIDATES))
-            return rank(evidence, self._scorer.match_odds(evidence), len(batch.names))
+        if unsure and self._search.is_long and topn <= _MOST_FROM_A_GLANCE:
+            unsettled = []
+            for query, ranked in self._rank(unsure, self._search.glance, batch_size):
+                matches = self._with_guesses(query, matches_of[query], ranked, topn)
+                if _is_settled(matches, topn):
+                    matches_of[query] = matches
+                else:
+                    unsettled.append(query)
+            unsure = unsettled
 
-        results = in_threads(
-            ranked_of, map(self._search.read, batches), len(batches), self._threads()
-        )
-        for query, ranked in zip(unsure, chain.from_iterable(results), strict=True):
+        search = partial(self._search.evidence, wanted=max(topn, CANDIDATES))
+        for query, ranked in self._rank(unsure, search, batch_size):
             matches_of[query] = self._with_guesses(query, matches_of[query], ranked, topn)
         return matches_of
+
+    def _rank(
+        self, queries: list[str], search: Callable[[Queries], Evidence], batch_size: int
+    ) -> Iterator[tuple[str, Ranked]]:
+        """Each query with the candidates that a search finds for it."""
+        # Even a few batches are shared among all threads.
+        batch_size = min(batch_size, max(len(queries) // self._threads() + 1, _SMALLEST_BATCH))
+        starts = range(0, len(queries), batch_size)
+        batches = (self._search.read(queries[start : start + batch_size]) for start in starts)
+
+        def ranked_of(batch: Queries) -> list[Ranked]:
+            evidence = search(batch)
+            return rank(evidence, self._scorer.match_odds(evidence), len(batch.names))
+
+        results = in_threads(ranked_of, batches, len(starts), self._threads())
+        return zip(queries, chain.from_iterable(results), strict=True)
 
     def _sure_matches(self, query: str, topn: int) -> list[NameMatch]:
         """Those that need no scorer: by a label, and then by the query's form."""
@@ -414,6 +441,10 @@ class EcoMatcher:
         matcher = cls.__new__(cls)
         matcher._build(Entries(ids, names), model, scorer, labels)
         return matcher
+
+
+def _is_settled(matches: list[NameMatch], topn: int) -> bool:
+    return len(matches) >= topn and matches[0].score >= _SETTLING_SCORE
 
 
 def _stored_model(store: storage.Store) -> EcoKeyedVectors:

@@ -27,6 +27,10 @@ CANDIDATES = 16  # by spelling, and as many by vector
 COSINE_SCALE = (0.0, 0.45, 0.65, 1.0)
 _NO_CANDIDATE = -1
 _POSTINGS = 20_000  # about how many names a query meets through its grams
+# A glance takes so many candidates by spelling alone. It settles most queries that are only slips.
+_GLANCED = 6
+_GLANCED_POSTINGS = 3000
+_GLANCED_SHARE = 0.85
 _PRIOR_NAMES = 100  # in a list far shorter than this, no word counts as common
 _SAMPLE = 500  # names that tell what kind of list this is
 
@@ -76,7 +80,46 @@ class NameSearch:
         self, queries: Queries, wanted: int = CANDIDATES, added: np.ndarray | None = None
     ) -> Evidence:
         """The evidence for each query's candidates. `added` has one more for each, or -1."""
-        candidates = self._candidates(queries, wanted, added)
+        wanted = max(min(wanted, len(self.texts)), 1)
+        clusters, keys = self.indexes
+        found = [
+            self._nearest_by_spelling(queries, wanted, _POSTINGS),
+            clusters.nearest(queries.names.vectors, wanted),
+            keys.find(queries.names),
+        ]
+        if len(self.texts) <= CANDIDATES:
+            # A name may share no gram with its query, and have no vector.
+            every = np.arange(len(self.texts), dtype=np.int32)
+            found.append(np.broadcast_to(every, (len(queries.names), len(every))))
+        return self._compare(queries, found, added)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the search is approximate, and slow enough for a glance to be worth a try."""
+        return self.indexes[0].is_approximate
+
+    def glance(self, queries: Queries, added: np.ndarray | None = None) -> Evidence:
+        """As `evidence`, for a few candidates that are quickly found.
+
+        A query gets none unless one of them has nearly all its words, and no others.
+        """
+        _, keys = self.indexes
+        by_spelling = self._nearest_by_spelling(queries, _GLANCED, _GLANCED_POSTINGS)
+        evidence = self._compare(queries, [by_spelling, keys.find(queries.names)], added)
+        is_near = (evidence.features(["query.kept", "name.kept"]) >= _GLANCED_SHARE).all(axis=1)
+        is_kept = np.isin(evidence.queries, evidence.queries[is_near])
+        return Evidence(*(array[is_kept] for array in evidence))
+
+    def _nearest_by_spelling(self, queries: Queries, wanted: int, postings: int) -> np.ndarray:
+        return self.view.nearest(queries.view, self._holder_starts, self._holders, wanted, postings)
+
+    def _compare(
+        self, queries: Queries, found: list[np.ndarray], added: np.ndarray | None
+    ) -> Evidence:
+        """The evidence for the names that some searches found, each with a row for a query."""
+        if added is not None:
+            found = [*found, added[:, np.newaxis].astype(np.int32)]
+        candidates = self._different(queries, np.hstack(found))
         rows, columns = np.nonzero(candidates >= 0)
         rows = rows.astype(np.int32)
         names = candidates[rows, columns]
@@ -106,23 +149,9 @@ class NameSearch:
         """Of the vectors and the keys. Comparing given pairs needs neither."""
         return Clusters(self.names.vectors), KeyIndex(self.names)
 
-    def _candidates(self, queries: Queries, wanted: int, added: np.ndarray | None) -> np.ndarray:
+    def _different(self, queries: Queries, found: np.ndarray) -> np.ndarray:
         """For each query its different candidates, among -1s."""
-        wanted = max(min(wanted, len(self.texts)), 1)
-        clusters, keys = self.indexes
-        found = [
-            self.view.nearest(queries.view, self._holder_starts, self._holders, wanted, _POSTINGS),
-            clusters.nearest(queries.names.vectors, wanted),
-            keys.find(queries.names),
-        ]
-        if len(self.texts) <= CANDIDATES:
-            # A name may share no gram with its query, and have no vector.
-            every = np.arange(len(self.texts), dtype=np.int32)
-            found.append(np.broadcast_to(every, (len(queries.names), len(every))))
-        if added is not None:
-            found.append(added[:, np.newaxis].astype(np.int32))
-        candidates = np.sort(np.hstack(found))
-
+        candidates = np.sort(found)
         is_repeat = candidates[:, 1:] == candidates[:, :-1]
         candidates[:, 1:][is_repeat] = _NO_CANDIDATE
         if queries.skipped is not None:

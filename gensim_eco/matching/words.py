@@ -46,6 +46,7 @@ _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _THOUSANDS_BY_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?=,\d)")  # "1.000,5"
 _DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)(\d+),(?=\d{1,3}(?!\d|[,.]\d))")  # "2,5"
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")  # "42nd"
+_DIGIT = re.compile(r"\d")
 
 _APOSTROPHES = "'’‘`´ʼ"
 _KEPT_MARKS = {mark: mark for mark in ".,+#%()"} | {
@@ -111,7 +112,8 @@ def split_with_commas(text: str) -> list[str]:
         if not _OPENING_QUOTE.search(text):
             text = _INCH_MARK.sub(" inch ", text)
         text = _SPACED_THOUSANDS.sub("", _POWER.sub(" ", text))
-    text = _DASH.sub(" , ", text)
+    if "-" in text or "|" in text or not text.isascii():
+        text = _DASH.sub(" , ", text)
     if "/" in text:
         text = _FRACTION.sub(_with_fraction_bar, text)
 
@@ -131,7 +133,8 @@ def split_with_commas(text: str) -> list[str]:
         text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
         text = _DECIMAL_COMMA.sub(r"\1.", text)
         text = _BARE_COMMA.sub("0.", text)
-    text = _ORDINAL_ENDING.sub("", text)
+    if _DIGIT.search(text):
+        text = _ORDINAL_ENDING.sub("", text)
     return _WORD.findall(text)
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from gensim_eco import load_vectors
+from gensim_eco import EcoMatcher, load_vectors
 from gensim_eco._kernels.pairing import Relation
 from gensim_eco.encoder import Adapter
 from gensim_eco.matching import clusters
@@ -135,3 +135,27 @@ def test_linkage_is_scipys(seed):
     ours = np.array(average_linkage(sparse.csr_array(chances), 0.45))
     assert np.array_equal(ours == ours[:, None], theirs == theirs[:, None])
     assert 1 < len(set(ours)) < 16
+
+
+def test_in_a_long_list_a_glance_settles_slips_and_leaves_synonyms_to_the_search(monkeypatch):
+    monkeypatch.setattr(clusters, "READ", 1000)
+    en = load_vectors("en")
+    words = [word for word in en.index_to_key[2000:9000] if word.isalpha() and len(word) > 5]
+    chance = np.random.default_rng(0)
+    names = [" ".join(chance.choice(words, 3)) for _ in range(2500)] + ["sofa shop"]
+    slips = [name[:3] + name[4:] for name in names[:50]]
+    matcher = EcoMatcher(names, en)
+
+    searched = []
+    search = NameSearch.evidence
+
+    def noting_search(self, queries, *arguments, **options):
+        searched.append(len(queries.names))
+        return search(self, queries, *arguments, **options)
+
+    monkeypatch.setattr(NameSearch, "evidence", noting_search)
+    found = matcher.match([*slips, "couch store"], threshold=0)
+    assert [match.name for [match] in found] == [*names[:50], "sofa shop"]
+    assert 1 <= sum(searched) <= 10
+    for query, [match] in zip([slips[0], "couch store"], [found[0], found[-1]], strict=True):
+        assert matcher.explain(query, match.name).score == match.score
