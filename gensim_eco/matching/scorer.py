@@ -109,6 +109,9 @@ class Calibration:
         highest: the score of the surest guess.
         likeness: the weight of each of some features. Where the network doubts all candidates, it
             ranks them badly, so their odds are then shared out by these features too.
+        meaning_weight: is added to the weight of the vectors where no candidate is spelt like the
+            query, as between languages.
+        spelt_alike: the best candidate's likeness of grams, from which none of that is left.
         sure_odds: the odds of all candidates together, at which those weights are halved.
         long_list: names. A shorter list can't tell its kind, so its pairs count more as matches.
         long_cell: words. From the first number to the second, the networks hand over to a plain
@@ -123,6 +126,8 @@ class Calibration:
     rivalry: float
     highest: float
     likeness: dict[str, float]
+    meaning_weight: float
+    spelt_alike: float
     sure_odds: float
     long_list: int
     long_cell: tuple[int, int]
@@ -167,6 +172,9 @@ class Scorer:
         likeness = np.zeros(len(odds))
         for feature, weight in calibration.likeness.items():
             likeness += weight * evidence.feature(feature)
+        best_grams = evidence.feature("grams") + evidence.feature("grams.behind_best")
+        unlike_spelling = np.clip(1 - best_grams / calibration.spelt_alike, 0, 1)
+        likeness += calibration.meaning_weight * unlike_spelling * evidence.feature("vectors")
 
         shares = odds * np.exp(likeness / (1 + total / calibration.sure_odds))
         shares /= np.bincount(evidence.queries, shares)[evidence.queries]
