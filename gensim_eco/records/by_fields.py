@@ -28,7 +28,7 @@ _PAIRS_AT_ONCE = 1 << 17
 _IN_DOUBT = (-6, 10)  # log odds by spelling, between which the meanings of names are asked for
 _SURE = 10  # log odds of two full rows with equal values, at least
 _RIVALRY = 0.5  # what a rival's odds count for, so that two equally good rows both pass 0.5
-_EARLIER_ANSWERS = 1000  # of each sort, that are kept for refitting
+_KEPT_ANSWERS = 1000  # of each sort, which refitting holds against the labels
 _LEAST_CHANCE = 0.02  # of a pair of duplicates that is worth keeping in memory
 _ASKERS = 10  # rows of a large group that look beyond it
 _MOST_CANDIDATES = 1000
@@ -113,6 +113,15 @@ class ByFields:
             return pairs.take((pairs.scores >= threshold) & (pairs.ranks() < wanted))
 
         return Pairs.joined(self._map(find_some, _pieces(np.arange(len(left)), _ROWS_AT_ONCE)))
+
+    def log_odds(self, left: Records, pairs: Pairs) -> np.ndarray:
+        def score_some(some: np.ndarray) -> np.ndarray:
+            lefts, places = np.unique(pairs.lefts[some], return_inverse=True)
+            rows = self._read(left.take(lefts), self._left_readers)
+            return self._log_odds(rows, places, pairs.rights[some])
+
+        pieces = _pieces(np.arange(len(pairs.lefts)), _ROWS_AT_ONCE)
+        return np.concatenate([np.empty(0), *self._map(score_some, pieces)])
 
     def reasons(self, left: Records, lefts: np.ndarray, rights: np.ndarray) -> Reasons:
         words: list[str] = []
@@ -202,7 +211,7 @@ class ByFields:
 
         is_match = self._weights.log_odds(to_learn_from.candidates) > 0
         sorts = [np.flatnonzero(is_match), np.flatnonzero(~is_match)]
-        kept = [pairs[evenly_spaced(len(pairs), _EARLIER_ANSWERS)] for pairs in sorts]
+        kept = [pairs[evenly_spaced(len(pairs), _KEPT_ANSWERS)] for pairs in sorts]
         self._earlier_answers = to_learn_from.candidates.take(np.concatenate(kept))
 
     def _links(self, rows: np.ndarray, wanted: int, progress: Progress) -> Pairs:

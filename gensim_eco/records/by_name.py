@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 import numpy as np
+from scipy.special import logit
 
 from ..encoder import Encoder
 from ..matching.matcher import MOST_MATCHES, EcoMatcher
@@ -13,6 +14,7 @@ from .kinds import text_form
 from .records import Examples, Pair, Pairs, Progress, Quality, Reasons, Records
 
 _KEPT_MATCHERS = 64  # each takes a megabyte or more
+_LEAST_DOUBT = 5e-5  # half of what the matcher rounds its scores to
 
 
 class ByName:
@@ -50,6 +52,9 @@ class ByName:
         pairs = Pairs.of(triples).by_left()
         pairs = pairs.take(~pairs.are_among(rejected))
         return pairs.take(pairs.ranks() < wanted)
+
+    def log_odds(self, left: Records, pairs: Pairs) -> np.ndarray:
+        return logit(np.clip(pairs.scores, _LEAST_DOUBT, 1 - _LEAST_DOUBT))
 
     def reasons(self, left: Records, lefts: np.ndarray, rights: np.ndarray) -> Reasons:
         words = [""] * len(lefts)

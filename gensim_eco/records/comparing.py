@@ -8,8 +8,6 @@ import numpy as np
 from .cells import MISSING
 from .fields import FieldCells, Level
 
-Side = Sequence[FieldCells]  # the fields of some rows
-
 _SHORTEST_MOVED = 3  # letters
 
 
@@ -31,7 +29,7 @@ class Comparison(NamedTuple):
         return Comparison(*(table[:, pairs] for table in self))
 
 
-def compare(left: Side, right: Side, lefts: np.ndarray, rights: np.ndarray) -> Comparison:
+def compare(left: Sequence[FieldCells], right: Sequence[FieldCells], lefts: np.ndarray, rights: np.ndarray) -> Comparison:
     """Compare each of the rows `lefts` with its row of `rights`."""
     shape = (len(left), len(lefts))
     levels = np.zeros(shape, np.uint8)
@@ -64,8 +62,8 @@ def distinct_pairs(
     return pairs >> 32, pairs & 0xFFFFFFFF, places
 
 
-def _row_hashes(side: Side, rows: np.ndarray) -> list[np.ndarray]:
-    return [field.cells.of_rows(field.cells.hashes, rows) for field in side]
+def _row_hashes(fields: Sequence[FieldCells], rows: np.ndarray) -> list[np.ndarray]:
+    return [field.cells.of_rows(field.cells.hashes, rows) for field in fields]
 
 
 def _is_moved(left: list[np.ndarray], right: list[np.ndarray], levels: np.ndarray) -> np.ndarray:

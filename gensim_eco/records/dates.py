@@ -15,6 +15,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH = rf"(?P<month>{_MONTHS.replace(' ', '|')})[a-z]*"
 _YEAR_FIRST = r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
 _DAY_OR_MONTH_FIRST = re.compile(rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.]{_YEAR}{_TIME}")
+_ONLY_DIGITS = re.compile(r"(18|19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _LAYOUTS = [
     re.compile(_YEAR_FIRST + _TIME),
     _DAY_OR_MONTH_FIRST,
@@ -25,7 +26,7 @@ _LAYOUTS = [
 
 def is_date(text: str) -> bool:
     """Whether the text is laid out as a date."""
-    return bool(digits_of(text, day_first=True))
+    return bool(digits_of(text, day_first=True) or _ONLY_DIGITS.fullmatch(text))
 
 
 def is_day_first(texts: Sequence[str]) -> bool:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.cells import CellView
+from .amounts import amount_of
 from .cells import MISSING, Cells, Counts
-from .kinds import Kind, amount_form
+from .kinds import Kind
 
 _PRIOR_VALUES = 100  # in a column with far fewer, no word counts as common
 _LIGHTEST_WORD = 0.1
@@ -90,8 +91,8 @@ class FieldCells:
 
     def _amounts(self, values: np.ndarray) -> np.ndarray:
         distinct, places = np.unique(values, return_inverse=True)
-        forms = [amount_form(self.cells.texts[value]) for value in distinct.tolist()]
-        return np.array(forms, np.float64)[places]
+        amounts = [amount_of(self.cells.texts[value]) for value in distinct.tolist()]
+        return np.array(amounts, np.float64)[places]
 
 
 class _Spelling(NamedTuple):

@@ -139,7 +139,10 @@ class Joiner:
         choices = self._find(left, rows, wanted, threshold, verdicts.rejected, progress)
         while True:
             free = choices.take(~np.isin(choices.rights, confirmed.rights))
-            assigned = best_assignment(free, threshold)
+            # Rounded scores can't tell an exact copy from a row that is much like it.
+            weighed = free._replace(scores=self.search.log_odds(left, free))
+            best = best_assignment(weighed, threshold)
+            assigned = free.take(free.are_among(zip(best.lefts, best.rights, strict=True)))
             may_have_more = choices.lefts[choices.ranks() == wanted - 1]
             losers = np.setdiff1d(may_have_more, assigned.lefts)
             is_all_taken = len(assigned.lefts) + len(confirmed.lefts) == self._right_size

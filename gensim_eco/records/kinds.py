@@ -1,5 +1,6 @@
 """What a column holds, told from its values alone, and the form in which they are compared."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from enum import Enum
@@ -8,16 +9,17 @@ from functools import partial
 from ..folding import fold
 from ..matching.words import form_of, split
 from . import dates
+from .amounts import amount_of, are_amounts
 
 _SAMPLE = 1000  # filled cells that tell a column's kind
 _MOST = 0.6  # of them must fit a kind
-_NO_VALUE = {"n/a", "null", "none", "nan", "unknown"}
+_NO_VALUE = {"n/a", "n.a.", "<na>", "null", "none", "nan", "unknown"}
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _STARTS_WITH_A_NUMBER = re.compile(r"\W*\d")
 _E_MAIL = re.compile(r"[^\s@]+@[^\s@]+")
 _WORD = re.compile(r"[^\W\d]{4}")
 _ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")  # as pandas gives whole numbers that have gaps
-_AMOUNT = re.compile(r"[^\w-]*(?:[A-Z]{3} ?)?(-?\d[\d, ]*?)(?:[.,](\d\d?)|\.(\d+))?\W*[^\W\d]{0,3}")
+
 
 
 class Kind(Enum):
@@ -45,7 +47,7 @@ def kind_of(*sides: Sequence[str]) -> Kind:
 
     if share(dates.is_date) >= _MOST:
         return Kind.DATE
-    if share(_AMOUNT.fullmatch) >= _MOST and share(_has_fraction) >= 1 - _MOST:
+    if are_amounts(texts):
         return Kind.AMOUNT
     if share(_is_code) >= _MOST:
         return Kind.CODE
@@ -63,7 +65,8 @@ def sample_of(texts: Sequence[str]) -> list[str]:
 def is_missing(text: str) -> bool:
     """Whether a cell is empty, or says that it is."""
     text = text.strip()
-    return not text or text.lower() in _NO_VALUE
+    # In any other case than this, "Na" is a name.
+    return text in ("", "NA") or text.lower() in _NO_VALUE
 
 
 def form_reader(kind: Kind, texts: Sequence[str]) -> Callable[[str], str]:
@@ -74,7 +77,7 @@ def form_reader(kind: Kind, texts: Sequence[str]) -> Callable[[str], str]:
     if kind is Kind.DATE:
         return partial(_date_form, day_first=dates.is_day_first(sample_of(texts)))
     if kind is Kind.AMOUNT:
-        return amount_form
+        return _amount_form
     if kind is Kind.CODE:
         return _code_form
     if kind is Kind.PART:
@@ -101,18 +104,9 @@ def _date_form(text: str, day_first: bool) -> str:
     return dates.digits_of(text, day_first) or _code_form(text)
 
 
-def amount_form(text: str) -> str:
-    found = _AMOUNT.fullmatch(text.strip())
-    if not found:
-        return ""
-    whole = re.sub("[, ]", "", found[1])
-    fraction = found[2] or found[3] or "0"
-    return repr(float(f"{whole}.{fraction}"))
-
-
-def _has_fraction(text: str) -> bool:
-    found = _AMOUNT.fullmatch(text)
-    return bool(found and (found[2] or found[3] or "").strip("0"))
+def _amount_form(text: str) -> str:
+    amount = amount_of(text)
+    return _code_form(text) if math.isnan(amount) else repr(amount)
 
 
 def _is_code(text: str) -> bool:

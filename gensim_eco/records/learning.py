@@ -3,7 +3,8 @@
 Left to itself that method finds the largest class of alike pairs, which may be neighbours, or songs
 of one album. Two things hold it to matches. A field's errors are counted only in the pairs whose
 other fields all agree. And two fields may not differ together far more often than their errors
-explain, since such pairs are different things with much in common.
+explain, since such pairs are different things with much in common. Nor may a short name differ more
+often than it does between rows that share a date, since such pairs are housemates.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from scipy.special import expit
 
 from .comparing import Comparison
 from .fields import Field, Level
-from .kinds import Kind
+from .roles import Roles
 from .weights import PRIOR_ROWS, Weights, differing
 
 # The shares of the levels before a table is seen, by `Level`. A small table keeps them.
@@ -32,11 +33,10 @@ _ROUNDS = 6
 _HOPELESS = -12  # log odds at the start, below which a pair teaches nothing
 _WITH_A_GAP = 0.1  # what a pair teaches of one field for each other field that it lacks
 _MOST_ODDS_OF_A_MATCH = 3  # that a row has one in the other table
-_NAME_VARIETY = 0.7  # of the most varied field's, by their logs
-_LONGEST_NAME = 12  # words on average; more make a description
 
 _ERRORS_TOGETHER = 2.5  # times as often as by chance, two fields of a match may both differ
 _OTHER_NAMES = 0.6  # matches whose name differs, at most, for each whose name agrees
+_OTHER_SHORT_NAMES = 0.01  # the same for a short name, until dates show that there are more
 _SPARE_PAIRS = 1
 _MOST_DOUBT = 60
 
@@ -78,18 +78,19 @@ class Sample:
 
 def first_weights(fields: Sequence[Field], sample: Sample) -> Weights:
     """The weights before any match is seen."""
-    names = _names_among(fields)
+    roles = Roles.of(fields)
     random_levels = sample.random_pairs.levels
     ones = np.ones(random_levels.shape)
     return Weights(
-        of_matches=_shares(0, _prior_shares(names)),
+        of_matches=_shares(0, _prior_shares(roles.names)),
         by_chance=_shares(_level_counts(random_levels, ones), _PRIOR_RANDOM_PAIRS * _BY_CHANCE),
         filled=np.array([field.filled for field in fields]),
         own_rows=1 + sample.is_one_table,
         prior=sample.prior(sample.searches / 2),
-        names=names,
+        roles=roles,
         wariness=0,
         doubts=np.zeros((len(fields), len(fields))),
+        housemate_doubts=np.zeros(len(fields)),
     )
 
 
@@ -103,33 +104,19 @@ def learn_weights(weights: Weights, sample: Sample) -> Weights:
     )
     levels = sample.candidates.levels
     trust = _trust(levels)
-    prior_counts = _PRIOR_MATCHES * _prior_shares(weights.names)
+    prior_counts = _PRIOR_MATCHES * _prior_shares(weights.roles.names)
 
     chances = sample.chances(weights.log_odds(sample.candidates))
     for _ in range(_ROUNDS):
         of_matches = _shares(_level_counts(levels, chances * trust), prior_counts)
         weights = replace(weights, of_matches=of_matches, prior=sample.prior(chances.sum()))
-        doubts, chances = _doubts(weights, sample)
-        weights = replace(weights, doubts=doubts)
+        weights, chances = _with_doubts(weights, sample)
 
     # It takes many plain matches to show how often one name stands for another in this table.
-    has_same_name = ~differing(levels[weights.names]).any(axis=0)
+    has_same_name = ~differing(levels[weights.roles.names]).any(axis=0)
     plain_matches = chances[has_same_name].sum()
     wariness = 1 / (1 + (plain_matches / _PRIOR_MATCHES) ** 2)
     return replace(weights, wariness=round(float(wariness), 2))
-
-
-def _names_among(fields: Sequence[Field]) -> np.ndarray:
-    """Which fields hold what the rows are called: the first few that are short and varied names.
-
-    Only its place tells a town, whose name may be written in another way, from a first name.
-    """
-    are_short = [field.kind is Kind.NAME and field.mean_words <= _LONGEST_NAME for field in fields]
-    varieties = np.log([field.variety for field in fields])
-    are_names = np.array(are_short) & (varieties >= _NAME_VARIETY * varieties.max())
-    is_after_a_name = np.cumsum(are_names) > 0
-    is_in_the_first_run = np.cumsum(is_after_a_name & ~are_names) == 0
-    return are_names & is_in_the_first_run
 
 
 def _prior_shares(names: np.ndarray) -> np.ndarray:
@@ -162,8 +149,8 @@ def _trust(levels: np.ndarray) -> np.ndarray:
     return (other_differences == 0) * _WITH_A_GAP**other_gaps
 
 
-def _doubts(weights: Weights, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    """The doubt of each two fields, and of each name, that differ in too many likely matches.
+def _with_doubts(weights: Weights, sample: Sample) -> tuple[Weights, np.ndarray]:
+    """The weights, with a doubt for each way to differ that too many likely matches have.
 
     With them come the pairs' chances under those doubts.
     """
@@ -175,23 +162,48 @@ def _doubts(weights: Weights, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
         (first, second): _ERRORS_TOGETHER * error_rates[first] * error_rates[second]
         for first, second in combinations(range(len(levels)), 2)
     }
-    limits |= {(name, name): _OTHER_NAMES for name in np.flatnonzero(weights.names).tolist()}
+    limits |= {(name, name): _OTHER_NAMES for name in np.flatnonzero(weights.roles.names).tolist()}
 
     doubts = np.zeros_like(weights.doubts)
-    log_odds = replace(weights, doubts=doubts).log_odds(sample.candidates)
-    chances = sample.chances(log_odds)
+    housemate_doubts = np.zeros_like(weights.housemate_doubts)
+    undoubting = replace(weights, doubts=doubts, housemate_doubts=housemate_doubts)
+    doubter = _Doubter(sample, undoubting.log_odds(sample.candidates))
     for (first, second), limit in limits.items():
         is_suspect = differs[first] & differs[second]
-        others = (chances * (is_filled[first] & is_filled[second] & ~is_suspect)).sum()
-        allowed = limit * others + _SPARE_PAIRS
-        found = chances[is_suspect].sum()
-        if found > allowed:
-            # The more there are, the less can the true matches be told from the rest.
-            kept = allowed * (allowed / found) ** 2
-            doubts[first, second] = _doubt_that_keeps(kept, is_suspect, log_odds, sample)
-            log_odds -= doubts[first, second] * is_suspect
-            chances = sample.chances(log_odds)
-    return doubts, chances
+        is_comparable = is_filled[first] & is_filled[second]
+        doubts[first, second] = doubter.hold_to(limit, is_suspect, is_comparable)
+
+    shares_a_date = weights.share_a_date(levels)
+    housemates = weights.housemates(levels)
+    for name in np.flatnonzero(weights.roles.short_names):
+        vouched = doubter.chances * (shares_a_date & is_filled[name])
+        error_rate = vouched[differs[name]].sum() / (vouched.sum() + _PRIOR_MATCHES)
+        limit = _OTHER_SHORT_NAMES + _ERRORS_TOGETHER * error_rate
+        is_comparable = is_filled[name] & ~shares_a_date
+        housemate_doubts[name] = doubter.hold_to(limit, housemates[name], is_comparable)
+    return replace(weights, doubts=doubts, housemate_doubts=housemate_doubts), doubter.chances
+
+
+class _Doubter:
+    """Lowers the log odds of one sort of pairs after another. `chances` follow them."""
+
+    def __init__(self, sample: Sample, log_odds: np.ndarray) -> None:
+        self._sample = sample
+        self._log_odds = log_odds
+        self.chances = sample.chances(log_odds)
+
+    def hold_to(self, limit: float, is_suspect: np.ndarray, is_comparable: np.ndarray) -> float:
+        """Doubt the suspects, if they are over `limit` for each other match. Gives the doubt."""
+        allowed = limit * self.chances[is_comparable & ~is_suspect].sum() + _SPARE_PAIRS
+        found = self.chances[is_suspect].sum()
+        if found <= allowed:
+            return 0
+        # The more there are, the less can the true matches be told from the rest.
+        kept = allowed * (allowed / found) ** 2
+        doubt = _doubt_that_keeps(kept, is_suspect, self._log_odds, self._sample)
+        self._log_odds = self._log_odds - doubt * is_suspect
+        self.chances = self._sample.chances(self._log_odds)
+        return doubt
 
 
 def _doubt_that_keeps(

@@ -5,6 +5,7 @@ not "iPhone 13".
 """
 
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,11 @@ from ..matching import features
 from ..matching.reader import Reader
 from ..matching.scorer import bundled_scorer
 from ..matching.search import COSINE_SCALE, NameSearch
-from .comparing import Side, distinct_pairs
-from .fields import Level
+from .comparing import distinct_pairs
+from .fields import FieldCells, Level
+from .kinds import Kind
 from .records import evenly_spaced
+from .weights import differing
 
 _SAMPLE = 2000  # values of a field that tell which of its words are common
 _PAIRS_AT_ONCE = 1 << 14
@@ -32,7 +35,7 @@ _ENCODER_LOCK = threading.Lock()  # not every encoder can be shared by threads
 class Meanings:
     """The scorer, set up for each field of the searched table that has words."""
 
-    def __init__(self, fields: Side, encoder: Encoder) -> None:
+    def __init__(self, fields: Sequence[FieldCells], encoder: Encoder) -> None:
         samples = {}
         for place, field in enumerate(fields):
             texts = field.cells.texts
@@ -53,10 +56,11 @@ class Meanings:
         }
 
     def revised(
-        self, levels: np.ndarray, left: Side, right: Side, lefts: np.ndarray, rights: np.ndarray
+        self, levels: np.ndarray, left: Sequence[FieldCells], right: Sequence[FieldCells], lefts: np.ndarray, rights: np.ndarray
     ) -> np.ndarray:
         """The levels of these pairs of rows, raised or lowered where the scorer is sure."""
         levels = levels.copy()
+        has_other_code = differing(levels[[field.kind is Kind.CODE for field in left]]).any(axis=0)
         for place, search in self._searches.items():
             pairs = np.flatnonzero(np.isin(levels[place], _REVISED))
             ours = left[place].cells
@@ -78,7 +82,11 @@ class Meanings:
             for start in range(0, len(values), _PAIRS_AT_ONCE):
                 some = slice(start, start + _PAIRS_AT_ONCE)
                 chances[some] = self._chances(search, *texts[:, some].tolist())
-            levels[place, pairs] = _in_the_light_of(chances, by_spelling)[places]
+            revised = _in_the_light_of(chances, by_spelling)[places]
+            # One more word and another number may make a sister firm, so that word isn't forgiven.
+            is_suspect = has_other_code[pairs] & (by_spelling[places] == Level.CONTAINED)
+            revised[is_suspect] = np.minimum(revised[is_suspect], Level.CONTAINED)
+            levels[place, pairs] = revised
         return levels
 
     def _chances(self, search: NameSearch, texts: list[str], other_texts: list[str]) -> np.ndarray:

@@ -24,6 +24,9 @@ class Search(Protocol):
         Without rivals, a score need not be lower because another row is better.
         """
 
+    def log_odds(self, left: Records, pairs: Pairs) -> np.ndarray:
+        """Those of pairs that were found without rivals. They differ where scores round to 1."""
+
     def reasons(self, left: Records, lefts: np.ndarray, rights: np.ndarray) -> Reasons:
         """Why these pairs have their scores."""
 

@@ -11,12 +11,16 @@ import numpy as np
 
 from .comparing import Comparison
 from .fields import Level
+from .roles import Roles
 
 PRIOR_ROWS = 10  # are added to a table's, so that a value is rare in a table of two
+_LONG_CODE = 8  # letters, as in a phone number or an e-mail address
+_PRIOR_ROWS_OF_LONG_CODES = 200  # since those are rare in any table
 _UNSEEN = 0.25  # how many other rows a value is taken to have, besides those that do
 # The least chance of so many letters being the same, so that "m" or "7" is never rare.
 _SAME_LETTERS = 0.3 ** np.arange(20)
 _SHARED_FIELDS = 3  # that two things of one household or firm are taken to have in common
+_NAME_ALONE = 1.5  # log odds that a small table adds for names that are all there is to compare
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,11 @@ class Weights:
         filled: the number of each field's values in the searched table.
         own_rows: how many of a pair's two rows are in that table.
         prior: the log odds of any two rows being a match.
-        names: whether each field holds what the rows are called.
+        roles: those of the fields.
         wariness: from 0 to 1, how far other fields are kept from outweighing a name that differs.
         doubts: what a pair loses if both the row's and the column's field differ. The diagonal is
             for one field.
+        housemate_doubts: what a pair loses for each field in which it looks like `housemates`.
     """
 
     of_matches: np.ndarray
@@ -40,9 +45,10 @@ class Weights:
     filled: np.ndarray
     own_rows: int
     prior: float
-    names: np.ndarray
+    roles: Roles
     wariness: float
     doubts: np.ndarray
+    housemate_doubts: np.ndarray
 
     def evidence(self, comparison: Comparison) -> np.ndarray:
         """What each field adds to the log odds of each pair. A missing cell adds nothing."""
@@ -63,7 +69,9 @@ class Weights:
     ) -> np.ndarray:
         """The evidence of cells that agree, which is the stronger the rarer their value is."""
         other_rows = np.maximum(counts - self.own_rows, 0) + _UNSEEN
-        commonness = other_rows / (self.filled[field] + PRIOR_ROWS)
+        is_long_code = self.roles.codes[field] & (sizes >= _LONG_CODE)
+        prior_rows = np.where(is_long_code, _PRIOR_ROWS_OF_LONG_CODES, PRIOR_ROWS)
+        commonness = other_rows / (self.filled[field] + prior_rows)
         by_chance = np.where(
             levels == Level.EQUAL,
             np.maximum(commonness, _SAME_LETTERS.take(sizes, mode="clip")),
@@ -85,12 +93,52 @@ class Weights:
         excess = np.zeros(levels.shape[1])
         for first, second in zip(*np.nonzero(self.doubts), strict=True):
             excess += self.doubts[first, second] * (differs[first] & differs[second])
-
+        if self.housemate_doubts.any():
+            excess += self.housemate_doubts @ self.housemates(levels)
         if self.wariness:
-            strongest = np.sort(np.maximum(evidence, 0), axis=0)[-_SHARED_FIELDS:]
-            has_other_name = differs[self.names].any(axis=0)
-            excess += self.wariness * strongest.sum(axis=0) * has_other_name
+            excess += self.wariness * self._overrating_in_a_small_table(evidence, levels)
         return excess
+
+    def housemates(self, levels: np.ndarray) -> np.ndarray:
+        """Where a short name differs, and no date says that the two are one all the same."""
+        is_short_name = self.roles.short_names[:, np.newaxis]
+        return is_short_name & differing(levels) & ~self.share_a_date(levels)
+
+    def share_a_date(self, levels: np.ndarray) -> np.ndarray:
+        """Whether each pair agrees on a date."""
+        return (levels[self.roles.dates] >= Level.MOST).any(axis=0)
+
+    def _overrating_in_a_small_table(self, evidence: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """What common sense takes back, where there are too few matches to learn it from."""
+        roles = self.roles
+        support = np.maximum(evidence, 0)
+        is_filled = levels != Level.MISSING
+        excess = np.zeros(levels.shape[1])
+        if not roles.names.any():
+            return excess
+
+        # A name that differs outweighs a few other fields, and so does one that is only alike
+        # if a code differs.
+        is_only_alike = np.isin(levels[roles.names], [Level.MOST, Level.CONTAINED]).any(axis=0)
+        has_other_code = differing(levels[roles.codes]).any(axis=0)
+        has_other_name = differing(levels[roles.names]).any(axis=0) | is_only_alike & has_other_code
+        strongest = np.sort(support, axis=0)[-_SHARED_FIELDS:].sum(axis=0)
+        excess[has_other_name] = strongest[has_other_name]
+
+        # A household may share any number of fields.
+        are_housemates = self.housemates(levels).any(axis=0)
+        excess[are_housemates] = support.sum(axis=0)[are_housemates]
+
+        # A brand or a town alone names nothing.
+        lacks_name = ~is_filled[np.argmax(roles.names)]
+        has_one_field = is_filled.sum(axis=0) == 1
+        excess += support[roles.descriptions].sum(axis=0) * (lacks_name & has_one_field)
+
+        # With nothing else to compare, names that agree count as they would in a list of names.
+        has_same_name = (levels[np.argmax(roles.names)] >= Level.CLOSE) & ~has_other_name
+        has_whole_name = is_filled[roles.short_names].all(axis=0)
+        has_only_names = ~is_filled[~roles.names].any(axis=0)
+        return excess - _NAME_ALONE * (has_same_name & has_whole_name & has_only_names)
 
 
 def differing(levels: np.ndarray) -> np.ndarray:
