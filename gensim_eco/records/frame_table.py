@@ -6,6 +6,7 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+from narwhals.exceptions import DuplicateError
 
 from ..files.cells import as_text, is_filled
 from ..files.tables import ROWS_IN_BLOCK, Block, Column, Table
@@ -46,9 +47,27 @@ class FrameTable(Table):
                 f"`{argument}` is a {type(native).__name__}. Give a pandas, polars or Arrow table "
                 "that is in memory: read a file, and collect or compute a lazy table."
             ) from None
+        except DuplicateError:
+            names = list(getattr(native, "column_names", native.columns))
+            repeated = next(name for name in names if names.count(name) > 1)
+            raise ValueError(
+                f"`{argument}` has several columns called {repeated!r}. Rename or drop all but one."
+            ) from None
         self.names = list(self.frame.columns)
         self.types = [None] * len(self.names)
         self.place = 0
+
+    @classmethod
+    def with_named_index(cls, native: Any, argument: str) -> "FrameTable":
+        """The table, with the named levels of a pandas index as its last columns."""
+        table = cls(native, argument)
+        if not table.frame.implementation.is_pandas():
+            return table
+        levels = [name for name in native.index.names if name not in (None, *table.names)]
+        if not levels:
+            return table
+        # The other columns keep their places, by which they may be named.
+        return cls(native.reset_index(levels)[[*table.names, *levels]], argument)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -70,12 +89,9 @@ class FrameTable(Table):
         if not np.array_equal(output.rows, np.arange(len(self))):
             rows = rows[output.rows]
         if self.frame.implementation.is_pandas():
-            return _pandas_with(rows.to_native(), names, output, searched.frame.to_pandas())
+            return _pandas_with(rows.to_native(), names, output, searched.as_pandas())
 
-        source = searched.frame
-        if source.implementation != rows.implementation:
-            is_polars = rows.implementation.is_polars()
-            source = nw.from_native(source.to_polars() if is_polars else source.to_arrow())
+        source = searched.converted(rows.implementation)
         # One more row, which holds nothing, is what a gap copies.
         marker = nw.generate_temporary_column_name(8, source.columns)
         gap = nw.from_dict({marker: [0]}, backend=source.implementation)
@@ -92,6 +108,41 @@ class FrameTable(Table):
                     nw.new_series(name, with_gaps(cells), kind, backend=rows.implementation)
                 )
         return rows.with_columns(*added).to_native()
+
+    def as_pandas(self) -> Any:
+        """The table for pandas, which would make floats of whole numbers that have gaps."""
+        table = self.frame.to_pandas()
+        if self.frame.implementation.is_pandas():
+            return table
+        pandas = nw.get_native_namespace(nw.from_native(table))
+        for series in self.frame.iter_columns():
+            if series.null_count() and (series.dtype.is_integer() or series.dtype == nw.Boolean):
+                # The two libraries have the same names for these types, but for one.
+                kind = str(series.dtype).replace("Boolean", "boolean")
+                table[series.name] = pandas.array(series.to_list(), kind)
+        return table
+
+    def converted(self, library: nw.Implementation) -> nw.DataFrame:
+        """The table for polars or Arrow, in which all of a column's cells have one type."""
+        if self.frame.implementation == library:
+            return self.frame
+        frame = self.frame
+        if frame.implementation.is_pandas():
+            frame = nw.from_native(frame.to_native().reset_index(drop=True))
+        return nw.from_native(frame.to_polars() if library.is_polars() else frame.to_arrow())
+
+    def refuse_mixed_columns(self) -> None:
+        """Make sure that the table can be `converted`."""
+        if not self.frame.implementation.is_pandas():
+            return
+        for series in self.frame.iter_columns():
+            try:
+                series.to_arrow()
+            except (ValueError, TypeError, OverflowError):
+                raise ValueError(
+                    f"The column {series.name!r} of {self.source} mixes types, which a polars or "
+                    "Arrow result can't hold. Give it one type, as with `astype(str)`, or drop it."
+                ) from None
 
 
 def _block(frame: nw.DataFrame) -> Block:

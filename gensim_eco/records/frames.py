@@ -6,6 +6,7 @@ from typing import Any
 from narwhals.dependencies import is_dask_dataframe
 
 from ..encoder import Encoder
+from ..files.cells import as_text
 from ..opening import as_encoder
 from ..paths import PathLike
 from . import partitions
@@ -56,7 +57,8 @@ def match_tables(
 
     Returns:
         A table of the same kind as `left`, with its rows, index and columns. Added are `match`,
-        `score`, and each other column of `right` with `match_` before its name.
+        `score`, each other column of `right` with `match_` before its name, and `fingerprint`, by
+        which a review's changes are known. A named index of `right` counts as a column.
 
     >>> import pandas as pd
     >>> orders = pd.DataFrame({"item": ["asprin 80 mg", "hose"], "brand": ["Bayer", "Gardena"]})
@@ -64,6 +66,11 @@ def match_tables(
     >>> match_tables(orders, products, ["item", "brand"], ["name", "maker"])["match_sku"].tolist()
     [7, <NA>]
     """
+    if is_dask_dataframe(right):
+        raise TypeError(
+            "`right` is a Dask DataFrame, but every left row is looked for among all of its rows. "
+            "Give `right.compute()`, or swap the tables: only `left` may be one."
+        )
     is_lazy = is_dask_dataframe(left)
     if is_lazy:
         partitions.refuse_what_needs_all_rows(one_to_one, labels)
@@ -75,7 +82,9 @@ def match_tables(
     check_as_many(_listed(within), _listed(right_within), "within")
 
     left_table = FrameTable(left._meta if is_lazy else left, "left")
-    right_table = FrameTable(right, "right")
+    right_table = FrameTable.with_named_index(right, "right")
+    if not left_table.frame.implementation.is_pandas():
+        right_table.refuse_mixed_columns()
     left_side = _side(left_table, on, within)
     right_side = _side(right_table, right_on, right_within, prefix="right_")
     job = MatchJob(left_side, right_side, _reviews(labels), settings)
@@ -116,7 +125,8 @@ def dedupe_table(
     Returns:
         A table of the same kind, with its rows, index and columns. Added are `group`, which
         duplicates share, `group_size`, the row's `score` against its group's `representative`,
-        and that one's place from 0, `representative_row`.
+        that one's place from 0, `representative_row`, and `fingerprint`, by which a review's
+        changes are known.
 
     >>> import pandas as pd
     >>> people = pd.DataFrame(
@@ -144,12 +154,12 @@ def _side(table: FrameTable, on: Columns, within: Columns | None, prefix: str = 
 
 
 def _listed(columns: Any) -> list[str]:
-    """Names as text, since those of pandas may be numbers."""
+    """Names as text, since those of pandas may be numbers or tuples."""
     if columns is None:
         return []
     if isinstance(columns, str | int):
         return [str(columns)]
-    return [str(column) for column in columns]
+    return [as_text(column) for column in columns]
 
 
 def _reviews(labels: Any) -> list[FrameTable]:

@@ -44,7 +44,7 @@ def matched(left: Any, side: Side, right: FrameTable, job: MatchJob, encoder: En
     import dask.dataframe
 
     sample = _sample(left, side) if len(side.on) > 1 else side.no_records()
-    matcher = _Matcher(job.joiner(encoder, sample), right.frame.to_pandas(), side.on, side.within)
+    matcher = _Matcher(job.joiner(encoder, sample), right.as_pandas(), side.on, side.within)
     shared = _shared(matcher)
     pieces = [dask.delayed(_match_partition)(piece, shared) for piece in left.to_delayed()]
     meta = _match_partition(left._meta, matcher)
