@@ -15,7 +15,7 @@ import numpy as np
 
 from gensim_eco.files.formats import TABLE_SUFFIXES, check_installed, named_format
 from gensim_eco.files.opening import open_table
-from gensim_eco.files.rows import RowOptions
+from gensim_eco.files.rows import NoColumn, RowOptions
 from gensim_eco.files.streams import STDIN
 from gensim_eco.files.tables import (
     ROWS_IN_BLOCK,
@@ -205,13 +205,26 @@ def _reviews(paths: Sequence[Path], side: Side, source: Source) -> Iterator[list
         tables = []
         for path in paths:
             try:
-                tables.append(stack.enter_context(open_table(path, options)))
-            except Undecodable:
-                # The program that saved the input has probably saved this too.
-                as_the_input = replace(options, encoding=source.options.encoding or "cp1252")
-                tables.append(stack.enter_context(open_table(path, as_the_input)))
-                logger.warning("%s is not UTF-8, so it is read as %s.", path, as_the_input.encoding)
+                tables.append(stack.enter_context(_review(path, options, source.options.encoding)))
+            except NoColumn:
+                raise ValueError(
+                    f"{path} has no column {options.column!r}. Give `labels` an output of this "
+                    "command, and keep its compared columns."
+                ) from None
         yield tables
+
+
+@contextmanager
+def _review(path: Path, options: RowOptions, input_encoding: str | None) -> Iterator[Table]:
+    with ExitStack() as stack:
+        try:
+            table = stack.enter_context(open_table(path, options))
+        except Undecodable:
+            # The program that saved the input has probably saved this too.
+            options = replace(options, encoding=input_encoding or "cp1252")
+            table = stack.enter_context(open_table(path, options))
+            logger.warning("%s is not UTF-8, so it is read as %s.", path, options.encoding)
+        yield table
 
 
 def _check_stdin(*paths: Path) -> None:

@@ -104,13 +104,17 @@ def row_error(source: object, unit: str, line: int, problem: object) -> ValueErr
     return ValueError(f"{source}, {unit} {line}: {problem}.")
 
 
+class NoColumn(ValueError):
+    """A table lacks the column that was asked for."""
+
+
 def no_column_error(source: object, options: RowOptions, names: list[str]) -> ValueError:
     """The error for a column that is not there, which lists those that are."""
     problem = f"has no column {options.column!r}" if options.column else "is no plain list"
     listed = [repr(name.strip()[:40]) for name in names[:_MOST_COLUMNS_NAMED]]
     if len(names) > _MOST_COLUMNS_NAMED:
         listed.append("...")
-    return ValueError(
+    return NoColumn(
         f"{source} {problem}. It has {', '.join(listed) or 'none'}. "
         f"Give `{options.argument}` one of those, or a place such as 2nd."
     )

@@ -8,5 +8,6 @@ takes the `records` that `sides` reads from a table, and asks a `search` about t
   `candidates` finds the pairs that are worth `comparing`, at the levels of `fields`. `weights`
   turns levels into odds; `learning` finds the weights without labels, and `refitting` with them.
 
-`match_labels` and `group_labels` read a reviewed output, which `reviews` leads back to its rows.
+`match_labels` and `group_labels` read `reviews`, whose lines `row_finder` leads back to their rows.
+A line's `fingerprints` tell what we had written, from which `claims` and `members` know a change.
 """

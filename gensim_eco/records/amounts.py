@@ -19,6 +19,7 @@ _WHOLE_NUMBER = re.compile(r"([1-9]\d{0,5})(?:\.0+)?")
 _MOST = 0.6  # of a column's cells must be amounts
 _SOME = 0.4  # of them must have a fraction or a currency, unless they are plain whole numbers
 _SMALL = 0.1  # of whole numbers are below 1,000, at least
+_FEWEST_SMALL = 2
 _ONE_LENGTH = 0.95  # of them have as many digits, at most
 _ROUND = 0.8  # or so many of them end as prices do
 _FEWEST_ROUND = 5
@@ -55,7 +56,8 @@ def are_amounts(texts: Sequence[str]) -> bool:
 def _are_no_codes(wholes: list[str]) -> bool:
     """Codes have one length, but for lost zeros, and end in any digit."""
     lengths = [len(whole) for whole in wholes]
-    has_small_ones = sum(length <= 3 for length in lengths) >= _SMALL * len(wholes)
+    small_ones = sum(length <= 3 for length in lengths)
+    has_small_ones = small_ones >= max(_SMALL * len(wholes), _FEWEST_SMALL)
     has_one_length = max(map(lengths.count, set(lengths))) > _ONE_LENGTH * len(wholes)
     if has_small_ones and not has_one_length:
         return True

@@ -29,7 +29,9 @@ class Comparison(NamedTuple):
         return Comparison(*(table[:, pairs] for table in self))
 
 
-def compare(left: Sequence[FieldCells], right: Sequence[FieldCells], lefts: np.ndarray, rights: np.ndarray) -> Comparison:
+def compare(
+    left: Sequence[FieldCells], right: Sequence[FieldCells], lefts: np.ndarray, rights: np.ndarray
+) -> Comparison:
     """Compare each of the rows `lefts` with its row of `rights`."""
     shape = (len(left), len(lefts))
     levels = np.zeros(shape, np.uint8)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..encoder import Encoder
-from . import explaining, linkage
+from . import explaining, fingerprints, linkage
 from .by_fields import ByFields
 from .by_name import ByName
 from .cells import MISSING, Cells
@@ -31,7 +31,7 @@ def group_columns(side: Side, settings: Settings) -> list[OutputColumn]:
     ]
     if settings.explain:
         columns += explaining.columns(side.titles, side.on[0])
-    return columns
+    return [*columns, fingerprints.COLUMN]
 
 
 class Deduper:
@@ -77,8 +77,28 @@ class Deduper:
         cells = [numbers, sizes, scores, representatives, representatives]
         if self.settings.explain:
             cells += self._explanations(groups, representatives, is_labelled)
+        cells.append(self._fingerprints(numbers, sizes, representatives))
         output = Output.of(rows, self._columns, cells)
         return output.take(is_kept) if self.settings.keep_one else output
+
+    def _fingerprints(
+        self, numbers: np.ndarray, sizes: np.ndarray, representatives: np.ndarray
+    ) -> list[str | None]:
+        """The fingerprint of each row. One that is in no group gets none."""
+        group_count = int(numbers.max(initial=-1)) + 1
+        cells: list[str | None] = [None] * len(numbers)
+        for row in np.flatnonzero(numbers >= 0).tolist():
+            representative = int(representatives[row])
+            row_hash = ""
+            if representative != row:
+                role = fingerprints.FOLLOWS
+                row_hash = fingerprints.hash_of_row(self._records.cells(representative))
+            elif sizes[row] > 1:
+                role = fingerprints.REPRESENTS
+            else:
+                role = fingerprints.ALONE
+            cells[row] = str(fingerprints.Membership(role, numbers[row], group_count, row_hash))
+        return cells
 
     def _explanations(
         self, groups: np.ndarray, representatives: np.ndarray, is_labelled: np.ndarray

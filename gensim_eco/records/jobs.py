@@ -7,7 +7,7 @@ from ..files.tables import Table
 from .by_fields import SAMPLE
 from .deduping import Deduper
 from .group_labels import GroupLabels
-from .joining import Joiner, MatchLayout
+from .joining import Joiner, MatchLayout, proposals_of
 from .linkage import Constraints
 from .match_labels import MatchLabels
 from .output import Output
@@ -30,6 +30,7 @@ class MatchJob:
             raise ValueError(
                 f"{right.table.source} has no names to match with. Choose another column."
             )
+        self._proposals = proposals_of(right)
         self._labels = MatchLabels(reviews, left, right, settings) if reviews else None
 
     @property
@@ -43,7 +44,7 @@ class MatchJob:
         if sample is None:
             needs_sample = len(self._left.on) > 1
             sample = self._left.sample(SAMPLE) if needs_sample else self._left.no_records()
-        return Joiner(self._right, sample, self.layout, encoder, self._settings)
+        return Joiner(self._right, self._proposals, sample, self.layout, encoder, self._settings)
 
     def run(self, encoder: Encoder, progress: Progress) -> Output:
         """The matches of the whole left table."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..encoder import Encoder
 from ..matching.matcher import MOST_MATCHES
-from . import explaining
+from . import explaining, fingerprints
 from .assignment import best_assignment
 from .by_fields import ByFields
 from .by_name import ByName
@@ -43,15 +43,28 @@ class MatchLayout(NamedTuple):
         columns += [Copied(f"match_{title}", place) for place, title in self.other_titles.items()]
         if settings.explain:
             columns += explaining.columns(self.titles, self.name_place)
-        return columns
+        return [*columns, fingerprints.COLUMN]
+
+
+def proposals_of(right: Side) -> list[str]:
+    """For each right row, the fingerprint of a line that has it as its match."""
+    proposals = []
+    for cells in right.cells_of_rows(range(len(right.names))):
+        name_hash = fingerprints.hash_of_name(cells[right.on[0]])
+        proposals.append(str(fingerprints.Proposal(name_hash, fingerprints.hash_of_row(cells))))
+    return proposals
 
 
 class Joiner:
-    """The right table, ready for left rows. `sample` has some of those, to learn from."""
+    """The right table, ready for left rows. `sample` has some of those, to learn from.
+
+    `proposals` has the fingerprint of each right row.
+    """
 
     def __init__(
         self,
         right: Records,
+        proposals: list[str],
         sample: Records,
         layout: MatchLayout,
         encoder: Encoder,
@@ -60,6 +73,7 @@ class Joiner:
         self.settings = settings
         self._layout = layout
         self._right_size = len(right)
+        self._proposals = proposals
         self.search: Search
         if len(right.columns) == 1:
             self.search = ByName(right, encoder, settings.cores)
@@ -98,11 +112,21 @@ class Joiner:
         cells += [lines.rights] * len(self._layout.other_titles)
         if self.settings.explain:
             cells += self._explanations(left, lines, verdicts)
+        cells.append(self._fingerprints(left, lines))
         return Output.of(lines.lefts, self._layout.columns(self.settings), cells)
 
-    def find(self, left: Records, wanted: int, threshold: float) -> Pairs:
-        """The search's answers, with the scores that `join` would give them."""
-        return self._find(left, np.arange(len(left)), wanted, threshold, set())
+    def _fingerprints(self, left: Records, lines: Pairs) -> list[str | None]:
+        """The fingerprint of each line. A row with nothing to compare gets none."""
+        no_match = str(fingerprints.Proposal())
+        cells: list[str | None] = []
+        for row, right in zip(lines.lefts.tolist(), lines.rights.tolist(), strict=True):
+            if right >= 0:
+                cells.append(self._proposals[right])
+            elif any(column[row].strip() for column in left.columns):
+                cells.append(no_match)
+            else:
+                cells.append(None)
+        return cells
 
     def _find(
         self,

@@ -21,7 +21,6 @@ _WORD = re.compile(r"[^\W\d]{4}")
 _ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")  # as pandas gives whole numbers that have gaps
 
 
-
 class Kind(Enum):
     """An address is words after a number. A code is mostly digits, or an e-mail address."""
 

@@ -18,12 +18,11 @@ class Verdicts:
 
 @dataclass
 class Claim:
-    """What a line says of its row. A claim that is not sure gives way to one that is."""
+    """What a line says of its row. Several rows in `match` are equal, and any of them will do."""
 
     match: list[int] = field(default_factory=list)
     wrong: list[int] = field(default_factory=list)
     has_none: bool = False
-    is_sure: bool = True
 
     def __bool__(self) -> bool:
         return bool(self.match or self.wrong or self.has_none)
@@ -63,13 +62,6 @@ class Ledger:
         self._matches[row][right] = where
         if self._settings.one_to_one:
             self._taken[right] = where
-
-    def enter_if_free(self, row: int, claim: Claim) -> None:
-        """Add a match that nothing speaks against."""
-        is_settled = self._matches[row] or row in self._has_none
-        free = [right for right in claim.match if right not in self._taken]
-        if not is_settled and free and free[0] not in self._wrong[row]:
-            self.enter(row, claim, "")
 
     def share(self, rows: list[int], claims: list[Claim]) -> None:
         """Give the rows that have no claim those on which the claims of the others agree."""

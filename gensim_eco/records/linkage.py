@@ -24,7 +24,10 @@ _STRICTER = 0.4  # of the way from the threshold to 1
 
 
 class Constraints(NamedTuple):
-    """Pairs of rows that must be in one group or in two, and rows that must be in no other's."""
+    """Pairs of rows that must be in one group or in two, and rows that must be in no other's.
+
+    Of two rows that are `apart`, the first is the one that leaves.
+    """
 
     together: list[Pair]
     apart: list[Pair]
@@ -113,9 +116,10 @@ def obeying(groups: np.ndarray, constraints: Constraints) -> np.ndarray:
 
     merged = _Merged(enemies)
     kept_by_group: dict[int, list[int]] = defaultdict(list)
-    # A rejected row has the most enemies, and goes last, so that the others keep their group.
+    # A rejected row goes last, so that the others keep their group.
+    leavers = {units[first] for first, _ in constraints.apart}
     rows = np.flatnonzero(is_touched).tolist()
-    for row in sorted(rows, key=lambda row: len(enemies[units[row]])):
+    for row in sorted(rows, key=lambda row: (units[row] in leavers, len(enemies[units[row]]))):
         kept = kept_by_group[groups[row]]
         if units[row] not in loners and not any(merged.join(unit, units[row]) for unit in kept):
             kept.append(units[row])

@@ -56,11 +56,17 @@ class Meanings:
         }
 
     def revised(
-        self, levels: np.ndarray, left: Sequence[FieldCells], right: Sequence[FieldCells], lefts: np.ndarray, rights: np.ndarray
+        self,
+        levels: np.ndarray,
+        left: Sequence[FieldCells],
+        right: Sequence[FieldCells],
+        lefts: np.ndarray,
+        rights: np.ndarray,
     ) -> np.ndarray:
         """The levels of these pairs of rows, raised or lowered where the scorer is sure."""
         levels = levels.copy()
-        has_other_code = differing(levels[[field.kind is Kind.CODE for field in left]]).any(axis=0)
+        of_codes = levels[[field.kind is Kind.CODE for field in left]]
+        other_codes = differing(of_codes).sum(axis=0)
         for place, search in self._searches.items():
             pairs = np.flatnonzero(np.isin(levels[place], _REVISED))
             ours = left[place].cells
@@ -84,7 +90,7 @@ class Meanings:
                 chances[some] = self._chances(search, *texts[:, some].tolist())
             revised = _in_the_light_of(chances, by_spelling)[places]
             # One more word and another number may make a sister firm, so that word isn't forgiven.
-            is_suspect = has_other_code[pairs] & (by_spelling[places] == Level.CONTAINED)
+            is_suspect = (other_codes[pairs] > 0) & (by_spelling[places] == Level.CONTAINED)
             revised[is_suspect] = np.minimum(revised[is_suspect], Level.CONTAINED)
             levels[place, pairs] = revised
         return levels

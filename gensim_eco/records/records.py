@@ -25,6 +25,10 @@ class Records:
     def __len__(self) -> int:
         return len(self.columns[0])
 
+    def cells(self, row: int) -> list[str]:
+        """The compared cells of one row."""
+        return [column[row] for column in self.columns]
+
     def take(self, rows: Sequence[int] | np.ndarray) -> "Records":
         """These rows, in this order."""
         rows = np.asarray(rows, np.int64).tolist()

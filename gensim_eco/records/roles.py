@@ -42,7 +42,9 @@ class Roles(NamedTuple):
         is_varied = varieties >= varieties.max() ** _NAME_VARIETY
         may_be_name = (kinds == Kind.NAME) & (words <= _LONGEST_NAME)
 
-        short_names = _short_names(may_be_name & (is_varied | (varieties >= _ENOUGH_VARIETY)), words)
+        short_names = _short_names(
+            may_be_name & (is_varied | (varieties >= _ENOUGH_VARIETY)), words
+        )
         names = short_names | _first_run(may_be_name & is_varied | short_names)
         return cls(names, short_names, kinds == Kind.DATE, kinds == Kind.CODE, kinds == Kind.NAME)
 

@@ -1,6 +1,6 @@
 """A user's table, with the columns that a job compares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +62,11 @@ class Side:
         for block in self.table.blocks():
             records.extend(self.records_in(block))
         return records
+
+    def cells_of_rows(self, places: Sequence[int]) -> Iterator[tuple[str, ...]]:
+        """The text of each row in these columns."""
+        for block in self.table.blocks():
+            yield from zip(*(block.texts(place) for place in places), strict=True)
 
     def sample(self, most: int) -> Records:
         """Those of evenly spaced rows."""
