@@ -4,6 +4,7 @@ A reviewer may have sorted and deleted lines, and corrected a name. Their spread
 rewritten numbers and dates. So a line is known by its cells, and never by its place.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -15,6 +16,7 @@ from .spreadsheets import loose, may_be
 
 Row = tuple[str, ...]
 
+_DIGIT = re.compile(r"\d")
 _MOST_SUSPECTS = 200  # rows with one of a line's cells, among which its own is looked for
 _ALIKE = 0.7  # the share of their letters that two spellings of one thing have in common
 
@@ -105,12 +107,18 @@ class RowFinder:
 
 
 def id_column(rows: Sequence[Row], columns: Sequence[int]) -> int | None:
-    """The first of these columns in which every row has a cell of its own, and none a fraction."""
+    """The one of these columns that is most like an id: each row has a cell of its own there."""
+    unique = []
     for column in columns:
         cells = {row[column].strip() for row in rows} - {""}
-        if len(cells) == len(rows) and not any(amount_of(cell) % 1 > 0 for cell in cells):
+        has_fractions = any(amount_of(cell) % 1 > 0 for cell in cells)
+        if len(cells) < len(rows) or has_fractions:
+            continue
+        # In a small table the towns may all differ too, so a column with digits comes first.
+        if all(_DIGIT.search(cell) for cell in cells):
             return column
-    return None
+        unique.append(column)
+    return unique[0] if unique else None
 
 
 def index_of(rows: Sequence[Row], column: int) -> dict[str, list[int]]:

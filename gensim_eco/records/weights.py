@@ -20,7 +20,7 @@ _UNSEEN = 0.25  # how many other rows a value is taken to have, besides those th
 # The least chance of so many letters being the same, so that "m" or "7" is never rare.
 _SAME_LETTERS = 0.3 ** np.arange(20)
 _SHARED_FIELDS = 3  # that two things of one household or firm are taken to have in common
-_NAME_ALONE = 1.5  # log odds that a small table adds for names that are all there is to compare
+_NAME_ALONE = 2.5  # log odds that a small table adds for names that are all there is to compare
 
 
 @dataclass(frozen=True)
