@@ -54,13 +54,24 @@ def test_a_review_that_a_spreadsheet_has_rewritten_is_obeyed(run):
     run("dedupe", "people.csv", *ON, "-o", "grouped.xlsx")
     book = openpyxl.load_workbook("grouped.xlsx")
     sheet = book.active
-    sheet["K1"] = "Correct"
-    sheet["A4"], sheet["C4"], sheet["D4"], sheet["K4"] = 3, 501, "4/3/90", "No"
-    sheet["K6"] = True
+    sheet["L1"] = "Correct"
+    sheet["A4"], sheet["C4"], sheet["D4"], sheet["L4"] = 3, 501, "4/3/90", "No"
+    sheet["L6"] = True
     book.save("reviewed.xlsx")
     _, out, err = run("dedupe", "people.csv", *ON, "--labels", "reviewed.xlsx")
     assert column(out, "group") == ["0", "1", "2", "3", "3", "3"]
     assert "Labelled pairs: 1 right, 1 wrong. They are too few" in err
+
+
+def test_a_review_that_only_changes_matches_needs_no_labels(run):
+    Path("a.txt").write_text("Acme\nBig Blue\nGlobex\n")
+    Path("b.txt").write_text("Acme\nIBM\nGlobex\nGlobex Corporation\n")
+    review = run("match", "a.txt", "b.txt").out
+    review = review.replace("Big Blue,,", "Big Blue,IBM,")
+    review = review.replace("Globex,Globex,", "Globex,Globex Corporation,")
+    Path("review.csv").write_text(review)
+    out = run("match", "a.txt", "b.txt", "--labels", "review.csv").out
+    assert column(out, "match") == ["Acme", "IBM", "Globex Corporation"]
 
 
 def test_plain_lists_take_labels_in_the_encoding_that_excel_saves(run):
@@ -81,6 +92,7 @@ def test_plain_lists_take_labels_in_the_encoding_that_excel_saves(run):
         ("match people.csv list.txt --on name --on zip", "list.txt is a plain list"),
         ("match people.csv list.txt --on name --labels bad.csv", "bad.csv, line 3: 'x' is no"),
         ("dedupe people.csv --on name --labels people.csv", "people.csv has no column 'correct'"),
+        ("dedupe people.csv --on name --labels known.csv", "Give `labels` an output of this"),
         ("dedupe people.csv --on name --labels bad.csv -o bad.csv -f", "is also an input"),
     ],
 )

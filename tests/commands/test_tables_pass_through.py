@@ -73,7 +73,14 @@ def stored_numbers(path):
 
 
 FAR = 300_000_000_000  # seconds, in the year 11476
-GROUP_COLUMNS = ["group", "group_size", "score", "representative", "representative_row"]
+GROUP_COLUMNS = [
+    "group",
+    "group_size",
+    "score",
+    "representative",
+    "representative_row",
+    "fingerprint",
+]
 HARD_COLUMNS = {
     "size": pa.DictionaryArray.from_arrays(
         pa.array([2, 0, None], pa.int8()), ["S", "M", "L", "XL"], ordered=True
@@ -173,7 +180,7 @@ def test_parquet_columns_may_share_a_name(run):
     pq.write_table(pa.table([[1], ["Old Mill"]], names=["x", "x"]), "in.parquet")
     assert (
         run("dedupe", "in.parquet", "--on", "2nd").out.splitlines()[1]
-        == "1,Old Mill,0,1,1.0,Old Mill,0"
+        == "1,Old Mill,0,1,1.0,Old Mill,0,a0of1"
     )
 
 
@@ -214,7 +221,7 @@ def test_a_workbook_keeps_the_very_numbers_that_it_stores(dedupe):
 def test_whole_numbers_that_are_stored_with_a_point(dedupe):
     rows = [["name", "id", "code"], ["x", 42, 42]]
     source = workbook(rows, {"C2": "0000"}, replace={"<v>42</v>": "<v>4.2E1</v>"})
-    assert dedupe(source).out.splitlines()[1] == "x,42,0042,0,1,1.0,x,0"
+    assert dedupe(source).out.splitlines()[1] == "x,42,0042,0,1,1.0,x,0,a0of1"
 
 
 def test_a_date_in_a_format_of_east_asian_excel(dedupe):

@@ -41,3 +41,28 @@ def people():
         return pd.DataFrame(rows)
 
     return people
+
+
+@pytest.fixture(scope="session")
+def households():
+    """400 customers, many of whom share all but their first name with one or two others."""
+    chance = random.Random(0)
+
+    def words(count):
+        syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
+        return ["".join(chance.sample(syllables, 3)) for _ in range(count)]
+
+    firsts, lasts, streets, cities = map(words, (40, 50, 20, 6))
+    rows = []
+    while len(rows) < 400:
+        home = {
+            "last": chance.choice(lasts),
+            "address": f"{chance.randint(1, 400)} {chance.choice(streets)} road",
+            "city": chance.choice(cities),
+            "zip": str(chance.randint(10000, 99999)),
+            "phone": f"{chance.randint(200, 999)}-555-{chance.randint(1000, 9999)}",
+            "since": f"19{chance.randint(70, 99)}-{chance.randint(1, 12)}-{chance.randint(1, 28)}",
+        }
+        for first in chance.sample(firsts, chance.choice([1, 1, 2, 3])):
+            rows.append({"person": len(rows), "first": first, **home})
+    return pd.DataFrame(rows[:400])

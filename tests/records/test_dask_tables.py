@@ -47,7 +47,7 @@ def test_what_needs_all_rows_is_refused():
     for options in ({"one_to_one": True}, {"labels": table}):
         with pytest.raises(ValueError, match="needs all the left rows at once"):
             match_tables(lazy, table, "name", **options)
-    with pytest.raises(TypeError, match=r"`right` is a DataFrame.*compute a lazy table"):
+    with pytest.raises(TypeError, match=r"`right` is a Dask DataFrame.*`right.compute\(\)`"):
         match_tables(table, lazy, "name")
     with pytest.raises(TypeError, match="duplicates may lie in any two partitions"):
         dedupe_table(lazy, "name")

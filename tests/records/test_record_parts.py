@@ -13,6 +13,7 @@ from gensim_eco.records.cells import Cells
 from gensim_eco.records.fields import Field, Level
 from gensim_eco.records.kinds import Kind, form_reader, kind_of
 from gensim_eco.records.records import Pairs
+from gensim_eco.records.spreadsheets import may_be
 
 
 def read(kind, texts):
@@ -71,6 +72,12 @@ def test_candidates_are_the_rows_whose_shared_keys_weigh_most():
         (Kind.CODE, ["60612.0", "501.0"]),
         (Kind.CODE, ["ann@example.com", "bo.li@example.org"]),
         (Kind.DATE, ["1862-06-44", "17-Mar-08", "March 17, 2008", "3/4/1990"]),
+        (Kind.CODE, ["60612", "2110", "33139", "94110"]),
+        (Kind.DATE, ["19900403", "19851130"]),
+        (Kind.AMOUNT, ["999", "1299", "499"]),
+        (Kind.AMOUNT, ["1299", "1310", "2450", "1999", "3495"]),
+        (Kind.AMOUNT, ["$1,299", "$1,313"]),
+        (Kind.AMOUNT, ["1.299,00", "2.450,50", "12,50"]),
         (Kind.AMOUNT, ["$ 1.99", "8.70 %", "1,200.50", "12"]),
     ],
 )
@@ -97,6 +104,11 @@ def test_a_columns_values_tell_its_kind(kind, texts):
         (Kind.DATE, "3/17/2008", "17th March 2008", Level.EQUAL),
         (Kind.DATE, "1862-06-44", "14.06.1862", Level.CLOSE),
         (Kind.AMOUNT, "$1,200.50", "1200,5 EUR", Level.EQUAL),
+        (Kind.AMOUNT, "1.299,00 €", "$1,299", Level.EQUAL),
+        (Kind.AMOUNT, "1.250.000", "1 250 000", Level.EQUAL),
+        (Kind.AMOUNT, "999", "1000", Level.CLOSE),
+        (Kind.AMOUNT, "1299", "9299", Level.DIFFERENT),
+        (Kind.AMOUNT, "12a", "12b", Level.DIFFERENT),
         (Kind.AMOUNT, "399.99", "400.00", Level.CLOSE),
         (Kind.AMOUNT, "1.99", "19.9", Level.DIFFERENT),
     ],
@@ -105,6 +117,25 @@ def test_levels(kind, first, second, level):
     field = read(kind, [first, second])
     values = field.cells.values
     assert field.levels(field, values, values[::-1].copy()).tolist() == [level, level]
+
+
+def test_na_is_missing_and_the_name_na_is_not():
+    assert read(Kind.NAME, ["NA", "<NA>", "Na"]).cells.values.tolist() == [-1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    ("original", "rewritten", "other"),
+    [
+        ("+4915112345678", "4.91511E+12", "4.91512E+12"),
+        ("12345678901234567", "12345678901234500", "12345678901234568"),
+        ("1990-04-03", "32966", "32967"),
+        ("00501", "501", "510"),
+        ("0.123456", "0,12", "0,13"),
+        ("1299", "$1,299.00", "$1,298.00"),
+    ],
+)
+def test_a_rewritten_cell_is_told_from_a_changed_one(original, rewritten, other):
+    assert may_be(rewritten, original) and not may_be(other, original)
 
 
 def test_a_tables_other_dates_tell_whether_the_day_is_first():
@@ -118,7 +149,7 @@ def test_the_assignment_is_the_best_of_all(seed):
     scores = chance.uniform(0.5, 0.99, (4, 4)) * (chance.random((4, 4)) < 0.6)
     gains = np.log(np.maximum(scores, 0.5) / (1 - np.maximum(scores, 0.5)))
     best = max(gains[range(4), order].sum() for order in itertools.permutations(range(4)))
-    kept = best_assignment(Pairs(*np.nonzero(scores), scores[scores > 0]), threshold=0.5)
+    kept = best_assignment(Pairs(*np.nonzero(scores), gains[scores > 0]), threshold=0.5)
     assert len(set(kept.lefts)) == len(set(kept.rights)) == len(kept.scores)
     assert gains[kept.lefts, kept.rights].sum() == pytest.approx(best, abs=0.01)
 

@@ -141,14 +141,91 @@ def test_a_rejected_match_makes_way_for_the_next(match):
 
 def test_a_label_of_a_row_that_is_gone_is_reported(match, caplog):
     match(changed(match(), 0, name="Hooli", correct="no"))
-    assert "1 labelled rows are not in `left`" in caplog.text and "`labels`, row 0" in caplog.text
+    assert "`labels`, row 0: not applied, since the row is not in `left`" in caplog.text
+
+
+def test_a_changed_match_of_a_row_that_is_gone_is_reported(match, caplog):
+    match(changed(match(), 0, name="Hooli", match="IBM"))
+    assert "`labels`, row 0: not applied, since the row is not in `left`" in caplog.text
+
+
+def test_a_no_is_obeyed_on_a_match_that_a_label_gave(match):
+    second = match(changed(match(), 3, match="Umbrella"))
+    assert ids(second)[3] == 14
+    assert ids(match(changed(second, 3, correct="no")))[3] == 13
+
+
+def test_an_untouched_line_says_nothing_when_the_right_table_has_changed(match, caplog):
+    grown = pd.concat([changed(FIRMS[2:3], 2, name="Globex Corporatoin", id=15), FIRMS])
+    for right in (grown, FIRMS[1:], FIRMS.assign(id=FIRMS["id"] + 1)):
+        pd.testing.assert_frame_equal(match(match(), right), match(None, right))
+    assert "not applied" not in caplog.text
+
+
+def test_a_no_on_a_deleted_row_leaves_its_namesake_free(match, caplog):
+    right = pd.concat([FIRMS, changed(FIRMS[3:4], 3, id=15)])
+    reviewed = changed(match(right=right), 3, correct="no")
+    assert ids(match(reviewed, right[right["id"] != 13]))[3] == 15
+    assert "row 3: not applied, since the labelled match is not in `right`" in caplog.text
+
+
+def test_labels_follow_a_right_row_whose_other_cells_have_changed(match):
+    reviewed = changed(changed(match(), 2, correct="yes"), 3, correct="no")
+    matched = match(changed(reviewed, 0, match="Umbrella"), FIRMS.assign(city="Leeds"))
+    assert ids(matched) == [14, 0, 12, 0, 0]
+
+
+def test_emptying_every_cell_of_a_match_counts(match):
+    reviewed = changed(match(), 3, match=None, score=None, match_city=None, match_id=None)
+    assert ids(match(reviewed.drop(columns="correct"))) == [10, 0, 12, 0, 0]
+
+
+def test_of_two_namesakes_a_typed_name_means_the_one_that_the_row_is_like(match, on):
+    namesakes = pd.DataFrame({"name": "Hooli", "city": ["Rome", "Endicott"], "id": [15, 16]})
+    right = pd.concat([FIRMS, namesakes])
+    reviewed = changed(match(right=right), 1, match="Hooli")
+    assert ids(match(changed(reviewed, 1, match_id=15), right))[1] == 15
+    if "city" in on:
+        assert ids(match(reviewed, right))[1] == 16
+    else:
+        with pytest.raises(ValueError, match="row 1: its match may be any of 2 rows of `right`"):
+            match(reviewed, right)
+
+
+def test_without_fingerprints_only_labels_count(match, caplog):
+    reviewed = changed(changed(match(), 2, match="IBM"), 3, correct="no")
+    assert ids(match(reviewed.drop(columns="fingerprint"))) == [10, 0, 12, 0, 0]
+    assert "without a fingerprint a changed match needs a yes" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "cells", [{"phone": "4.91511E+12", "born": "32966"}, {"name": "Anne Leigh"}]
+)
+def test_a_line_is_found_although_compared_cells_were_rewritten(en, cells):
+    table = pd.DataFrame(
+        {
+            "id": ["a", "b", "c"],
+            "name": ["Ann Lee", "Ann Lee", "Bo Kim"],
+            "phone": ["4915112345678", "4915112345678", "4915112340000"],
+            "born": "1990-04-03",
+        }
+    )
+    on = ["name", "phone", "born"]
+    reviewed = changed(dedupe_table(table, on, model=en), 1, correct="no", **cells)
+    assert dedupe_table(table, on, labels=reviewed, model=en)["group"].tolist() == [0, 1, 2]
+    reviewed = changed(match_tables(table[1:], table[:1], on, model=en), 1, correct="no", **cells)
+    assert match_tables(table[1:], table[:1], on, labels=reviewed, model=en)["match"].isna().all()
 
 
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
         (lambda t: changed(t, 2, correct="maybe"), {}, "`labels`, row 2: 'maybe' is no label"),
-        (lambda t: t.drop(columns="correct"), {}, "`labels` has no column 'correct'"),
+        (lambda t: t.drop(columns=["correct", "fingerprint"]), {}, "has no column 'correct'"),
+        (lambda t: t.drop(columns="correct").assign(ok="y"), {}, "but 'ok' holds labels"),
+        (lambda t: changed(t, 0, fingerprint="yes"), {}, "row 0: 'yes' is no fingerprint"),
+        (lambda t: changed(t, 0, match_id=99), {}, "row 0: the match '99' is not in `right`"),
+        (lambda t: changed(t, 0, match="IMB", correct="no"), {}, "row 0: the match 'IMB' is not"),
         (lambda t: t.drop(columns="match"), {}, "`labels` has no column 'match'"),
         (lambda t: changed(t, 1, match="IMB"), {}, "row 1: the match 'IMB' is not in `right`"),
         (
@@ -189,9 +266,29 @@ def test_a_line_alone_is_about_its_representative(dedupe):
     assert dedupe(changed(dedupe(), 6, correct="no")[6:])["group"].tolist()[5:] == [3, 4]
 
 
+@pytest.mark.parametrize("cells", [{"correct": "no"}, {"group": 99}, {"group": None}])
+def test_one_line_is_obeyed_in_a_table_that_has_gained_a_row(en, on, dedupe, cells):
+    grown = pd.concat([pd.DataFrame({"name": ["Hooli"], "city": "Rome", "id": 9}), TWINS])
+    reviewed = changed(dedupe(), 1, **cells)[1:2]
+    grouped = dedupe_table(grown, on, labels=reviewed, model=en)
+    assert grouped["group"].tolist() == [0, 1, 2, 1, 3, 4, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("row", "cells", "message"),
+    [
+        (0, {"correct": "no"}, "row 0: it leaves a group of which no other line is left"),
+        (4, {"group": 1}, "row 0: it is moved to group 1, of which no line is left"),
+    ],
+)
+def test_a_correction_that_needs_a_deleted_line_is_refused(dedupe, row, cells, message):
+    with pytest.raises(ValueError, match=message):
+        dedupe(changed(dedupe(), row, **cells).loc[[row]])
+
+
 def test_a_row_that_is_rightly_alone_stays_so(dedupe):
-    reviewed = changed(dedupe(), 6, group=9, group_size=1, representative_row=6, correct="yes")
-    assert dedupe(reviewed[6:])["group"].tolist()[5:] == [3, 4]
+    second = dedupe(changed(dedupe(), 6, group=9))
+    assert dedupe(changed(second, 6, correct="yes")[6:])["group"].tolist()[5:] == [3, 4]
 
 
 def test_labels_of_groups_that_contradict_each_other_are_refused(dedupe, on):
@@ -216,6 +313,18 @@ def test_labels_teach_what_the_table_cannot_tell(en, people, caplog):
         second = match_tables(left, right, PERSON, labels=reviewed, model=en)
     assert second["match"].isna().tolist() == strangers.tolist()
     assert "Cross-validated precision 100.0%, recall 100.0%" in caplog.text
+
+
+def test_labels_part_housemates_who_share_a_date(en, households):
+    on = list(households.columns[1:])
+    right = households[households["person"] % 3 > 0]
+    first = match_tables(households, right, on, model=en)
+    is_right = first["match_person"] == first["person"]
+    assert (~is_right).sum() > 50
+
+    reviewed = first.assign(correct=is_right)[:60]
+    second = match_tables(households, right, on, labels=reviewed, model=en)
+    assert second["match_person"].dropna().tolist() == right["person"].tolist()
 
 
 @pytest.mark.parametrize("count", [2, 12])

@@ -11,6 +11,7 @@ import pytest
 from gensim_eco import EcoMatcher, dedupe_table, match_tables
 
 PERSON = ["first", "last", "street", "zip", "born"]
+CUSTOMER = ["first", "last", "address", "city", "zip", "phone"]
 CUSTOMERS = """name,address,zip,phone,truth
 John Smith,12 Main Street,60612,312-555-0101,0
 Mary Smith,12 Main Street,60612,312-555-0101,1
@@ -60,6 +61,49 @@ def test_people_are_grouped_and_households_are_not(en, people, household):
     is_exact = groups.groupby(table["person"]).transform("nunique").eq(1)
     is_exact &= table["person"].groupby(groups).transform("nunique").eq(1)
     assert is_exact.mean() > 0.9
+
+
+@pytest.mark.parametrize("size", [10, 400])
+def test_housemates_stay_apart_without_a_date_of_birth(en, households, size):
+    table = households[:size]
+    copies = table[::3].assign(last=table["last"].str[:-1], zip=None)
+    both = pd.concat([table, copies])
+    assert dedupe_table(both, CUSTOMER, model=en)["group"].tolist() == both["person"].tolist()
+
+    right = table[table["person"] % 3 > 0]
+    matched = match_tables(table, right, CUSTOMER, model=en)
+    assert matched["match_person"].dropna().tolist() == right["person"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([("Globex Corp", "9 Pine Rd", None), ("Globex Corporation", None, None)], [0, 0]),
+        ([("Ann Lee", None, "ann@lee.org"), (None, None, "ANN@lee.org")], [0, 0]),
+        (
+            [
+                ("Acme Ltd", "12 Main St", "GB123456789"),
+                ("Acme Holdings Ltd", "12 Main St", "GB998877665"),
+            ],
+            [0, 1],
+        ),
+    ],
+)
+def test_a_small_table_is_read_with_common_sense(en, rows, expected):
+    others = [("Initech", "4 Oak Ave", "US130871985"), ("Hooli", "80 Lake Dr", "DE811907980")]
+    table = pd.DataFrame(rows + others, columns=list("abc"))
+    assert dedupe_table(table, list("abc"), model=en)["group"].tolist()[:2] == expected
+
+
+def test_a_brand_alone_names_no_product(en):
+    right = pd.DataFrame(
+        {"a": ["iPhone 13", "Pixel 7", "Kindle"], "b": ["Apple", "Google", "Amazon"]}
+    )
+    left = pd.DataFrame({"a": [None, "iphone13"], "b": "Apple"})
+    assert match_tables(left, right, ["a", "b"], model=en)["score"].notna().tolist() == [
+        False,
+        True,
+    ]
 
 
 def test_no_rule_knows_a_column_by_its_name(en, people):
@@ -141,6 +185,16 @@ def test_one_to_one_uses_each_right_row_once(en, on):
     assert sorted(matched["match_id"].dropna()) == list(range(25))
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_to_one_prefers_an_exact_copy_where_scores_round_to_one(en, households, order):
+    right = households[:60]
+    near = right.assign(first=right["first"].str[:-1], person=-1)
+    left = pd.concat([near, right][::order])
+    assert (match_tables(left, right, CUSTOMER, model=en)["score"] == 1).mean() > 0.6
+    matched = match_tables(left, right, CUSTOMER, one_to_one=True, model=en)
+    assert matched["match_person"].fillna(-1).tolist() == left["person"].tolist()
+
+
 def test_explain_names_the_runner_up(en):
     table = customers()
     on = ["name", "address", "zip"]
@@ -199,6 +253,31 @@ def test_pandas_keeps_its_index_and_types(en):
         right[0].dtype,
         right["at"].dtype,
     )
+
+
+@pytest.mark.parametrize("make_right", [pl.DataFrame, pa.table])
+def test_whole_numbers_with_gaps_reach_pandas_unchanged(en, make_right):
+    right = make_right({"name": ["Acme", "Globex"], "id": [2**60 + 1, None], "ok": [True, None]})
+    matched = match_tables(pd.DataFrame({"name": ["Acme", "Globex"]}), right, "name", model=en)
+    assert matched["match_id"].tolist() == [2**60 + 1, pd.NA]
+    assert matched["match_ok"].tolist() == [True, pd.NA]
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_named_index_of_the_right_table_is_copied(en, make):
+    right = pd.DataFrame({"name": ["Globex", "Acme"]}, pd.Index([7, 8], name="id"))
+    matched = match_tables(make({"name": ["Acme"]}), right, "1st", model=en)
+    assert pa.table(matched)["match_id"].to_pylist() == [8]
+
+
+def test_repeated_names_and_mixed_types_are_refused():
+    columns = ["name", "x", "x"]
+    for table in (pd.DataFrame([[1, 2, 3]], columns=columns), pa.table([[1]] * 3, names=columns)):
+        with pytest.raises(ValueError, match="`table` has several columns called 'x'"):
+            dedupe_table(table, "name")
+    mixed = pd.DataFrame({"name": ["Acme", "Globex"], "x": [1, "a"]})
+    with pytest.raises(ValueError, match="The column 'x' of `right` mixes types"):
+        match_tables(pl.DataFrame({"name": ["Acme"]}), mixed, "name", model="no such model")
 
 
 @pytest.mark.parametrize("make_right", [pd.DataFrame, pl.DataFrame, pa.table])
