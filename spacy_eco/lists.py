@@ -86,7 +86,7 @@ def match_files(
         if shared_encoding:
             _warn_of_shared_encoding(queries, names, shared_encoding)
         with _reviews(labels, left_side, left) as reviews:
-            job = MatchJob(left_side, right_side, reviews, settings)
+            job = MatchJob(left_side, right_side, reviews, settings, keeps_plain_columns=True)
         encoder = load_any_model(model)
         logger.info("Looking for %s among %s.", _described(left_side), _described(right_side))
 

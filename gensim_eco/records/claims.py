@@ -16,7 +16,7 @@ class Line(NamedTuple):
         verdict: its label.
         proposal: what its fingerprint says, or None if it has none.
         copies: its `match` and its other cells from the right table.
-        has_score: whether its `score` is filled, or None if there is no such column.
+        score: its `score`, or None if there is no such column.
         compared, part: its cells in the `on` columns, and what it has in those of `within`.
     """
 
@@ -24,7 +24,7 @@ class Line(NamedTuple):
     verdict: bool | None
     proposal: Proposal | None
     copies: Copies
-    has_score: bool | None
+    score: str | None
     compared: list[str]
     part: str | None
 
@@ -119,17 +119,17 @@ class ClaimReader:
         return rows
 
     def _without_fingerprint(self, line: Line) -> Claim:
-        """A line that was written by hand. Its label is about the match that it shows."""
+        """A line of which we don't know what we gave. Its label is about the match that it shows."""
         filled = _filled(line.copies)
         # We write a score with every match, and with nothing else.
-        was_emptied = line.has_score and not filled
+        was_emptied = line.score and not filled
         if was_emptied:
             return Claim(has_none=True)
         if not filled:
             return Claim() if line.verdict is None else self._of_no_match(line)
         if line.verdict is False:
             return self._of_label(line, self._right.described_by(filled))
-        if line.verdict is None and line.has_score is not False:
+        if line.verdict is None and line.score != "":
             self._review.lose(line.place, "without a fingerprint a changed match needs a yes")
             return Claim()
         rows = self._right.described_by(filled)

@@ -17,20 +17,31 @@ from .sides import Side
 
 
 class MatchJob:
-    """Two tables to be matched. Making it finds the mistakes in them and in their labels."""
+    """Two tables to be matched. Making it finds the mistakes in them and in their labels.
+
+    Programs read the command's output by the places of its columns. So with `keeps_plain_columns`,
+    a plain job, which has one column and none of the options for reviewing, gets no fingerprints.
+    """
 
     def __init__(
-        self, left: Side, right: Side, reviews: Sequence[Table], settings: Settings
+        self,
+        left: Side,
+        right: Side,
+        reviews: Sequence[Table],
+        settings: Settings,
+        keeps_plain_columns: bool = False,
     ) -> None:
         self._left = left
         self._settings = settings
-        self.layout = MatchLayout.of(left, right)
+        uses_more = left.within or reviews or settings.explain or settings.one_to_one
+        is_plain = keeps_plain_columns and len(left.on) == 1 and not uses_more
+        self.layout = MatchLayout.of(left, right)._replace(has_fingerprints=not is_plain)
         self._right = right.records()
         if not any(cell.strip() for column in self._right.columns for cell in column):
             raise ValueError(
                 f"{right.table.source} has no names to match with. Choose another column."
             )
-        self._proposals = proposals_of(right)
+        self._proposals = [] if is_plain else proposals_of(right)
         self._labels = MatchLabels(reviews, left, right, settings) if reviews else None
 
     @property

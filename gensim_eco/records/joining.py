@@ -28,6 +28,7 @@ class MatchLayout(NamedTuple):
     titles: list[str]  # of the left table's compared columns
     name_place: int  # of the first compared column of the right table
     other_titles: dict[int, str]  # of its other columns, by their places
+    has_fingerprints: bool = True
 
     @classmethod
     def of(cls, left: Side, right: Side) -> "MatchLayout":
@@ -43,7 +44,9 @@ class MatchLayout(NamedTuple):
         columns += [Copied(f"match_{title}", place) for place, title in self.other_titles.items()]
         if settings.explain:
             columns += explaining.columns(self.titles, self.name_place)
-        return [*columns, fingerprints.COLUMN]
+        if self.has_fingerprints:
+            columns.append(fingerprints.COLUMN)
+        return columns
 
 
 def proposals_of(right: Side) -> list[str]:
@@ -112,8 +115,18 @@ class Joiner:
         cells += [lines.rights] * len(self._layout.other_titles)
         if self.settings.explain:
             cells += self._explanations(left, lines, verdicts)
-        cells.append(self._fingerprints(left, lines))
+        if self._layout.has_fingerprints:
+            cells.append(self._fingerprints(left, lines))
         return Output.of(lines.lefts, self._layout.columns(self.settings), cells)
+
+    def scored_proposals(self, left: Records) -> list[list[tuple[float, str]]]:
+        """For each row, the score and the fingerprint of its best few right rows."""
+        wanted = min(self.settings.topn + 2, MOST_MATCHES)
+        found = self._find(left, np.arange(len(left)), wanted, 0, set())
+        proposals: list[list[tuple[float, str]]] = [[] for _ in range(len(left))]
+        for row, right, score in zip(*(array.tolist() for array in found), strict=True):
+            proposals[row].append((score, self._proposals[right]))
+        return proposals
 
     def _fingerprints(self, left: Records, lines: Pairs) -> list[str | None]:
         """The fingerprint of each line. A row with nothing to compare gets none."""

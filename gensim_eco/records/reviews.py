@@ -121,7 +121,9 @@ class Review:
     def _check_it_needs_no_labels(self, side: Side) -> None:
         """Refuse a review that can show no change, or has its labels under another name."""
         missing = f"{self.table.source} has no column {self._verdict_name!r}"
-        if not self.has(self._written_name(fingerprints.COLUMN.name)):
+        shows_changes = self.added_if_there(fingerprints.COLUMN.name) is not None
+        is_of_a_plain_job = len(side.on) == 1 and self.has("match") and self.has("score")
+        if not (shows_changes or is_of_a_plain_job):
             raise ValueError(f"{missing}. Add it, with yes or no in the rows that are reviewed.")
         ours = [*side.names, *(written for _, written in self._written)]
         for place, name in enumerate(self._names):

@@ -47,11 +47,6 @@ def parsed(data, separator=","):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
 
-def without_fingerprints(rows):
-    assert rows[0][-1] == "fingerprint"
-    return [row[:-1] for row in rows]
-
-
 def workbook(**sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -101,8 +96,7 @@ def test_every_format_on_either_side_and_on_stdin(run, expected, name):
         status, out, err = run(*command, stdin=left)
         assert (status, out) == (0, "")
         assert err.endswith(f"Rows: {matched} matched, {4 - matched} unmatched.\n")
-        written = without_fingerprints(parsed(Path("out.tsv"), "\t"))
-        assert written == [["id", "name", *ADDED, "match_id"], *rows]
+        assert parsed(Path("out.tsv"), "\t") == [["id", "name", *ADDED, "match_id"], *rows]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +113,7 @@ def test_every_format_on_either_side_and_on_stdin(run, expected, name):
 def test_a_plain_list_needs_no_column(run, expected, name, data):
     run("match", saved(name, data), "names.txt", "-o", "out.csv")
     rows = [[query, *own] for query, own in zip(QUERIES, expected, strict=True)]
-    assert without_fingerprints(parsed(Path("out.csv"))) == [["name", *ADDED], *rows]
+    assert parsed(Path("out.csv")) == [["name", *ADDED], *rows]
 
 
 def test_the_lines_of_a_list_are_never_split_or_taken_for_a_header(run):
@@ -142,8 +136,8 @@ def test_every_cell_comes_out_as_it_went_in(run, suffix, separator):
     command = [f"in.{suffix}", "--on", "product name", "-o", f"out.{suffix}", "-f"]
     assert "11 matched, 0 unmatched, 2 blank" in run("match", *command, "names.txt").err
     out = parsed(Path(f"out.{suffix}"), separator)
-    assert [row[:7] for row in out] == rows and out[2][7:] == ["match_2", "score_2", "fingerprint"]
-    assert out[3][7:9] == ["aspirin", "1,0" if separator == ";" else "1.0"]
+    assert [row[:7] for row in out] == rows and out[2][7:] == ["match_2", "score_2"]
+    assert out[3][7:] == ["aspirin", "1,0" if separator == ";" else "1.0"]
     run("dedupe", *command)
     assert [row[:7] for row in parsed(Path(f"out.{suffix}"), separator)] == rows
 
@@ -166,16 +160,14 @@ def test_json_keeps_its_types_digits_and_fields(run):
         '{"late": "007"}',
     ]
     run("match", saved("a.jsonl", "\n".join(lines)), "names.txt", "--on", "name", "-o", "b.jsonl")
+    added = [', "match": "aspirin", "score": 1.0}', *[', "match": null, "score": null}'] * 2]
     written = Path("b.jsonl").read_text().splitlines()
-    fingerprint = json.loads(written[0])["fingerprint"]
-    matched = f', "match": "aspirin", "score": 1.0, "fingerprint": "{fingerprint}"}}'
-    added = [matched, *[', "match": null, "score": null, "fingerprint": null}'] * 2]
     assert written == [line[:-1] + more for line, more in zip(lines, added, strict=True)]
     assert run("match", "a.jsonl", "names.txt", "--on", "name").out.splitlines() == written
     run("match", "a.jsonl", "names.txt", "--on", "name", "-o", "b.json")
     assert json.loads(Path("b.json").read_text()) == list(map(json.loads, written))
     run("match", "a.jsonl", "names.txt", "--on", "name", "-o", "b.csv")
-    assert without_fingerprints(parsed(Path("b.csv")))[:2] == [
+    assert parsed(Path("b.csv"))[:2] == [
         ["name", "n", "big", "in", "late", *ADDED],
         ["aspirin", "1.10", "123456789012345678901", '{"a": [1e3, null]}', "", "aspirin", "1.0"],
     ]
@@ -273,7 +265,7 @@ def test_options_reach_the_matcher(run, trained):
     saved("b.txt", "\n".join(names := ["the police", "police say", "forest fire", "fire crews"]))
     out = run("match", "a.txt", "b.txt", "-n", 3, "--threshold", 0, "--model", trained).out
     found = EcoMatcher(names, load_vectors(trained)).match(queries, 3, 0)
-    assert without_fingerprints(parsed(out)) == [["name", *ADDED, "rank"]] + [
+    assert parsed(out) == [["name", *ADDED, "rank"]] + [
         [query, match.name, str(match.score), str(rank)]
         for query, own in zip(queries, found, strict=True)
         for rank, match in enumerate(own, 1)
@@ -286,10 +278,7 @@ def test_each_side_has_its_own_column_sheet_delimiter_and_encoding(run):
     left = ["--on", "2nd", "--no-header", "--delimiter", "^", "--encoding", "cp1252"]
     right = ["--right-on", "title", "--right-delimiter", ",", "--right-encoding", "utf-8"]
     out = run("match", "a.csv", "b.csv", *left, *right).out
-    assert (
-        out
-        == "column_1,name,match,score,match_code,fingerprint\n7,café,café,1.0,C1,klpdm-gtfqszxt\n"
-    )
+    assert out == "column_1,name,match,score,match_code\n7,café,café,1.0,C1\n"
     saved("c.xlsx", workbook(A=[["name"], ["x"]], B=[["name"], ["X"]], C=[["name"], ["x!"]]))
     sheets = ["--sheet", "B", "--right-sheet", "C"]
     assert parsed(run("match", "c.xlsx", "c.xlsx", "--on", "name", *sheets).out)[1][:2] == [
@@ -321,7 +310,7 @@ def test_a_table_without_rows(run, suffix):
     saved("a.parquet", parquet({"name": pa.array([], pa.string())}))
     assert run("dedupe", "a.parquet", "--on", "name", "-o", f"b.{suffix}").status == 0
     status, out, _ = run("match", saved("a.csv", "id,name\n"), "names.txt", "--on", "name")
-    assert (status, out) == (0, "id,name,match,score,fingerprint\n")
+    assert (status, out) == (0, "id,name,match,score\n")
 
 
 def test_more_rows_than_are_held_at_once(run, monkeypatch):

@@ -100,3 +100,26 @@ def test_mistakes(refused, arguments, message):
     Path("list.txt").write_text("John Smith\n")
     Path("bad.csv").write_text("name,match,correct\nJohn Smith,John Smith,y\nMary Smith,,x\n")
     assert message in refused(*arguments.split())
+
+
+def test_a_plain_output_shows_its_changes_by_its_scores(run, tmp_path):
+    left, right, review = (tmp_path / name for name in ("left.txt", "right.txt", "review.csv"))
+    left.write_text("Acme Ltd\nGlobex Corp\nInitech\n")
+    right.write_text("Acme Limited\nGlobex\nInitech\nZenith Co\n")
+    plain = run("match", left, right).out
+    assert plain.startswith("name,match,score\n")
+
+    def matches():
+        status, out, err = run("match", left, right, "--labels", review)
+        assert status == 0, err
+        return [line.split(",")[1] for line in out.splitlines()[1:]]
+
+    review.write_text(plain.replace(",Globex,", ",Zenith Co,"))
+    assert matches() == ["Acme Limited", "Zenith Co", "Initech"]
+
+    # A line that nobody touched does not hold its row back from a better match.
+    right.write_text(right.read_text() + "Acme Ltd\n")
+    assert matches() == ["Acme Ltd", "Zenith Co", "Initech"]
+
+    review.write_text(plain.replace(",Globex,", ",Zenit,"))
+    assert "line 3" in run("match", left, right, "--labels", review).err

@@ -192,9 +192,10 @@ def test_of_two_namesakes_a_typed_name_means_the_one_that_the_row_is_like(match,
             match(reviewed, right)
 
 
-def test_without_fingerprints_only_labels_count(match, caplog):
+def test_without_fingerprints_or_our_scores_only_labels_count(match, caplog):
     reviewed = changed(changed(match(), 2, match="IBM"), 3, correct="no")
-    assert ids(match(reviewed.drop(columns="fingerprint"))) == [10, 0, 12, 0, 0]
+    reviewed = reviewed.drop(columns="fingerprint").assign(score=reviewed["score"] - 0.1)
+    assert ids(match(reviewed)) == [10, 0, 12, 0, 0]
     assert "without a fingerprint a changed match needs a yes" in caplog.text
 
 
@@ -221,7 +222,11 @@ def test_a_line_is_found_although_compared_cells_were_rewritten(en, cells):
     ("change", "options", "message"),
     [
         (lambda t: changed(t, 2, correct="maybe"), {}, "`labels`, row 2: 'maybe' is no label"),
-        (lambda t: t.drop(columns=["correct", "fingerprint"]), {}, "has no column 'correct'"),
+        (
+            lambda t: t.drop(columns=["correct", "fingerprint", "score"]),
+            {},
+            "has no column 'correct'",
+        ),
         (lambda t: t.drop(columns="correct").assign(ok="y"), {}, "but 'ok' holds labels"),
         (lambda t: changed(t, 0, fingerprint="yes"), {}, "row 0: 'yes' is no fingerprint"),
         (lambda t: changed(t, 0, match_id=99), {}, "row 0: the match '99' is not in `right`"),
