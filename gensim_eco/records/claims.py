@@ -119,7 +119,7 @@ class ClaimReader:
         return rows
 
     def _without_fingerprint(self, line: Line) -> Claim:
-        """A line of which we don't know what we gave. Its label is about the match that it shows."""
+        """A line whose old match is unknown. Its label is about the match that it shows."""
         filled = _filled(line.copies)
         # We write a score with every match, and with nothing else.
         was_emptied = line.score and not filled
