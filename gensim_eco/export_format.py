@@ -10,6 +10,7 @@ import numpy as np
 from .composition import composition_named
 from .grammar import Grammar
 from .layout import Layout
+from .stand_ins import StandIns
 from .store.storage import Draft, Store, pack_json, unpack_json
 from .subwords import Subwords
 from .tables import DTYPES, INT4, Table
@@ -38,6 +39,7 @@ class Export:
     about: dict[str, Any]
     terms: Terms | None = None
     grammar: Grammar | None = None
+    stand_ins: StandIns | None = None
 
     def description(self) -> dict[str, Any]:
         """The manifest's account of the vectors.
@@ -63,9 +65,10 @@ class Export:
 
     def stored(self, dtype: str | None = None) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The description and the named tables, refused unless `read` would take them."""
-        if not self.keys or self.words.values.shape != (len(self.keys), self.layout.size):
+        shape = (len(self.words.values), self.words.width)
+        if not self.keys or shape != (len(self.keys), self.layout.size):
             raise ValueError(
-                f"There are {len(self.keys)} keys and {self.words.values.shape} vectors, so "
+                f"There are {len(self.keys)} keys and {shape} vectors, so "
                 "nothing was exported. Train the model first."
             )
         tables = {"keys": pack_json([_json_key(key) for key in self.keys]), "counts": self.counts}
@@ -84,6 +87,8 @@ class Export:
             tables |= self.terms.tables(self.keys)
         if self.grammar is not None:
             tables |= self.grammar.tables(self.keys)
+        if self.stand_ins is not None:
+            tables |= self.stand_ins.tables(self.keys)
 
         description = self.description()
         self.read(Draft.of(description, tables))
@@ -114,6 +119,10 @@ class Export:
         except (KeyError, TypeError) as error:
             raise store.damaged(f"its description makes no sense ({error})") from None
 
+        stand_ins = None
+        if "stand_ins" in store.tables:
+            stand_ins = StandIns.read(store, keys)
+
         weights = np.zeros(len(keys), np.float32)
         if "weights" in store.tables:
             weights = store.table("weights", "float32", len(keys))
@@ -121,7 +130,7 @@ class Export:
             keys=keys,
             counts=store.table("counts", "int64", len(keys)),
             weights=weights,
-            words=Table.read(store, "vectors", len(keys), layout.size),
+            words=Table.read(store, "vectors", len(keys), layout.size, (*DTYPES, INT4)),
             subwords=_read_subwords(store, layout),
             layout=layout,
             composition=meta["composition"],
@@ -129,6 +138,7 @@ class Export:
             about=about,
             terms=terms,
             grammar=grammar,
+            stand_ins=stand_ins,
         )
 
 

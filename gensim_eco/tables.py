@@ -12,7 +12,7 @@ from ._kernels.words import TableView
 from .store.storage import Store
 
 DTYPES = ("float32", "float16", "int8")
-# Rows that are only ever added to others may be coarser: two values of 4 bits in each uint8.
+# The shipped models have coarser rows too: two values of 4 bits in each uint8.
 INT4 = "uint8"
 _INT4_LIMIT = 7.5
 _INT4_STEP = 0.335  # times a row's root mean square: the least error for normal values

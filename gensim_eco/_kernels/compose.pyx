@@ -11,7 +11,7 @@ from cpython.list cimport PyList_GET_ITEM
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport exp2f, sqrtf
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .plumbing cimport (
@@ -30,6 +30,7 @@ from .plumbing cimport (
     eco_set_length,
     reserve,
 )
+from .stand_ins cimport MOST_STAND_INS, StandInFinder
 from .terms cimport Found, TermFinder
 from .tokenizer cimport Token, Tokens, Vocabulary
 from .weighing cimport Share, Weigher
@@ -94,6 +95,7 @@ cdef class Composer:
 
     cdef TableView words
     cdef Grams grams
+    cdef StandInFinder stand_ins
     cdef TermFinder terms
     cdef Weigher weigher
     cdef Vocabulary vocabulary
@@ -106,6 +108,7 @@ cdef class Composer:
         self,
         TableView words not None,
         Grams grams,
+        StandInFinder stand_ins,
         TermFinder terms,
         Weigher weigher not None,
         Vocabulary vocabulary not None,
@@ -113,6 +116,7 @@ cdef class Composer:
     ):
         self.words = words
         self.grams = grams
+        self.stand_ins = stand_ins
         self.terms = terms
         self.weigher = weigher
         self.vocabulary = vocabulary
@@ -128,6 +132,9 @@ cdef class Composer:
         cdef bint fits = self.words.width == self.parts[END]
         if self.grams is not None:
             fits = fits and self.grams.rows.width == self.parts[SPELLING]
+        if self.stand_ins is not None:
+            fits = fits and self.stand_ins.word_count <= self.weigher.word_count
+            fits = fits and self.stand_ins.word_count <= self.words.count
         if self.terms is not None:
             fits = fits and self.terms.rows.width == self.parts[SPELLING]
             fits = fits and self.terms.bases.shape[0] >= self.weigher.word_count
@@ -178,11 +185,24 @@ cdef class Composer:
         found = []
         if self.terms is None:
             return found
+        self.note_stand_ins(tokens.items, tokens.size, tokens.letters)
         for start in range(tokens.size - 1):
             term = self.terms.longest(tokens.items, start, tokens.size)
             if term.stop > covered:
                 covered = term.stop
                 found.append((start, term.stop, term.row))
+        return found
+
+    def find_stand_ins(self, phrase):
+        """For each token of a phrase, the rows that stand in for it. A key has none."""
+        cdef Tokens tokens = Tokens.__new__(Tokens)
+        cdef int32_t[MOST_STAND_INS] rows
+        cdef Py_ssize_t at, count
+        self.vocabulary.add_phrase(phrase, tokens)
+        found = []
+        for at in range(tokens.size):
+            count = self.stand_ins_of(tokens.items + at, tokens.letters, rows)
+            found.append([rows[place] for place in range(count)])
         return found
 
     cdef Rules rules_of(self, composition) except *:
@@ -306,7 +326,7 @@ cdef class Composer:
         """A token's vector, or NULL if it has none."""
         if token.row >= 0:
             return self.words.read(token.row, scratch.row)
-        if self.grams is None:
+        if self.grams is None and self.stand_ins is None:
             return NULL
 
         cdef uint64_t hash = eco_mix(hash_letters(letters, token.folded, token.end)) | 1
@@ -323,11 +343,15 @@ cdef class Composer:
     cdef bint build_unseen(
         self, const Token *token, const uint32_t *letters, float *out, Scratch *scratch
     ) noexcept nogil:
-        """Write an unseen word's vector. Returns whether any of its n-grams has a row."""
+        """Write an unseen word's vector. Returns whether stand-ins or n-grams give it meaning."""
         cdef const uint32_t *word = letters + token.spelt
         cdef Py_ssize_t size = token.end - token.spelt
-        cdef bint has_meaning = False
-        if scratch.spells_codes and is_code(word, size):
+        cdef int32_t[MOST_STAND_INS] rows
+        cdef Py_ssize_t stand_in_count = self.stand_ins_of(token, letters, rows)
+        cdef bint has_meaning = stand_in_count > 0
+        if has_meaning:
+            self.borrow_rows(rows, stand_in_count, out, scratch)
+        elif self.grams is None or (scratch.spells_codes and is_code(word, size)):
             memset(out, 0, self.parts[SPELLING] * sizeof(float))
         else:
             has_meaning = self.grams.build(word, size, out, scratch.row)
@@ -344,6 +368,57 @@ cdef class Composer:
                 self.lengths[SPELLING],
             )
         return has_meaning
+
+    cdef inline Py_ssize_t stand_ins_of(
+        self, const Token *token, const uint32_t *letters, int32_t *rows
+    ) noexcept nogil:
+        """Write the rows that stand in for a token, and return how many."""
+        if self.stand_ins is None or token.row >= 0 or token.is_mark:
+            return 0
+        cdef const uint32_t *folded = letters + token.folded
+        cdef Py_ssize_t size = token.spelt - token.folded
+        return (
+            self.stand_ins.of_word(letters + token.spelt, token.end - token.spelt, rows)
+            or self.stand_ins.of_word(folded, size, rows)
+            or self.stand_ins.of_compound(folded, size, rows)
+        )
+
+    cdef void note_stand_ins(
+        self, Token *phrase, Py_ssize_t count, const uint32_t *letters
+    ) noexcept nogil:
+        """Let each token that has stand-ins be read as the last, and weigh as all of them do."""
+        cdef int32_t[MOST_STAND_INS] rows
+        cdef Py_ssize_t at, place, found
+        cdef float squares
+        for at in range(count):
+            found = self.stand_ins_of(phrase + at, letters, rows)
+            if not found:
+                continue
+            squares = 0
+            for place in range(found):
+                self.words.expect(rows[place])
+                squares += self.weigher.weights[rows[place]].topic ** 2
+            phrase[at].word = rows[found - 1]
+            phrase[at].borrowed_weight = sqrtf(squares)
+
+    cdef void borrow_rows(
+        self, const int32_t *rows, Py_ssize_t count, float *out, Scratch *scratch
+    ) noexcept nogil:
+        """Write the weighted mean of these words' topic parts, and the last one's order part."""
+        cdef Py_ssize_t place
+        cdef float total_weight = 0
+        for place in range(count):
+            total_weight += self.weigher.weights[rows[place]].topic
+
+        cdef ptrdiff_t topic = self.parts[TOPIC]
+        cdef const float *row = NULL
+        cdef float share
+        memset(out, 0, self.parts[END] * sizeof(float))
+        for place in range(count):
+            row = self.words.read(rows[place], scratch.row)
+            share = self.weigher.weights[rows[place]].topic / total_weight
+            eco_add(out + topic, row + topic, share, self.size_of(TOPIC))
+        memcpy(out, row, self.size_of(ORDER) * sizeof(float))
 
     cdef void write_mean(
         self,
@@ -413,6 +488,8 @@ cdef class Composer:
                 memcpy(out, word, rules.size * sizeof(float))
                 return
 
+        if self.stand_ins is not None:
+            self.note_stand_ins(phrase, count, letters)
         cdef bint has_terms = rules.with_terms and self.note_terms(phrase, count, scratch.terms)
         cdef Share *shares = scratch.shares
         self.weigher.weigh(phrase, count, shares)

@@ -129,10 +129,10 @@ cdef class TermFinder:
     cdef Found longest(self, const Token *tokens, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         """The longest term that starts at `start`, which is not the last token before `stop`."""
         cdef Found best = Found(0, 0)
-        cdef int32_t word = tokens[start].row
-        cdef int32_t following = tokens[start + 1].row
+        cdef int32_t word = tokens[start].word
+        cdef int32_t following = tokens[start + 1].word
         if following == self.hyphen and following >= 0 and start + 2 < stop:
-            following = tokens[start + 2].row
+            following = tokens[start + 2].word
         if word < 0 or following < 0:
             return best
 
@@ -153,12 +153,12 @@ cdef class TermFinder:
         self, const Token *tokens, Py_ssize_t at, Py_ssize_t stop, uint64_t prefix, Found *best
     ) noexcept nogil:
         """Try the token at `at` as the next word of a term: as it stands, and then as its base."""
-        if at < stop and self.hyphen >= 0 and tokens[at].row == self.hyphen:
+        if at < stop and self.hyphen >= 0 and tokens[at].word == self.hyphen:
             at += 1
-        if at >= stop or tokens[at].row < 0:
+        if at >= stop or tokens[at].word < 0:
             return
 
-        cdef int32_t[2] forms = [tokens[at].row, self.bases[tokens[at].row]]
+        cdef int32_t[2] forms = [tokens[at].word, self.bases[tokens[at].word]]
         cdef const eco_slot *slot
         cdef uint64_t longer
         cdef Py_ssize_t form

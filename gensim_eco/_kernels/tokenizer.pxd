@@ -12,6 +12,8 @@ cdef enum:
 
 cdef struct Token:
     int32_t row  # or UNKNOWN
+    int32_t word  # its row, or that of its last stand-in, by which the grammar and terms know it
+    float borrowed_weight  # the topic weight of its stand-ins, if it has any
     uint8_t has_meaning  # the composer clears it for a word without a known n-gram
     uint8_t is_mark  # only an unknown word has this and the rest
     Py_ssize_t folded, spelt, end  # in `letters`: its two spellings, one after the other

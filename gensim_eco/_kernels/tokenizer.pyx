@@ -164,6 +164,7 @@ cdef class Tokens:
     cdef int add_key(self, int32_t row) except -1:
         reserve(<void **>&self.items, &self.room, self.size + 1, sizeof(Token))
         self.items[self.size].row = row
+        self.items[self.size].word = row
         self.items[self.size].has_meaning = True
         self.size += 1
         return 0

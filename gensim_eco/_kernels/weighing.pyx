@@ -133,6 +133,8 @@ cdef class Weigher:
                 word = weights_by_share(0, 0)
             else:
                 word = weights_by_share(0, tokens[at].spelt - tokens[at].folded)
+                if tokens[at].word >= 0:
+                    word.topic = tokens[at].borrowed_weight
             shares[at] = Share(
                 step=word.step,
                 meaning=word.meaning,
@@ -177,8 +179,8 @@ cdef class Weigher:
                 role_strength = unless_negligible(role_strength * goes_on)
 
     cdef inline const Traits *traits_of(self, const Token *token) noexcept nogil:
-        if token.row >= 0:
-            return self.traits + token.row
+        if token.word >= 0:
+            return self.traits + token.word
         if token.is_mark:
             return self.traits + self.word_count + 1
         return self.traits + self.word_count

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 # Assigning an attribute whose name starts so replaces a table, which ends the frozen state.
-_TABLE_PREFIXES = ("subword_", "terms", "grammar")
+_TABLE_PREFIXES = ("subword_", "terms", "grammar", "stand_ins")
 
 
 class EditableWords(NamedTuple):
@@ -120,6 +120,7 @@ class ExportMethods(VectorState):
             about=self.meta,
             terms=self.terms,
             grammar=self.grammar,
+            stand_ins=self.stand_ins,
         )
 
     @classmethod
@@ -143,6 +144,7 @@ class ExportMethods(VectorState):
         wv.subwords = export.subwords
         wv.terms = export.terms
         wv.grammar = export.grammar
+        wv.stand_ins = export.stand_ins
 
         key_count = len(export.keys)
         wv.index_to_key = export.keys

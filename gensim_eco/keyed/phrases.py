@@ -132,6 +132,21 @@ class PhraseMethods(VectorState):
         assert kernel.terms is not None
         return [kernel.terms.text(row) for _, _, row in kernel.composer.find_terms(phrase)]
 
+    def find_stand_ins(self, phrase: TextOrTokens) -> list[Any]:
+        """Find the keys that lend their meaning to a phrase's words without a row.
+
+        Args:
+            phrase: a string or a list of tokens.
+
+        Returns:
+            Those keys, in the order of the phrase. Only a model such as "xx" has any.
+
+        >>> load_vectors("en").find_stand_ins("Dinkelmehl")
+        []
+        """
+        rows_of_tokens = self._kernel().composer.find_stand_ins(phrase)
+        return [self.index_to_key[row] for rows in rows_of_tokens for row in rows]
+
     def unknown_words(self, phrase: TextOrTokens) -> list[Any]:
         """Find the words of a phrase that are not in the vocabulary.
 

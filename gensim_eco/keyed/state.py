@@ -4,7 +4,7 @@ gensim and its users replace attributes such as `vectors` at will. This class no
 whatever was derived from the old value.
 
 The words' rows are in one of two places. Rows of float32 are in gensim's `vectors`. Rows of
-float16 or int8 are in `_quantised`, and reading `vectors` then decodes them all, once.
+any other type are in `_quantised`, and reading `vectors` then decodes them all, once.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from .._kernels.weighing import Weigher
 from ..composition import composition_named
 from ..grammar import Grammar
 from ..layout import Layout
+from ..stand_ins import StandIns
 from ..store.pickles import SafeSaveLoad
 from ..subwords import Subwords
 from ..tables import Table
@@ -61,6 +62,8 @@ class VectorState(SafeSaveLoad, KeyedVectors):
     # What the composition "headed" adds to "weighted". Set either to None to do without it.
     terms: Terms | None = None
     grammar: Grammar | None = None
+    # Keys that lend their meaning to words without a row, under every composition.
+    stand_ins: StandIns | None = None
 
     def __init__(
         self,
@@ -207,6 +210,10 @@ class VectorState(SafeSaveLoad, KeyedVectors):
         if self.subwords is not None:
             grams = self.subwords.grams()
 
+        stand_ins = None
+        if self.stand_ins is not None:
+            stand_ins = self.stand_ins.finder(self.index_to_key)
+
         weigher = Weigher(tokenizer.vocabulary, self.counts(), self._weights())
         if self.grammar is not None:
             self.grammar.give_to(weigher, self.index_to_key, self.key_to_index)
@@ -216,7 +223,7 @@ class VectorState(SafeSaveLoad, KeyedVectors):
             finder = terms.finder(self.index_to_key, self.key_to_index.get("-", -1))
 
         words = self._table().view()
-        return Composer(words, grams, finder, weigher, tokenizer.vocabulary, self.layout)
+        return Composer(words, grams, stand_ins, finder, weigher, tokenizer.vocabulary, self.layout)
 
     def _drop_kernel(self) -> None:
         """Have the next phrase build the kernel again. Call it when one of its inputs changes."""
@@ -260,7 +267,7 @@ class VectorState(SafeSaveLoad, KeyedVectors):
             self.norms = None
         elif name == "stage":
             self._drop_kernel()  # it would keep reading tables that are with the threads
-        elif name in ("terms", "grammar"):
+        elif name in ("terms", "grammar", "stand_ins"):
             self._drop_kernel()
         super().__setattr__(name, value)
 
