@@ -52,12 +52,13 @@ test-teacher: install $(VENV)-teacher/bin/python
 	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[teacher,recipes]"
 	$(VENV)-teacher/bin/python -m pytest tests/teaching/real_transformer.py tests/recipes/with_torch.py
 
-# Builds "en", and then fits the matcher to it. Finished steps are kept in .cache.
+# Builds "en", and then the matcher and "xx" from it. Finished steps are kept in .cache.
 models: install $(VENV)-teacher/bin/python
 	$(if $(DATA),,$(error Give the data folder: make models DATA=path. docs/models.md describes it))
 	$(VENV)-teacher/bin/python -m pip install --quiet "$(TORCH)" "spacy-eco[recipes]"
 	$(VENV)-teacher/bin/python -m recipes.en "$(DATA)"
 	$(VENV)-teacher/bin/python -m recipes.matcher "$(DATA)"
+	$(VENV)-teacher/bin/python -m recipes.xx "$(DATA)"
 
 # An sdist, and a wheel built from it.
 wheel: install

@@ -58,6 +58,12 @@ class MPNet(MiniLM):
     name = MPNET
 
 
+class MultilingualMiniLM(MiniLM):
+    """paraphrase-multilingual-MiniLM-L12-v2, a twelve-layer transformer for 50 languages."""
+
+    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
 class Model2Vec:
     """model2vec's own distillation of MiniLM, as wide as our model."""
 

@@ -25,9 +25,9 @@ class Leaks:
         self._autofj_names = set(map(bare, autofj_names))
 
     @classmethod
-    def read(cls, data: Path) -> Leaks:
-        """The pairs of every split of every benchmark in the data folder."""
-        other_pairs = itertools.chain(_job_pairs(data), _meaning_pairs(data))
+    def read(cls, data: Path, more_pairs: Iterable[Pair] = ()) -> Leaks:
+        """The pairs of every split of every English benchmark in the data folder."""
+        other_pairs = itertools.chain(_job_pairs(data), _meaning_pairs(data), more_pairs)
         return cls(benchmark_pairs(data / "benchmarks"), other_pairs, _autofj_names(data))
 
     def is_pair(self, first: str, second: str) -> bool:
@@ -87,12 +87,7 @@ def _job_pairs(data: Path) -> Iterator[Pair]:
         for rows in jobs.similarities.values():
             yield from ((row["a"], row["b"]) for row in rows)
         for task in itertools.chain.from_iterable(jobs.look_ups.values()):
-            names_by_id = defaultdict(list)
-            for name, ids in task.names:
-                for key in ids:
-                    names_by_id[key].append(name)
-            for query, ids in task.queries:
-                yield from ((query, name) for key in ids for name in names_by_id[key])
+            yield from task.answered_pairs()
 
 
 def _meaning_pairs(data: Path) -> Iterator[Pair]:

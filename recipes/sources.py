@@ -44,6 +44,11 @@ def data_of(use: str) -> list[Source]:
     return [source for source in listed("data") if use in source.used_by]
 
 
+def packages_of(use: str) -> list[Source]:
+    """The packages that bring a model's data."""
+    return [source for source in listed("packages") if use in source.used_by]
+
+
 def checksums(sources: list[Source]) -> dict[str, str]:
     """The SHA-256 of each of their files."""
     return {path: checksum for source in sources for path, checksum in source.files.items()}
@@ -63,9 +68,9 @@ def check_files(sources: list[Source], data: Path) -> None:
                 )
 
 
-def check_packages() -> None:
-    """Refuse other versions of the packages that bring data."""
-    for package in listed("packages"):
+def check_packages(use: str) -> None:
+    """Refuse other versions of the packages that bring a model's data."""
+    for package in packages_of(use):
         installed = metadata.version(package.name)
         if installed != package.version:
             raise SystemExit(
@@ -74,6 +79,6 @@ def check_packages() -> None:
             )
 
 
-def versions(section: str) -> dict[str, Any]:
-    """The version of each of the "packages" or "teachers", for a manifest."""
-    return {source.name: source.version for source in listed(section)}
+def versions(sources: list[Source]) -> dict[str, Any]:
+    """The version of each of some packages or teachers, for a manifest."""
+    return {source.name: source.version for source in sources}

@@ -3,7 +3,7 @@
 # The files are in the data folder, as UTF-8 tables or lines of text: docs/models.md gives their
 # form. `address` and `version` say where each was converted from. Where the copy recorded no
 # version, its size stands in. `used_by` names the models that learn from a source. One that is
-# only for "leaks" is read to keep its pairs out of training.
+# only for "leaks" or "language leaks" is read to keep its pairs out of training.
 
 data:
   - name: "30,729 articles of the English Wikipedia"
@@ -39,7 +39,7 @@ data:
     address: "https://github.com/open-dsl-dict/wiktionary-dict"
     version: "74c2c11f3398, with Debian's dict-freedict-* 2022.12.07-2"
     licence: CC BY-SA 3.0
-    used_by: [en, matcher]
+    used_by: [en, matcher, xx]
     files:
       knowledge/wiktionary-en-glosses.tsv.xz: f31675f79445ab4bc80681071100461c50efb372162b07aeadc6cf6b640f74a6
       knowledge/wiktionary-en-synonyms.tsv.xz: 82087aed04a87f6c42446c495a1221108076c3d8c5824e7218d12fb18dd10521
@@ -82,7 +82,7 @@ data:
     address: "https://github.com/DiseaseOntology/HumanDiseaseOntology"
     version: "9fbefd6651b7"
     licence: CC0
-    used_by: [en, matcher]
+    used_by: [en, matcher, xx]
     files:
       knowledge/disease-ontology.tsv.xz: 9013f06922f7c9ad2a88b7e1f59e0c80624bb7ecb45089a4af523eb29557afd0
   - name: "Shopify's product taxonomy"
@@ -90,7 +90,7 @@ data:
     address: "https://github.com/emilbonnek/product-taxonomy"
     version: d794038e8b80
     licence: MIT
-    used_by: [en, matcher]
+    used_by: [en, matcher, xx]
     files:
       knowledge/shopify-taxonomy.tsv.xz: 098e4a62539fd4b1a6e1695aedeb900a25db9bc286ba8c355a130a19fc4aba29
   - name: "The kinds of place in OpenStreetMap's iD editor"
@@ -98,7 +98,7 @@ data:
     address: "https://github.com/openstreetmap/id-tagging-schema"
     version: "6.19.2"
     licence: ISC
-    used_by: [en, matcher]
+    used_by: [en, matcher, xx]
     files:
       knowledge/osm-places.tsv.xz: 98eb6838c2cb4653caddbd9915b8fabbc974fd8bf8578d816fcdd5bbcf220318
   - name: "Tatoeba's English sentences"
@@ -194,9 +194,46 @@ data:
     address: "https://cldr.unicode.org/"
     version: "41"
     licence: Unicode-DFS-2016
-    used_by: [matcher]
+    used_by: [matcher, xx]
     files:
       knowledge/cldr-names.tsv.xz: f56efbff1ed3df3b75343512a18d0433384d92763703d81e0165327a0478735b
+  - name: "Wiktionary's translations among other languages, and its glosses of their words"
+    by: its contributors, Matthias Buchmeier and Karl Bartel (WikDict)
+    address: "https://github.com/open-dsl-dict/wiktionary-dict"
+    version: "74c2c11f3398, with Debian's dict-freedict-* 2022.12.07-2"
+    licence: CC BY-SA 3.0
+    used_by: [xx]
+    files:
+      knowledge/wiktionary-foreign-to-en.tsv.xz: 0cccd950f077a86e5b04ef93e7e18cb9af2bbb2fb12c4117fd70f92e94657256
+      knowledge/wiktionary-cross-translations.tsv.xz: c2d1e3fd079666a1d8633292209dafaad56fe930bec286ecf272449c18ed1d58
+      knowledge/wiktionary-foreign-glosses.tsv.xz: 235fb52c3c431dc97fd768f6aad0190e323688d68f5e3f23360ab863288a20f9
+  - name: The Open Multilingual Wordnet, with MultiWordNet, Open Dutch WordNet and OpenWN-PT
+    by: Bond and Foster (2013), and the authors of those wordnets
+    address: "https://github.com/omwn/omw-data"
+    version: f75be19ec590
+    licence: CC BY-SA 3.0, CC BY 3.0 and CC BY-SA 4.0
+    used_by: [xx]
+    files:
+      knowledge/omw-lemmas.tsv.xz: 11eddd58431560480cf6dd5cdc102b62e98351d2eb46fafdfb1f3790ce68de19
+  - name: "Tatoeba's translations"
+    by: its contributors
+    address: "https://tatoeba.org/"
+    version: "477,432 pairs, from Helsinki-NLP/OPUS-MT-testsets at ac0f19c0be3c and manythings.org"
+    licence: CC BY 2.0
+    used_by: [xx]
+    files:
+      knowledge/tatoeba.tsv.xz: 1448fc240f2758e54a9c0d846294b3b3fa7fd830cd50b7219506bd818ffe3260
+  - name: The benchmarks of other languages
+    by: the authors that docs/languages.md names
+    address: docs/languages.md
+    version: as described there
+    licence: various, and nothing is learned from them
+    used_by: [language leaks]
+    files:
+      languages/foods-multi.tsv.xz: 43263aa4b45266bab3c07b4aeb4364ba58b7facebec05850b51032c10048a36e
+      languages/multi-simlex.tsv.xz: a635ffb475734ebcb3170aa94e29d350c788bf3e57cdd29ebb2cdbfecf0a3e41
+      languages/stsb-multi.tsv.xz: a6e02a1931812e50c394a2224acf5ac782b03977c86d706e8fa27585f452a056
+      languages/tatoeba.tsv.xz: 77d9f2ceb81b62618736c3a1580ac95f2cbc168e25e0b434821bc5ecec47bb3d
   - name: "AutoFJ's tasks"
     by: Li et al. (2021)
     address: "https://github.com/chu-data-lab/AutomaticFuzzyJoin"
@@ -277,18 +314,26 @@ data:
       meanings/compounds.tsv.xz: b6d4ef47670baddfd84ef70c287eaa39a4bf8c3b653524029190f71325229cf4
       meanings/flips.tsv.xz: ec0e84d569f4fce12dc7718aa13c045edbbc2cf3d577afd4961055ae4c62f4b1
 
-# Python packages whose data the English model holds. A build checks their versions.
+# Python packages whose data the models hold. A build checks their versions.
 packages:
   - name: wordfreq
     by: Robyn Speer, from Wikipedia, OpenSubtitles, SUBTLEX (Brysbaert et al., freely available), Google Books Ngrams, news and web text
     address: https://github.com/rspeer/wordfreq
     version: "3.1.1"
     licence: CC BY-SA 4.0
+    used_by: [en, matcher, xx]
   - name: lemminflect
     by: Brad Jascob, from the SPECIALIST Lexicon of the U.S. National Library of Medicine
     address: https://github.com/bjascob/LemmInflect
     version: "0.2.3"
     licence: MIT
+    used_by: [en, matcher]
+  - name: simplemma
+    by: "Adrien Barbaresi, from Michal Měchura's lemmatization lists, Wiktionary by way of Kaikki, FreeLing, spaCy's lookups, UniMorph and Wikinflection"
+    address: https://github.com/adbar/simplemma
+    version: "2.0.0"
+    licence: MIT, with lists under the Open Database License and other open licences
+    used_by: [xx]
 
 # The version of a teacher is the revision that is downloaded.
 teachers:
@@ -309,6 +354,7 @@ teachers:
     licence: Apache License 2.0
 
 # The matcher's scorer is fitted to the cosines of this one too, so that it suits any encoder.
+# It is also a teacher of xx.
 encoders:
   - name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     by: the Sentence Transformers project (Reimers and Gurevych 2020)

@@ -1,7 +1,7 @@
 """The job score: the mean of six things that people use phrase vectors for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,15 @@ class LookUp:
             credits.append(not wanted_ids.isdisjoint(found_ids))
         return credits
 
+    def answered_pairs(self) -> Iterator[tuple[str, str]]:
+        """Each query with each name that is a right answer to it."""
+        names_by_id = defaultdict(list)
+        for name, ids in self.names:
+            for key in ids:
+                names_by_id[key].append(name)
+        for query, ids in self.queries:
+            yield from ((query, name) for key in ids for name in names_by_id[key])
+
 
 class JobBenchmarks:
     """Four jobs of looking up names and two of similarity, read once, to score any encoder.
@@ -79,7 +88,7 @@ class JobBenchmarks:
             job: _look_ups(Path(folder, subfolder), split) for job, subfolder in LOOK_UPS.items()
         }
         self.similarities = {
-            job: _read(Path(folder, subfolder, f"{split}.tsv"), ["a", "b", "score"])
+            job: read_tsv(Path(folder, subfolder, f"{split}.tsv"), ["a", "b", "score"])
             for job, subfolder in SIMILARITIES.items()
         }
 
@@ -128,12 +137,12 @@ class JobBenchmarks:
             scores[job] = bootstrap(metrics.mean_of_means(credits), queries, resamples)
         for job, rows in self.similarities.items():
             gold = np.array([value_of(row["score"].strip()) for row in rows])
-            correlation = metrics.spearman(_cosines(rows, vectorize), gold)
+            correlation = metrics.spearman(cosines_of_rows(rows, vectorize), gold)
             scores[job] = bootstrap(correlation, len(rows), resamples)
         return scores | {JOB_SCORE: mean_score(list(scores.values()))}
 
 
-def _cosines(rows: list[dict[str, str]], vectorize: Vectorize) -> np.ndarray:
+def cosines_of_rows(rows: list[dict[str, str]], vectorize: Vectorize) -> np.ndarray:
     """The cosine of each row's two texts, rounded so that float32's noise breaks no tie."""
     texts = [row["a"] for row in rows] + [row["b"] for row in rows]
     vectors, _ = vectorize(texts, texts[:1])
@@ -153,12 +162,12 @@ def _look_ups(folder: Path, split: str) -> list[LookUp]:
 
 def _entries_by_task(path: Path, column: str) -> dict[str | None, list[Entry]]:
     entries: dict[str | None, list[Entry]] = defaultdict(list)
-    for row in _read(path, ["id", column]):
+    for row in read_tsv(path, ["id", column]):
         entries[row.get("task")].append((row[column], set(row["id"].split("|"))))
     return entries
 
 
-def _read(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+def read_tsv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     """The rows of a TSV file without quoting, by the names in its header."""
     with open_text(path) as stream:
         reader = read_delimited(read_lines(stream, path), "tsv", RowOptions(), bare=True)

@@ -191,7 +191,7 @@ def main() -> None:
     logging.getLogger("recipes").setLevel(logging.INFO)
     torch.set_flush_denormal(True)  # subnormal numbers are very slow
     sources.check_files([*sources.data_of("en"), *sources.data_of("leaks")], arguments.data)
-    sources.check_packages()
+    sources.check_packages("en")
 
     model = Build(arguments.data, Work(arguments.work)).model()
     EcoKeyedVectors.from_contents(model).export(arguments.out)

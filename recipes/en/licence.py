@@ -25,15 +25,15 @@ def about() -> dict[str, Any]:
     built_from = {
         "recipe": "recipes/en",
         "files": sources.checksums(sources.data_of("en")),
-        "packages": sources.versions("packages"),
-        "teachers": sources.versions("teachers"),
+        "packages": sources.versions(sources.packages_of("en")),
+        "teachers": sources.versions(sources.listed("teachers")),
     }
     return {"lang": "en", "license": LINE, "built_from": built_from}
 
 
 def licence_text() -> str:
     """Every source's credit, and the notices that their licences ask for."""
-    learned_from = [*sources.data_of("en"), *sources.listed("packages")]
+    learned_from = [*sources.data_of("en"), *sources.packages_of("en")]
     paragraphs = [
         OPENING.strip(),
         "\n".join(source.credit() for source in learned_from),

@@ -92,7 +92,7 @@ def _losses(
     with_roles, reordered, swapped = lessons.draw_roles(settings.roles_in_a_batch, chance)
     classed, kinds, kind_weights = lessons.draw_kinds(settings.kinds_in_a_batch, chance)
     bigrams, reverses, synonyms = lessons.draw_reversals(settings.reversals_in_a_batch, chance)
-    encoded = _encode_together(
+    encoded = encode_together(
         student,
         firsts=pairs.firsts,
         seconds=pairs.seconds,
@@ -107,18 +107,18 @@ def _losses(
         swapped=swapped,
     )
 
-    to_targets = _dots(encoded["asked"].topic, torch.tensor(targets))
-    to_kinds = _dots(encoded["classed"].order, torch.tensor(kinds))
+    to_targets = dots(encoded["asked"].topic, torch.tensor(targets))
+    to_kinds = dots(encoded["classed"].order, torch.tensor(kinds))
     right_heads = encoded["headed"].head_chances[range(len(heads)), heads]
 
     # A bigram should be nearer its synonym than its reverse is.
     order_difference = encoded["bigrams"].order - encoded["reverses"].order
-    order_lead = _dots(encoded["synonyms"].order, order_difference)
+    order_lead = dots(encoded["synonyms"].order, order_difference)
     wrong_orders = functional.softplus(-order_lead, beta=1 / settings.reversal_temperature)
 
     # "from A to B" should be nearer "to B from A" than "from B to A".
     role_difference = encoded["reordered"].topic - encoded["swapped"].topic
-    role_lead = _dots(encoded["with_roles"].topic, role_difference)
+    role_lead = dots(encoded["with_roles"].topic, role_difference)
 
     losses = {
         "targets": settings.target_weight * (1 - to_targets),
@@ -138,18 +138,21 @@ def _pair_losses(
     weights = torch.tensor(pairs.weights)
     same_text = torch.tensor(pairs.same_text())
 
-    cosines = _whole(firsts, settings) @ _whole(seconds, settings).T
-    misses = _contrast(cosines, same_text, settings.pair_temperature)
+    cosines = (
+        whole(firsts, settings.order_share, settings.reach)
+        @ whole(seconds, settings.order_share, settings.reach).T
+    )
+    misses = contrast(cosines, same_text, settings.pair_temperature)
     losses = {"pairs": settings.pair_weight * weights * misses}
 
     if pairs.teaches_kinds:
         order_cosines = firsts.order @ seconds.order.T
-        misses = _contrast(order_cosines, same_text, settings.alike_temperature)
+        misses = contrast(order_cosines, same_text, settings.alike_temperature)
         losses["alike"] = settings.alike_weight * weights * misses
     return losses
 
 
-def _encode_together(student: Student, **groups: np.ndarray) -> dict[str, Encoded]:
+def encode_together(student: Student, **groups: np.ndarray) -> dict[str, Encoded]:
     """One pass for all groups of texts, so that each word's rows are read and moved once."""
     encoded = student(torch.tensor(np.concatenate(list(groups.values()))).long())
     sizes = [len(texts) for texts in groups.values()]
@@ -157,15 +160,15 @@ def _encode_together(student: Student, **groups: np.ndarray) -> dict[str, Encode
     return {name: Encoded(*fields) for name, *fields in zip(groups, *split_fields, strict=True)}
 
 
-def _whole(encoded: Encoded, settings: Settings) -> Tensor:
+def whole(encoded: Encoded, order_share: float, reach: float) -> Tensor:
     """Both parts at their lengths, as one unit vector."""
-    shrunk = settings.reach / encoded.steps.clamp(min=settings.reach)
-    order = encoded.order * (settings.order_share**0.5 * shrunk).unsqueeze(1)
-    topic = encoded.topic * (1 - settings.order_share) ** 0.5
+    shrunk = reach / encoded.steps.clamp(min=reach)
+    order = encoded.order * (order_share**0.5 * shrunk).unsqueeze(1)
+    topic = encoded.topic * (1 - order_share) ** 0.5
     return functional.normalize(torch.cat([order, topic], dim=1))
 
 
-def _contrast(cosines: Tensor, same_text: Tensor, temperature: float) -> Tensor:
+def contrast(cosines: Tensor, same_text: Tensor, temperature: float) -> Tensor:
     """How badly each text picks its partner out of the batch, both ways.
 
     It is scaled by the temperature, so that its gradient is like that of a cosine.
@@ -175,5 +178,5 @@ def _contrast(cosines: Tensor, same_text: Tensor, temperature: float) -> Tensor:
     return temperature * rivals - (cosines.diagonal() - 1)
 
 
-def _dots(first: Tensor, second: Tensor) -> Tensor:
+def dots(first: Tensor, second: Tensor) -> Tensor:
     return (first * second).sum(dim=1)

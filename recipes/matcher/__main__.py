@@ -112,7 +112,7 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("recipes").setLevel(logging.INFO)
     sources.check_files([*sources.data_of("matcher"), *sources.data_of("leaks")], arguments.data)
-    sources.check_packages()
+    sources.check_packages("matcher")
 
     fitted = Fit(arguments.data, Work(arguments.work)).scorer()
     write_store(arguments.out, scorer.KIND, *fitted.stored())

@@ -24,15 +24,15 @@ def about(english_model: str) -> dict[str, Any]:
     built_from = {
         "recipe": "recipes/matcher",
         "files": sources.checksums(sources.data_of("matcher")),
-        "packages": sources.versions("packages"),
-        "encoders": {"en": english_model, **sources.versions("encoders")},
+        "packages": sources.versions(sources.packages_of("matcher")),
+        "encoders": {"en": english_model, **sources.versions(sources.listed("encoders"))},
     }
     return {"license": LINE, "built_from": built_from}
 
 
 def licence_text() -> str:
     """Every source's credit, and the notices that their licences ask for."""
-    learned_from = [*sources.data_of("matcher"), *sources.listed("packages")]
+    learned_from = [*sources.data_of("matcher"), *sources.packages_of("matcher")]
     paragraphs = [
         OPENING.strip(),
         "\n".join(source.credit() for source in learned_from),
