@@ -29,7 +29,7 @@ BUNDLED = Path(__file__).parent / "models"
 BUNDLED_NAMES = ("en", "en-v1")
 
 # The project's models that are packages of their own, each in models/NAME of its repository.
-SEPARATE_NAMES = ("en-v2",)
+SEPARATE_NAMES = ("en-v2", "xx")
 
 
 class ModelNotInstalledError(FileNotFoundError):

@@ -23,8 +23,8 @@ from spacy.training import Example
 from .pipeline.blobs import pack
 from .pipeline.extensions import set_extensions
 from .pipeline.hooks import set_hooks
-from .pipeline.languages import languages_differ
-from .pipeline.phrase_model import FACTORY, MODELS, PhraseModel, english_model
+from .pipeline.languages import advice_for, lacks_language, model_name_for, named_languages
+from .pipeline.phrase_model import FACTORY, MODELS, PhraseModel, installed_model
 from .pipeline.registry import ModelId
 
 if TYPE_CHECKING:
@@ -56,7 +56,8 @@ def make_phrase_vectors(nlp: Language, name: str, override_vectors: bool) -> "Ec
 class EcoPhraseVectors:
     """Gives every Doc, Span and Token an ECO vector, computed when it is read.
 
-    Without a call to `load`, an English pipeline uses the bundled model.
+    Without a call to `load`, an English pipeline uses the bundled model. One in German, French,
+    Spanish, Italian, Portuguese, Dutch, Polish or Russian uses "xx", which must be installed.
 
     Args:
         lang: the pipeline's language.
@@ -294,11 +295,10 @@ class EcoPhraseVectors:
 
         if isinstance(wv, SiameseEncoder):
             wv = wv.snapshot()  # unlike vectors, one that was just opened can be trained
-        model_lang = wv.meta.get("lang")
-        if languages_differ(model_lang, self.lang):
+        if lacks_language(wv.meta, self.lang):
             warnings.warn(
-                f"This ECO model was trained for the language {model_lang!r}, but the pipeline is "
-                f"for {self.lang!r}. Train one with `lang={self.lang!r}`.",
+                f"This ECO model was trained for {named_languages(wv.meta)}, but the pipeline is "
+                f"for {self.lang!r}. {advice_for(self.lang)}",
                 stacklevel=3,
             )
         self._model_id = PhraseModel(wv, index).register()
@@ -324,26 +324,32 @@ class EcoPhraseVectors:
         return model.index
 
     def _require_model(self) -> ModelId[PhraseModel]:
-        """The id of its model, which is the bundled one if none was loaded.
+        """The id of its model, which is ours for the language if none was loaded.
 
         Falling back waits until now, because `add_pipe(...).load(...)` starts with no model.
         """
         if self._model_id is not None:
             return self._model_id
 
+        from gensim_eco.named_models import installed_folder
+
         load_call = f"`nlp.get_pipe({self.name!r}).load(OUT)`"
-        if self.lang != "en":
+        name = model_name_for(self.lang)
+        folder = None if name is None else installed_folder(name)
+        if folder is None:
             raise ValueError(
                 f"{self.name} has no model, and the bundled one is for English, not "
-                f"{self.lang!r}. Train one with `spacy_eco.train_model(CORPUS, OUT, "
-                f"lang={self.lang!r})`, then call {load_call}."
+                f"{self.lang!r}. {advice_for(self.lang)} To use a model of your own, call "
+                f"{load_call}."
             )
-        self._model_id = english_model()
+        self._model_id = installed_model(folder)
         logger.warning(
-            "%s uses the bundled English model. For your own, run `spacy-eco train CORPUS "
-            "OUT` and call %s; `.load('en')` keeps this one without the notice.",
+            "%s uses %s. For your own, run `spacy-eco train CORPUS OUT` and call %s; "
+            "`.load(%r)` keeps this one without the notice.",
             self.name,
+            "the bundled English model" if name == "en" else f"the model {name}",
             load_call,
+            name,
         )
         return self._model_id
 

@@ -6,11 +6,13 @@ from typing import Any
 from gensim_eco import EcoKeyedVectors
 from gensim_eco.encoder import Abilities
 from gensim_eco.index import KIND as INDEX_KIND
-from gensim_eco.named_models import folder_of
+from gensim_eco.named_models import folder_of, installed_folder, installed_names
 from gensim_eco.store.atomic import retried
 from gensim_eco.store.storage import read_manifest, read_store
+from gensim_eco.tables import INT4
 
 from .loading import INDEX_FOLDER, load_with_index, manifest_paths
+from .pipeline.languages import languages_of
 from .siamese.encoder import SiameseEncoder
 
 Facts = dict[str, Any]
@@ -33,6 +35,21 @@ def describe(model: str, verify: bool) -> Facts:
     return retried(read, *manifest_paths(folder))
 
 
+def describe_installed() -> dict[str, Facts]:
+    """A few facts about each model that is installed under a name, or what is wrong with it."""
+    facts: dict[str, Facts] = {}
+    for name in installed_names():
+        try:
+            folder = installed_folder(name)
+            assert folder is not None
+            manifest = read_manifest(folder)
+            languages = languages_of(manifest["meta"].get("about", {}))
+            facts[name] = {"languages": languages, "megabytes": _megabytes(folder, manifest)}
+        except (OSError, ValueError) as error:
+            facts[name] = {"error": str(error)}  # one broken package must not hide the others
+    return facts
+
+
 def _model_facts(folder: Path, verify: bool) -> Facts:
     """Those that apply to this kind of model, and that were recorded."""
     encoder, index = load_with_index(folder, verify, strict=verify)
@@ -52,9 +69,11 @@ def _model_facts(folder: Path, verify: bool) -> Facts:
     losses = base_meta.get("loss_history")
 
     manifest = read_manifest(folder)
+    dtype = manifest["tables"].get("vectors", {}).get("dtype")
     facts = {
         "kind": kind,
         "language": base_meta.get("lang"),
+        "languages": " ".join(base_meta.get("languages", ())) or None,
         "words": len(encoder.index_to_key),
         "glossary_terms": encoder.meta.get("glossary_terms") or None,
         "vector_size": encoder.vector_size,
@@ -66,7 +85,7 @@ def _model_facts(folder: Path, verify: bool) -> Facts:
         "license": base_meta.get("license"),
         "fingerprint": encoder.fingerprint,
         "megabytes": _megabytes(folder, manifest),
-        "dtype": manifest["tables"].get("vectors", {}).get("dtype"),
+        "dtype": "int4" if dtype == INT4 else dtype,
     }
     if index is not None:
         facts["index"] = _index_facts(folder / INDEX_FOLDER)

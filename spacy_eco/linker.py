@@ -21,7 +21,7 @@ from spacy.util import filter_spans, minibatch
 
 from .linking.scoring import score_links
 from .linking.splitting import split_at_signs
-from .pipeline.languages import languages_differ
+from .pipeline.languages import advice_for, lacks_language, model_name_for, named_languages
 
 # gensim takes a second to import, and spaCy imports this module whenever any pipeline is made.
 if TYPE_CHECKING:
@@ -235,7 +235,8 @@ class EcoLinker:
             terms: a list or a column, where an id is a place; a mapping from each id to one name
                 or several; an `EcoMatcher`; or the folder of an exported one.
             model: vectors, a `SiameseEncoder`, the folder or name of either, or any `Encoder`. By
-                default the matcher's own, or else "en".
+                default the matcher's own, or else "xx" if that is installed and is for the
+                pipeline's language, or else "en".
 
         Returns:
             The component.
@@ -247,14 +248,13 @@ class EcoLinker:
         """
         from gensim_eco.encoder import Abilities
 
-        matcher = _as_matcher(terms, model)
+        matcher = _as_matcher(terms, model, self.lang)
         model_meta = Abilities(matcher.model).meta or {}
-        model_lang = model_meta.get("lang")
-        if languages_differ(model_lang, self.lang):
+        if lacks_language(model_meta, self.lang):
             warnings.warn(
-                f"The model of {self.name} is for the language {model_lang!r}, but the pipeline is "
-                f"for {self.lang!r}, so it can go by little but spelling. Train one with "
-                f"`lang={self.lang!r}`, and give it as `model`.",
+                f"The `model` of {self.name} is for {named_languages(model_meta)}, but the "
+                f"pipeline is for {self.lang!r}, so it can go by little but spelling. "
+                + advice_for(self.lang),
                 stacklevel=2,
             )
         return self._adopt(matcher)
@@ -497,9 +497,10 @@ def _check_ids_are_whole(terms: Any, name: str) -> None:
             )
 
 
-def _as_matcher(terms: Any, model: "Encoder | PathLike | None") -> "EcoMatcher":
-    """The matcher for the arguments of `EcoLinker.load`."""
+def _as_matcher(terms: Any, model: "Encoder | PathLike | None", lang: str | None) -> "EcoMatcher":
+    """The matcher for the arguments of `EcoLinker.load`, in a pipeline of this language."""
     from gensim_eco import EcoMatcher
+    from gensim_eco.named_models import installed_folder
     from gensim_eco.paths import as_path
 
     from .loading import load_model
@@ -511,7 +512,8 @@ def _as_matcher(terms: Any, model: "Encoder | PathLike | None") -> "EcoMatcher":
 
     encoder = load_model(model) if isinstance(model, str | os.PathLike) else model
     if not isinstance(terms, str | os.PathLike):
-        return EcoMatcher(terms, "en" if encoder is None else encoder)
+        default = installed_folder(model_name_for(lang) or "en") or "en"
+        return EcoMatcher(terms, default if encoder is None else encoder)
     if not as_path(terms).is_dir():
         raise FileNotFoundError(
             f"`terms` is {str(terms)!r}, which is no folder. Give one written by "

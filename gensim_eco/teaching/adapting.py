@@ -37,7 +37,7 @@ ESTABLISHED_COUNT = 300  # in the teacher's text; far commoner words, as "all" i
 TERM_SHARE = 0.5  # of the row that an expression would have in an untaught model
 
 LEAST_SHARED = 0.1  # of the text; with fewer words in common, nothing places the rest
-_INHERITED_META = ("lang", "license")
+_INHERITED_META = ("lang", "languages", "license")
 _ABSENT = -1
 
 
@@ -120,6 +120,8 @@ def _with_terms_and_grammar(
     for key, row in zip(new_keys, _rows(teacher, new_keys).tolist(), strict=True):
         if row != _ABSENT:
             spellings[key] = teacher.index_to_key[row]
+        elif stand_ins := teacher.find_stand_ins([key]):
+            spellings[key] = stand_ins[-1]  # as the kernel read it before it had a row
 
     without_rare_words = (
         np.where(piece < len(keys), piece, UNKNOWN) for piece in ids.sentence_pieces()
@@ -158,7 +160,7 @@ def _placed_words(
 
     spelling = spelling_vectors(wv.index_to_key, layout.spelling_size, 1)
     spelling[~is_new] = guesses[~is_new, layout.trained_size :]
-    return _at_part_lengths(np.hstack([trained, spelling]), layout)
+    return at_part_lengths(np.hstack([trained, spelling]), layout)
 
 
 def _trained_directions(wv: EcoKeyedVectors) -> np.ndarray:
@@ -173,7 +175,8 @@ def _counts_of_rarest_pieces(teacher: EcoKeyedVectors, keys: list[Any]) -> np.nd
     teacher_counts = teacher.counts()
     counts = np.full(len(keys), _ABSENT)
     for place, key in enumerate(keys):
-        tokens = teacher.tokenize(_pieces(teacher, key))
+        pieces = teacher.tokenize(_pieces(teacher, key))
+        tokens = [known for piece in pieces for known in teacher.find_stand_ins([piece]) or [piece]]
         if tokens and all(token in teacher.key_to_index for token in tokens):
             counts[place] = min(teacher_counts[teacher.key_to_index[token]] for token in tokens)
     return counts
@@ -192,7 +195,7 @@ def _placed_abbreviations(
     # With the counts squared, an abbreviation's usual long form outvotes its stray ones.
     votes = sparse.csr_array((times**2, (owners, np.arange(len(owners)))))
     long_forms = merged.encode([list(definition.long_form) for definition in definitions])
-    meanings = _at_part_lengths(votes @ long_forms, layout)
+    meanings = at_part_lengths(votes @ long_forms, layout)
 
     rows = _rows(teacher, shorts)
     established = np.where(rows == _ABSENT, 0, teacher.counts()[rows]) / ESTABLISHED_COUNT
@@ -203,7 +206,7 @@ def _placed_abbreviations(
     pulls = np.minimum(pulls[:, np.newaxis], strongest_pull)
 
     vectors = merged.encode([[short] for short in shorts]) + pulls * meanings
-    return shorts, _at_part_lengths(vectors, layout)
+    return shorts, at_part_lengths(vectors, layout)
 
 
 def _with_words(
@@ -246,7 +249,7 @@ def _rows(wv: EcoKeyedVectors, keys: list[Any]) -> np.ndarray:
     return rows
 
 
-def _at_part_lengths(vectors: np.ndarray, layout: Layout) -> np.ndarray:
+def at_part_lengths(vectors: np.ndarray, layout: Layout) -> np.ndarray:
     """The vectors with their order, topic and spelling parts as long as a word's."""
     parts = np.split(vectors, [layout.positional_size, layout.trained_size], axis=1)
     lengths = layout.part_lengths

@@ -67,7 +67,7 @@ def joined_terms(
 
     return Terms.build(
         old.expressions() + expressions.spelled(keys),
-        _with_rows(old.table, with_empty_order(topic_rows[is_new], teacher.layout)),
+        with_rows(old.table, with_empty_order(topic_rows[is_new], teacher.layout)),
         old.lasting,
         _bases(old, spellings),
         variants,
@@ -111,7 +111,7 @@ def _bases(terms: Terms, spellings: Spellings) -> dict[Any, Any]:
     return bases
 
 
-def _with_rows(table: Table, rows: np.ndarray) -> Table:
+def with_rows(table: Table, rows: np.ndarray) -> Table:
     """The table with more rows, at its own precision."""
     if not len(rows):
         return table

@@ -10,7 +10,20 @@ from collections.abc import Sequence
 import typer
 
 from ..outputs import job
-from . import dedupe, encode, evaluate, index, info, match, package, plot, siamese, similar, train
+from . import (
+    add_language,
+    dedupe,
+    encode,
+    evaluate,
+    index,
+    info,
+    match,
+    package,
+    plot,
+    siamese,
+    similar,
+    train,
+)
 from .notes import logs_as_notes, note
 from .parsing import Command, with_home
 from .signals import tidy_termination
@@ -33,6 +46,7 @@ _COMMANDS = (
     encode.encode,
     index.index,
     siamese.siamese,
+    add_language.add_language,
     evaluate.evaluate,
     plot.plot,
     info.info,

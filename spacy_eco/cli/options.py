@@ -25,7 +25,7 @@ CorpusFormat = Literal["text", "html", "wiki", "jsonl", "csv", "docbin"]
 Include = Literal["both", "words", "terms", "phrases"]
 
 # Models and corpora
-MODEL = argument("A folder written by `train` or `siamese`, or en for the bundled model.")
+MODEL = argument("A folder written by `train` or `siamese`, or a name such as en or xx.")
 CORPUS = argument("A file, a folder or -: text, HTML, any table, .spacy or WikiExtractor output.")
 TOKENIZED = option(False, "A line is a sentence, with spaces between tokens.", "--tokenized")
 FORMAT = option(None, "The files' format.", shown="their names and first lines tell")
@@ -53,7 +53,7 @@ COMPOSITION = option(
 )
 MODEL_OPTION = option(
     "en",
-    "en for the bundled model, a folder written by `train` or `siamese`, or a "
+    "en for English, xx for nine languages, a folder written by `train` or `siamese`, or a "
     "sentence-transformers model, such as a multilingual one.",
 )
 

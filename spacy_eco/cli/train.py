@@ -26,7 +26,7 @@ def train(
     sheet: str | None = shared.SHEET,
     header: bool = shared.HEADER,
     teacher: str | None = option(
-        None, "Learn meanings from en, a model's folder, or a sentence-transformers model."
+        None, "Learn meanings from en, xx, a model's folder, or a sentence-transformers model."
     ),
     teacher_phrases: int = option(150_000, "Put at most this many texts to the teacher."),
     vector_size: int | None = option(None, "The width of a vector.", shown=300, min=1),

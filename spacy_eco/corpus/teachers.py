@@ -20,6 +20,7 @@ from gensim_eco.teaching.transformer import Transformer
 from gensim_eco.training.vocabulary import pruner
 
 from ..loading import load_model
+from ..pipeline.languages import lacks_language, model_name_for, named_languages
 from ..progress import fraction_bar
 from .tokenizing import TokenizedCorpus
 
@@ -111,8 +112,8 @@ def _open_teacher(teacher: Encoder | PathLike) -> Any:
         return Transformer(str(path))
     if path.exists() or not _could_name_a_hub_model(teacher):
         raise FileNotFoundError(
-            f"`teacher` is {teacher}, which is no folder. Give en, a model's folder, or the name "
-            "of a sentence-transformers model."
+            f"`teacher` is {teacher}, which is no folder. Give en, xx, a model's folder, or the "
+            "name of a sentence-transformers model."
         )
     return Transformer(str(teacher))
 
@@ -121,14 +122,19 @@ def _could_name_a_hub_model(name: PathLike) -> bool:
     return isinstance(name, str) and not name.startswith((".", "~")) and not Path(name).anchor
 
 
+def teacher_for(lang: str) -> str:
+    """What to recommend as the teacher of a text in this language."""
+    return model_name_for(lang) or "a multilingual sentence-transformers model"
+
+
 def _warn_of_another_language(teacher: Encoder, lang: str) -> None:
-    teacher_lang = (Adapter(teacher).offers.meta or {}).get("lang")
-    if teacher_lang and teacher_lang != lang and "xx" not in (teacher_lang, lang):
+    meta = Adapter(teacher).offers.meta or {}
+    if lacks_language(meta, lang):
         logger.warning(
-            "The teacher is for the language %r, and the text is in %r. A multilingual "
-            "sentence-transformers model would teach it more.",
-            teacher_lang,
+            "The teacher is for %s, and the text is in %r. It would learn more from %s.",
+            named_languages(meta),
             lang,
+            teacher_for(lang),
         )
 
 

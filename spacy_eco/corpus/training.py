@@ -25,7 +25,7 @@ from ..outputs import check_output_folder, claim_folder, job
 from .checkpoint import Checkpoint
 from .indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer, work_folder
 from .readers import TextOptions
-from .teachers import TeacherPlan
+from .teachers import TeacherPlan, teacher_for
 from .tokenizing import TokenizedCorpus, language_code, tokenize_corpus
 from .trainer import Trainer, checked_settings, cluster_client
 
@@ -84,7 +84,7 @@ def train_model(
         delimiter: what separates a table's fields. By default each file tells.
         header: whether a table has one, if its column is given by place.
         sheet: of a workbook. By default the first that has the column.
-        teacher: what to learn meanings from, by `gensim_eco.distill`: "en", a model's folder, a
+        teacher: what to learn meanings from, by `gensim_eco.distill`: "en", "xx", a folder, a
             sentence-transformers model by name or path, or any `Encoder`.
         teacher_phrases: how many texts a teacher that is not adapted is to answer, at most.
         dtype: store the vectors as "float32", which is the default, "float16" or "int8".
@@ -230,12 +230,11 @@ def _log_times(sentences: TokenizedCorpus, tokenizing: float, training: float) -
 
 def _warn_of_little_text(plan: TeacherPlan | None, lang: str, tokens: int, words: int) -> None:
     if plan is None:
-        advice = "en" if lang == "en" else "a multilingual sentence-transformers model"
         logger.warning(
             "%s tokens are too few to learn good meanings from. Set `teacher` to %s to start "
             "from a model that knows the language.",
             f"{tokens:,}",
-            advice,
+            teacher_for(lang),
         )
     elif not plan.adapts:
         logger.warning(

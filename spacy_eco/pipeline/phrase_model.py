@@ -118,12 +118,15 @@ def _id_of(*fingerprints: str) -> str:
 
 
 def _recover(wanted: str) -> ModelId[PhraseModel] | None:
-    """The model for a Doc whose own is not loaded, if that is or once was "en"."""
+    """The model for a Doc whose own is not loaded, if that is or once was a default model."""
     from gensim_eco import named_models
+    from gensim_eco.store.storage import read_manifest
 
-    # With `n_process`, only the workers run the component and fall back to the bundled model.
-    if wanted == _id_of(named_models.english_fingerprint()):
-        return english_model()
+    # With `n_process`, only the workers run the component and fall back to a default model.
+    for name in ("en", "xx"):
+        folder = named_models.installed_folder(name)
+        if folder is not None and wanted == _id_of(read_manifest(folder)["fingerprint"]):
+            return installed_model(folder)
 
     for earlier in named_models.EARLIER_MODELS:
         earlier_id = _id_of(earlier.fingerprint)

@@ -9,6 +9,8 @@ from spacy_eco.pipeline import phrase_model
 
 EN_V2_PROJECT = Path(__file__).parents[2] / "models" / "en-v2"
 
+XX_PROJECT = EN_V2_PROJECT.with_name("xx")
+
 
 @pytest.fixture(autouse=True)
 def no_model_is_installed_or_loaded(monkeypatch):
@@ -63,3 +65,21 @@ def new_en(small_wv, tmp_path, monkeypatch):
     shutil.copytree(named_models.BUNDLED / "en-v1", bundled / "en-v1")
     monkeypatch.setattr(named_models, "BUNDLED", bundled)
     return load_vectors("en")
+
+
+@pytest.fixture(scope="session")
+def xx_folder():
+    if not XX_PROJECT.is_dir():
+        pytest.skip("models/xx is in the repository, and not in the sdist")
+    return XX_PROJECT / "spacy_eco_xx"
+
+
+@pytest.fixture(scope="session")
+def xx(xx_folder):
+    return load_vectors(xx_folder)
+
+
+@pytest.fixture
+def install_xx(install, xx_folder, monkeypatch):
+    install("xx", xx_folder.name)
+    monkeypatch.syspath_prepend(XX_PROJECT)

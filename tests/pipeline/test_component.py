@@ -49,10 +49,10 @@ def test_a_chosen_model_is_not_announced(pipeline, small_wv, caplog):
 
 
 def test_another_language_is_told_how_to_train(small_wv):
-    nlp = spacy.blank("nl")
+    nlp = spacy.blank("sv")
     component = nlp.add_pipe(NAME, name="eco")
-    for use in (lambda: nlp("een haai"), nlp.to_bytes):
-        with pytest.raises(ValueError, match=r"train_model.*lang='nl'.*'eco'"):
+    for use in (lambda: nlp("en haj"), nlp.to_bytes):
+        with pytest.raises(ValueError, match=r"train_model.*lang='sv'.*'eco'"):
             use()
     component.load(small_wv)
     assert_array_equal(nlp("minister")._.eco_vector, small_wv.phrase_vector("minister"))

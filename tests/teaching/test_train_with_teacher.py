@@ -279,7 +279,9 @@ def test_a_teacher_of_another_language_gets_a_warning(run, command, wv, tmp_path
     assert status == 0 and "Warning: The teacher is for the language 'de'" in err
 
 
-@pytest.mark.parametrize(("lang", "advice"), [("en", "to en "), ("de", "multilingual")])
+@pytest.mark.parametrize(
+    ("lang", "advice"), [("en", "to en "), ("de", "to xx "), ("sv", "multilingual")]
+)
 def test_little_text_gets_a_warning_that_names_the_option(run, command, lang, advice):
     status, _, err = run(*command, "--no-index", "--lang", lang)
     [warning] = [line for line in err.splitlines() if line.startswith("Warning: 8,000 tokens")]
