@@ -91,7 +91,7 @@ def _match_cases(
     labelled_ids = [entries.ids_of_form(form) for form in forms.tolist()]
     pairs = zip(evidence.queries.tolist(), evidence.names.tolist(), strict=True)
     is_labelled = [bool(labelled_ids[label] & entries.ids_of_form(form)) for label, form in pairs]
-    log_odds = np.log(scorer.match_odds(evidence))
+    log_odds = np.log(scorer.match_odds(evidence, search.is_multilingual))
     return _cases(labels, evidence, np.array(is_labelled), log_odds, scorer.matches)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
@@ -39,7 +38,8 @@ _QUERIES_AT_ONCE = 2048
 _SMALLEST_BATCH = 512
 _BATCHES_FOR_A_WORKER = 3  # that are read ahead
 # In a long list, a glance settles a query if it gives this score and so few matches are wanted.
-_SETTLING_SCORE = 0.8
+_SETTLING_SCORE = 0.75
+_GLANCE_EXCESS = 1.7  # it sees fewer rivals, so its odds are this much too high on the dev lists
 _MOST_FROM_A_GLANCE = 3
 _LEAST_RIVAL = 0.05  # the score from which another entry is worth a mention
 
@@ -200,10 +200,9 @@ class EcoMatcher:
 
         queries = self._search.read([query])
         sure = self._sure_matches(query, MOST_MATCHES)
-        searches = [self._search.glance] if self._search.is_long else []
-        for search in (*searches, self._search.evidence):
-            evidence = search(queries, added=np.array([form]))
-            [ranked] = rank(evidence, self._scorer.match_odds(evidence), 1)
+        for is_glance in [True, False] if self._search.is_long else [False]:
+            evidence, odds = self._weigh(queries, is_glance, added=np.array([form]))
+            [ranked] = rank(evidence, odds, 1)
             matches = self._with_guesses(query, sure, ranked, MOST_MATCHES)
             if _is_settled(matches, topn=1):
                 break
@@ -360,7 +359,7 @@ class EcoMatcher:
 
         if unsure and self._search.is_long and topn <= _MOST_FROM_A_GLANCE:
             unsettled = []
-            for query, ranked in self._rank(unsure, self._search.glance, batch_size):
+            for query, ranked in self._rank(unsure, topn, batch_size, is_glance=True):
                 matches = self._with_guesses(query, matches_of[query], ranked, topn)
                 if _is_settled(matches, topn):
                     matches_of[query] = matches
@@ -368,26 +367,36 @@ class EcoMatcher:
                     unsettled.append(query)
             unsure = unsettled
 
-        search = partial(self._search.evidence, wanted=max(topn, CANDIDATES))
-        for query, ranked in self._rank(unsure, search, batch_size):
+        for query, ranked in self._rank(unsure, topn, batch_size, is_glance=False):
             matches_of[query] = self._with_guesses(query, matches_of[query], ranked, topn)
         return matches_of
 
     def _rank(
-        self, queries: list[str], search: Callable[[Queries], Evidence], batch_size: int
+        self, queries: list[str], topn: int, batch_size: int, is_glance: bool
     ) -> Iterator[tuple[str, Ranked]]:
-        """Each query with the candidates that a search finds for it."""
+        """Each query with the candidates that a glance or a full search finds for it."""
         # Even a few batches are shared among all threads.
         batch_size = min(batch_size, max(len(queries) // self._threads() + 1, _SMALLEST_BATCH))
         starts = range(0, len(queries), batch_size)
         batches = (self._search.read(queries[start : start + batch_size]) for start in starts)
 
         def ranked_of(batch: Queries) -> list[Ranked]:
-            evidence = search(batch)
-            return rank(evidence, self._scorer.match_odds(evidence), len(batch.names))
+            evidence, odds = self._weigh(batch, is_glance, topn)
+            return rank(evidence, odds, len(batch.names))
 
         results = in_threads(ranked_of, batches, len(starts), self._threads())
         return zip(queries, chain.from_iterable(results), strict=True)
+
+    def _weigh(
+        self, queries: Queries, is_glance: bool, topn: int = 1, added: np.ndarray | None = None
+    ) -> tuple[Evidence, np.ndarray]:
+        """The evidence for the queries' candidates, and their odds."""
+        is_multilingual = self._search.is_multilingual
+        if is_glance:
+            evidence = self._search.glance(queries, added)
+            return evidence, self._scorer.match_odds(evidence, is_multilingual) / _GLANCE_EXCESS
+        evidence = self._search.evidence(queries, max(topn, CANDIDATES), added)
+        return evidence, self._scorer.match_odds(evidence, is_multilingual)
 
     def _sure_matches(self, query: str, topn: int) -> list[NameMatch]:
         """Those that need no scorer: by a label, and then by the query's form."""

@@ -28,6 +28,7 @@ _SIBLINGS = (
     "paris rome vienna",
     "red green yellow",
 )
+_TRANSLATIONS = {"dog": "Hund", "house": "maison", "cheese": "queso", "book": "книга"}
 _NEAREST_SIBLINGS = 0.9  # the quantile
 # An encoder that does not know these words finds them unrelated. It then gets these levels, as
 # shares of the way from its floor to 1.
@@ -43,6 +44,7 @@ class Reader:
         width: that of its vectors.
         floor: its cosine of unrelated words.
         levels: that, its cosines of typical siblings and of the nearest ones, and 1.
+        is_multilingual: whether it puts translations together.
     """
 
     def __init__(self, encoder: Adapter) -> None:
@@ -61,6 +63,8 @@ class Reader:
         self.width = unrelated.shape[1]
         self.floor = float(np.clip(np.mean(_cosines_among(unrelated)), 0, 0.99))
         self.levels = self._measure_levels()
+        lists_languages = len((encoder.offers.meta or {}).get("languages", ())) > 1
+        self.is_multilingual = lists_languages or self._knows_translations()
 
     @property
     def knows_counts(self) -> bool:
@@ -84,6 +88,12 @@ class Reader:
         if self._rarity_of_row is None:
             return np.array([min(0.3 + 0.06 * len(word), 0.85) for word in words], np.float32)
         return self._rarity_of_row[[self.keys.get(word, -1) for word in words]]
+
+    def _knows_translations(self) -> bool:
+        """Whether most are nearer than the nearest siblings."""
+        english = self.encoder.unit_vectors(list(_TRANSLATIONS))
+        foreign = self.encoder.unit_vectors(list(_TRANSLATIONS.values()))
+        return bool(np.median((english * foreign).sum(axis=1)) > self.levels[2])
 
     def _measure_levels(self) -> np.ndarray:
         vectors = self.encoder.unit_vectors(" ".join(_SIBLINGS).split())

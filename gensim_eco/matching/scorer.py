@@ -109,8 +109,8 @@ class Calibration:
         highest: the score of the surest guess.
         likeness: the weight of each of some features. Where the network doubts all candidates, it
             ranks them badly, so their odds are then shared out by these features too.
-        meaning_weight: is added to the weight of the vectors where no candidate is spelt like the
-            query, as between languages.
+        meaning_weight: with a multilingual encoder, it is added to the weight of the vectors where
+            no candidate is spelt like the query.
         spelt_alike: the best candidate's likeness of grams, from which none of that is left.
         sure_odds: the odds of all candidates together, at which those weights are halved.
         long_list: names. A shorter list can't tell its kind, so its pairs count more as matches.
@@ -164,7 +164,7 @@ class Scorer:
         """The names of the features that a match is scored by."""
         return self.matches.features
 
-    def match_odds(self, evidence: Evidence) -> np.ndarray:
+    def match_odds(self, evidence: Evidence, is_multilingual: bool = False) -> np.ndarray:
         """The odds of each of a query's candidates being its entry."""
         calibration = self.calibration
         odds = np.exp(self._with_long_cells(self.matches.log_odds(evidence), evidence))
@@ -172,9 +172,10 @@ class Scorer:
         likeness = np.zeros(len(odds))
         for feature, weight in calibration.likeness.items():
             likeness += weight * evidence.feature(feature)
-        best_grams = evidence.feature("grams") + evidence.feature("grams.behind_best")
-        unlike_spelling = np.clip(1 - best_grams / calibration.spelt_alike, 0, 1)
-        likeness += calibration.meaning_weight * unlike_spelling * evidence.feature("vectors")
+        if is_multilingual:
+            best_grams = evidence.feature("grams") + evidence.feature("grams.behind_best")
+            unlike_spelling = np.clip(1 - best_grams / calibration.spelt_alike, 0, 1)
+            likeness += calibration.meaning_weight * unlike_spelling * evidence.feature("vectors")
 
         shares = odds * np.exp(likeness / (1 + total / calibration.sure_odds))
         shares /= np.bincount(evidence.queries, shares)[evidence.queries]

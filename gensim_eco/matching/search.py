@@ -48,6 +48,7 @@ class NameSearch:
 
     def __init__(self, texts: Sequence[str], reader: Reader, lexicon: Lexicon) -> None:
         self.texts = texts
+        self.is_multilingual = reader.is_multilingual
         self._reader = reader
         self._lexicon = lexicon
         self._buckets = int(np.clip(8 * len(texts), 1 << 16, 1 << 20))
