@@ -37,9 +37,9 @@ from .vocabulary import choose_keys
 PACKAGE = Path(__file__).parents[2] / "models" / "xx" / "spacy_eco_xx"
 # With these, the model just fits into 70 MB.
 KEYS = 180_000
-GRAMS = 62_000
+GRAMS = 55_000
 ENGLISH_TERMS = 15_000
-FOREIGN_TERMS = 40_000
+FOREIGN_TERMS = 38_000
 
 # What the transformer is asked about, besides the foreign keys.
 ASKED_WORDS = 40_000  # of wordfreq's, which no dictionary explains

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -30,6 +30,7 @@ WEIGHT_SCALE, WEIGHT_POWER = 1.3, 0.9
 MEANT_ORDER, LITERAL_ORDER = 1.5, 0.6
 MEANT_TOPIC, LITERAL_TOPIC = 1.3, 0.8
 LONGEST_TERM = 5  # words
+INDIRECT_LISTING = 0.4  # of a listing beside an English translation
 OF_TERMS = ("translations", "glosses in English", "cross translations", "wordnets", "products")
 
 
@@ -92,7 +93,9 @@ def with_terms(
         if row in new_row and keys.issuperset(words)
     ]
 
-    expressions, rows = _foreign_terms(model, groups, meanings, foreign_count)
+    bases = {key: _commonest_lemma(senses[key]) for key in model.keys} | old.base_forms()
+    bases = {word: base for word, base in bases.items() if word in keys and base in keys}
+    expressions, rows = _foreign_terms(model, groups, meanings, bases, foreign_count)
     old_rows = old.table.decode(np.array(kept)) / _lengths_by_column(english.layout)
     table = Table.of_int4(_at_part_lengths(np.vstack([old_rows, rows]), model.layout))
 
@@ -102,8 +105,6 @@ def with_terms(
         if bare != words:
             variants.append((bare, row))
 
-    bases = {key: _commonest_lemma(senses[key]) for key in model.keys} | old.base_forms()
-    bases = {word: base for word, base in bases.items() if word in keys and base in keys}
     everything = [old_expressions[row] for row in kept] + expressions
     terms = Terms.build(everything, table, old.lasting, bases, variants)
     return replace(model, terms=terms.over(model.keys))
@@ -114,18 +115,24 @@ def _commonest_lemma(senses: list[Sense]) -> str | None:
 
 
 def _foreign_terms(
-    model: Export, groups: dict[str, list[Group]], meanings: Meanings, count: int
+    model: Export,
+    groups: dict[str, list[Group]],
+    meanings: Meanings,
+    bases: dict[str, str],
+    count: int,
 ) -> tuple[list[list[str]], np.ndarray]:
     """The expressions that many sources list and whose words mislead most, with their rows."""
     vectors = EcoKeyedVectors.from_contents(model)
-    listings = Counter(text for source in OF_TERMS for group in groups[source] for text in group)
+    listings = _listings(groups)
     text_of: dict[tuple[str, ...], Text] = {}
-    for text, _ in listings.most_common():
+    for text in sorted(listings, key=listings.get, reverse=True):
         if text.lang == ENGLISH or text.text.isalpha() or text not in meanings.row_of:
             continue
         words = tuple(token for token in vectors.tokenize(text.text) if token != "-")
         is_plain = all(word in vectors and word[0].isalpha() for word in words)
-        if is_plain and 2 <= len(words) <= LONGEST_TERM:
+        # A better listed term in its base forms will be found in this inflection too.
+        is_inflection = tuple(bases.get(word, word) for word in words) in text_of
+        if is_plain and not is_inflection and 2 <= len(words) <= LONGEST_TERM:
             text_of.setdefault(words, text)
 
     layout = model.layout
@@ -140,6 +147,16 @@ def _foreign_terms(
     rows = np.repeat([MEANT_ORDER, MEANT_TOPIC], sizes) * meant[chosen]
     rows -= np.repeat([LITERAL_ORDER, LITERAL_TOPIC], sizes) * literal[chosen]
     return [expressions[place] for place in chosen], rows
+
+
+def _listings(groups: dict[str, list[Group]]) -> dict[Text, float]:
+    """How often each text is listed, if often enough to trust a meaning that is a surprise."""
+    listings: dict[Text, float] = defaultdict(float)
+    for group in (group for source in OF_TERMS for group in groups[source]):
+        has_english = any(lang == ENGLISH for lang, _ in group)
+        for text in group:
+            listings[text] += 1 if has_english else INDIRECT_LISTING
+    return {text: count for text, count in listings.items() if count >= 1}
 
 
 def _lengths_by_column(layout: Layout) -> np.ndarray:

@@ -39,6 +39,7 @@ def compound_parts(
             word for word in listing if LEAST_FREQUENCY <= frequencies.get(word, 0) < MOST_FREQUENCY
         ]
         common.sort(key=lambda word: -frequencies[word])
+        in_use = set(common)
         heads = [word for word in common if meanings.has(lang, word)]
         lemma_of_first = {word: word for word in heads}
         for word in heads:
@@ -48,7 +49,8 @@ def compound_parts(
         first_uses, last_uses = _uses(lang, lemma_of_first, set(heads), meanings, layout)
         for spelling, lemma in lemma_of_first.items():
             is_common = frequencies[lemma] >= LEAST_FOR_ANY_LINK
-            is_plain = spelling == lemma or (is_common and spelling == f"{lemma}s")
+            is_form = words[lang].lemmas.get(spelling) == lemma and spelling in in_use
+            is_plain = spelling == lemma or is_form or (is_common and spelling == f"{lemma}s")
             if _is_trusted(spelling, first_uses[spelling]) and (is_plain or first_uses[spelling]):
                 first_parts.setdefault(fold(spelling), listing[lemma])
         for word in common:
