@@ -129,9 +129,12 @@ class EcoPhraseVectors:
         >>> len(EcoPhraseVectors("en").load("en", index).index)
         1
         """
-        from .loading import Model, load_model, load_with_index
+        from gensim_eco import EcoKeyedVectors
 
-        if isinstance(model, Model):
+        from .loading import load_model, load_with_index
+        from .siamese import SiameseEncoder
+
+        if isinstance(model, EcoKeyedVectors | SiameseEncoder):
             wv = copy.copy(model.snapshot())  # shares the tables, but not later settings
         elif not isinstance(model, str | os.PathLike):
             raise TypeError(
@@ -230,7 +233,7 @@ class EcoPhraseVectors:
         >>> type(EcoPhraseVectors("en").load("en-v1").to_bytes())
         <class 'bytes'>
         """
-        from .loading import SiameseEncoder
+        from .siamese import SiameseEncoder
 
         kind = "siamese" if isinstance(self.wv, SiameseEncoder) else "vectors"
         index = self._storable_index()
@@ -253,7 +256,7 @@ class EcoPhraseVectors:
         """
         from gensim_eco import EcoKeyedVectors, PhraseIndex
 
-        from .loading import SiameseEncoder
+        from .siamese import SiameseEncoder
 
         try:
             parts = srsly.msgpack_loads(data)
@@ -291,7 +294,7 @@ class EcoPhraseVectors:
 
     def _use(self, wv: "Model", index: "PhraseIndex | None") -> "EcoPhraseVectors":
         """Take a model that was opened for this component alone."""
-        from .loading import SiameseEncoder
+        from .siamese import SiameseEncoder
 
         if isinstance(wv, SiameseEncoder):
             wv = wv.snapshot()  # unlike vectors, one that was just opened can be trained

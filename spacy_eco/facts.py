@@ -13,7 +13,6 @@ from gensim_eco.tables import INT4
 
 from .loading import INDEX_FOLDER, load_with_index, manifest_paths
 from .pipeline.languages import languages_of
-from .siamese.encoder import SiameseEncoder
 
 Facts = dict[str, Any]
 
@@ -53,12 +52,12 @@ def describe_installed() -> dict[str, Facts]:
 def _model_facts(folder: Path, verify: bool) -> Facts:
     """Those that apply to this kind of model, and that were recorded."""
     encoder, index = load_with_index(folder, verify, strict=verify)
-    if isinstance(encoder, SiameseEncoder):
-        kind = f"Siamese encoder, {encoder.architecture}"
-        base = encoder.wv
-    else:
+    if isinstance(encoder, EcoKeyedVectors):
         kind = "ECO vectors"
         base = encoder
+    else:
+        kind = f"Siamese encoder, {encoder.architecture}"
+        base = encoder.wv
 
     layout = None
     if isinstance(base, EcoKeyedVectors):

@@ -369,7 +369,7 @@ class EcoLinker:
         """
         from gensim_eco import EcoMatcher
 
-        from .loading import SiameseEncoder
+        from .siamese import SiameseEncoder
 
         try:
             parts = srsly.msgpack_loads(data)
@@ -412,10 +412,12 @@ class EcoLinker:
 
     def _siamese(self) -> "SiameseEncoder | None":
         """The model, if it must be saved beside the matcher, which holds only ECO vectors."""
-        from .loading import Model, SiameseEncoder
+        from gensim_eco import EcoKeyedVectors
+
+        from .siamese import SiameseEncoder
 
         model = self.matcher.model
-        if not isinstance(model, Model):
+        if not isinstance(model, EcoKeyedVectors | SiameseEncoder):
             raise TypeError(
                 f"{self.name} can't save a {type(model).__name__}. Pickle the pipeline, or load "
                 "the terms with ECO vectors or a SiameseEncoder as `model`."

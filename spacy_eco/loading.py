@@ -5,12 +5,14 @@ a second export, the `PhraseIndex` over that model. Each is replaced in one step
 not replaced together, so the code here takes care that a model never meets another's index.
 """
 
+from __future__ import annotations
+
 import logging
 import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from gensim_eco import EcoKeyedVectors, Encoder, PhraseIndex, load_vectors
 from gensim_eco.index import KIND as INDEX_KIND
@@ -22,12 +24,13 @@ from gensim_eco.store.locks import is_unfinished
 from gensim_eco.store.storage import MANIFEST, exporting, read_manifest, tables_files
 from gensim_eco.teaching.transformer import Transformer
 
-from .siamese.encoder import SiameseEncoder
-from .siamese.projection import KIND as SIAMESE_KIND
+from . import siamese
+from .siamese.kind import KIND as SIAMESE_KIND
 
 logger = logging.getLogger(__name__)
 
-Model = EcoKeyedVectors | SiameseEncoder
+# `siamese.SiameseEncoder` imports spaCy on first use, which ECO vectors must not wait for.
+Model: TypeAlias = "EcoKeyedVectors | siamese.SiameseEncoder"
 
 INDEX_FOLDER = "index"
 _TRANSFORMER_FILES = ("modules.json", "config.json")
@@ -54,7 +57,7 @@ def load_model(model: PathLike, verify: bool = False) -> Model:
     """
     folder = folder_of(model)
     if _is_siamese(folder):
-        return SiameseEncoder.load(folder, verify)
+        return siamese.SiameseEncoder.load(folder, verify)
     return load_vectors(folder, verify)
 
 
@@ -72,16 +75,16 @@ def load_any_model(model: str) -> Encoder:
     return load_model(model)
 
 
-def siamese_over(base: str, seed: int | None = None, **network: Any) -> SiameseEncoder:
+def siamese_over(base: str, seed: int | None = None, **network: Any) -> siamese.SiameseEncoder:
     """A new encoder over these vectors, or the one in this folder, to be trained further."""
     folder = folder_of(base)
     is_trained_already = (folder / MANIFEST).is_file() and _is_siamese(folder)
     if not is_trained_already:
-        return SiameseEncoder(base, seed=seed or 0, **network)
+        return siamese.SiameseEncoder(base, seed=seed or 0, **network)
 
     if network:
         raise ValueError(f"{base} has its network already. Leave `{next(iter(network))}` out.")
-    encoder = SiameseEncoder.load(folder)
+    encoder = siamese.SiameseEncoder.load(folder)
     if seed is not None:
         encoder.seed = seed
     return encoder

@@ -25,8 +25,8 @@ from gensim_eco.named_models import folder_of
 from gensim_eco.store.atomic import replacing, scratch_folder
 from gensim_eco.store.locks import writing
 
+from .corpus.languages import language_code
 from .corpus.parsing import check_same_language, open_pipeline
-from .corpus.tokenizing import language_code
 from .features import BorrowedVectorsWarning
 from .loading import Model, load_model, load_with_index
 from .outputs import check_output_file, job, make_folder

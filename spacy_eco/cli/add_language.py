@@ -30,7 +30,7 @@ def add_language(
     from gensim_eco.export_format import KIND
     from gensim_eco.teaching.new_language import MOST_PAIRS, with_language
 
-    from ..corpus.tokenizing import language_code
+    from ..corpus.languages import language_code
     from ..loading import load_model, save_model
     from ..outputs import check_output_folder
     from ..siamese.pairs import PairReader

@@ -77,7 +77,7 @@ def encode(
 
 
 def _encoded(encoder: Adapter, lines: Iterator[str]) -> Iterator[Batch]:
-    from ..corpus.tokenizing import as_phrase
+    from ..corpus.queries import as_phrase
 
     total = 0
     zeros = 0

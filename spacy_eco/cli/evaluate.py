@@ -46,7 +46,7 @@ def evaluate(
     from gensim_eco import evaluation
     from gensim_eco.files.folders import list_files
 
-    from ..corpus.tokenizing import as_phrase, held_out_passages
+    from ..corpus.queries import as_phrase, held_out_passages
 
     if not data and text is None:
         raise ValueError("Give a file of scored or labelled pairs, or held-out text with --text.")

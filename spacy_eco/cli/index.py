@@ -41,9 +41,10 @@ def index(
     from gensim_eco.named_models import is_name
     from gensim_eco.paths import as_path
 
-    from ..corpus.indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer
+    from ..corpus.languages import language_code
+    from ..corpus.phrase_limits import MAX_PHRASES, MIN_PHRASE_COUNT
+    from ..corpus.phrase_lists import index_list
     from ..corpus.readers import TextOptions
-    from ..corpus.tokenizing import language_code
     from ..loading import INDEX_FOLDER, load_model
     from ..outputs import check_output_folder
 
@@ -60,20 +61,23 @@ def index(
     output = output or as_path(model) / INDEX_FOLDER
     check_output_folder(output, KIND, force)
     lang = language_code(lang or encoder.meta.get("lang") or "en")
-    indexer = Indexer(
-        lang,
-        pipeline,
-        max_phrases,
-        min_phrase_count,
-        approximate,
-        workers,
-        progress=True,
-        words=words,
-    )
     if as_list:
         rows = RowOptions(text_field, header, sheet, delimiter, encoding)
-        built = indexer.index_list(encoder, read_phrases(corpus, rows, may_be_table=True), corpus)
+        lines = read_phrases(corpus, rows, may_be_table=True)
+        built = index_list(encoder, lines, corpus, words=words, approximate=approximate)
     else:
+        from ..corpus.indexing import Indexer  # imports spaCy, which a list does not need
+
+        indexer = Indexer(
+            lang,
+            pipeline,
+            max_phrases,
+            min_phrase_count,
+            approximate,
+            workers,
+            progress=True,
+            words=words,
+        )
         text = TextOptions(
             lang=lang,
             tokenized=tokenized,

@@ -95,8 +95,8 @@ def siamese(
     from ..corpus.carrying import carried_index
     from ..loading import INDEX_FOLDER, siamese_over
     from ..outputs import check_output_folder, claim_folder
+    from ..siamese.kind import KIND
     from ..siamese.pairs import read_pairs
-    from ..siamese.projection import KIND
 
     base_path = as_path(base)
     if output.exists() and base_path.exists() and output.samefile(base_path):
@@ -199,7 +199,7 @@ def _remembered(pairs: Iterator[Pair], seen: list[Pair]) -> Iterator[Pair]:
 
 
 def _read(encoder: SiameseEncoder, reader: PairReader, limit: int | None) -> Iterator[Pair]:
-    from ..corpus.tokenizing import as_phrase
+    from ..corpus.queries import as_phrase
 
     with count_bar("Reading", "pairs") as bar:
         for a, b, similar in islice(reader, limit):

@@ -59,7 +59,7 @@ def similar(
     from gensim_eco.files.rows import RowOptions
 
     from ..corpus.patterns import write_patterns
-    from ..corpus.tokenizing import as_phrase
+    from ..corpus.queries import as_phrase
     from ..loading import load_index
     from ..outputs import check_output_file
 

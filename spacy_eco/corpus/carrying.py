@@ -11,7 +11,7 @@ from gensim_eco.paths import PathLike
 
 from ..loading import index_folder_of, load_model
 from ..progress import fraction_bar
-from .tokenizing import as_phrase
+from .queries import as_phrase
 
 logger = logging.getLogger(__name__)
 

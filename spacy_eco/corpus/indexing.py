@@ -1,4 +1,4 @@
-"""Building the index of a corpus's phrases or of a list, for `train` and `index`."""
+"""Building the index of a corpus's phrases, for `train` and `index`."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -18,12 +18,10 @@ from ..progress import count_bar, fraction_bar
 from .parsing import check_same_language, load_pipeline
 from .phrases import collect_phrases
 from .readers import TextOptions
-from .tokenizing import TokenizedCorpus, as_phrase, tokenize_corpus
+from .tokenizing import TokenizedCorpus, tokenize_corpus
 
 logger = logging.getLogger(__name__)
 
-MAX_PHRASES = 100_000
-MIN_PHRASE_COUNT = 3
 _WORK_FOLDER = ".spacy-eco-work"
 
 
@@ -70,19 +68,6 @@ class Indexer:
         with work_folder(out, corpus) as work:
             sentences = tokenize_corpus(corpus, text, work, self.cores, self.progress)
             return self.index_corpus(encoder, sentences, work)
-
-    def index_list(self, encoder: Encoder, lines: Iterable[str], source: Path) -> PhraseIndex:
-        """Index every line that is not blank."""
-        phrases = []
-        for line in filter(None, lines):
-            text_or_tokens = as_phrase(encoder, line)
-            if isinstance(text_or_tokens, str):
-                phrases.append(Phrase(line))
-            else:
-                phrases.append(Phrase(line, tokens=text_or_tokens))
-        if not phrases:
-            raise ValueError(f"{source} holds no phrases. Give one a line.")
-        return self._index(encoder, phrases)
 
     def index_corpus(
         self, encoder: Encoder, corpus: TokenizedCorpus, folder: Path, tokens: int | None = None

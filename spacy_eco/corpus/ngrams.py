@@ -12,9 +12,10 @@ from gensim_eco.counting import hash_runs
 
 from ..pipeline.chunks import HYPHENS, find_ngrams, token_role
 from ..workers import batched
+from .languages import blank_pipeline
 from .occurrences import Occurrences
 from .places import pack_places
-from .tokenizing import TokenizedCorpus, blank_pipeline
+from .tokenizing import TokenizedCorpus
 
 _BATCH_CHARACTERS = 1 << 21
 _MAX_CODES = 1 << 19

@@ -9,9 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..workers import batched, map_in_order
+from .languages import lowered
 from .occurrences import Occurrences
 from .places import MAX_LENGTH, pack_places
-from .tokenizing import TokenizedCorpus, lowered
+from .tokenizing import TokenizedCorpus
 
 _BATCH_CHARACTERS = 30_000
 

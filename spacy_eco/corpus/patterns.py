@@ -1,15 +1,19 @@
 """Writing a list of terms as a JSONL file of patterns for spaCy's EntityRuler."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-
-from spacy.language import Language
+from typing import TYPE_CHECKING
 
 from gensim_eco.store.atomic import replacing
 
-from .tokenizing import TURKIC_LANGUAGES, blank_pipeline
+from .languages import TURKIC_LANGUAGES, blank_pipeline
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 
 def write_patterns(path: Path, terms: Mapping[str, str | None], label: str, lang: str) -> int:

@@ -16,10 +16,11 @@ import numpy as np
 from gensim_eco.counting import DiskCounter
 from gensim_eco.index import Phrase
 
+from .languages import blank_pipeline, lowered
 from .ngrams import ngram_occurrences
 from .parsing import parsed_occurrences, single_spaced
 from .places import unpack_place
-from .tokenizing import TokenizedCorpus, blank_pipeline, lowered
+from .tokenizing import TokenizedCorpus
 
 _EXAMPLE_LENGTH = 200
 

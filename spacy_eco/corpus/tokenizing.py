@@ -1,7 +1,6 @@
 """Splitting raw text into sentences and tokens with spaCy's rules for its language.
 
-`tokenize_corpus` does that once, into a file that training and indexing both read. `as_phrase`
-splits a query in the same way, for languages that are written without spaces.
+`tokenize_corpus` does that once, into a file that training and indexing both read.
 """
 
 import functools
@@ -11,23 +10,20 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from gensim_eco.encoder import Abilities, Encoder
 from gensim_eco.files.folders import list_files
 from gensim_eco.files.streams import name_of
 from gensim_eco.files.text import among, open_text
-from gensim_eco.text_rules import lower_case
 from gensim_eco.training.corpus import Corpus, open_corpus
 
 from ..progress import count_bar
 from ..workers import batched, map_in_order
+from .languages import blank_pipeline, lowered
 from .lines import read_pieces
 from .readers import (
     Passage,
@@ -40,10 +36,7 @@ from .readers import (
 )
 from .stretches import SHAPED_LANGUAGES, StretchSplitter
 
-TURKIC_LANGUAGES = ("tr", "az")  # in which I and i are different letters
 _BATCH_CHARACTERS = 100_000
-# spaCy keeps every word that it meets, so a tokenizer is replaced when it has met this many.
-_MAX_WORDS_REMEMBERED = 300_000
 _MAX_SPLITTER_BYTES = 1 << 27
 _UNSTORABLE = re.compile("[\x00\ufeff\ud800-\udfff]")
 
@@ -131,64 +124,6 @@ def tokenize_corpus(
     return TokenizedCorpus(
         tokens, options.lang, options.tokenized, options.lower, originals=originals
     )
-
-
-def as_phrase(encoder: Encoder, text: str) -> str | list[str]:
-    """The text itself, or its tokens if the model's language is written without spaces."""
-    rules = Abilities(encoder).text_rules
-    if rules is None or rules.spaces:
-        return text
-    meta = Abilities(encoder).meta or {}
-    if "lang" not in meta or _trained_on_users_tokens(encoder):
-        return text.split()
-    return [token.text for token in blank_pipeline(meta["lang"]).make_doc(text)]
-
-
-def held_out_passages(encoder: Encoder, source: Path, **reading: Any) -> Iterator[str | list[str]]:
-    """Text of any format, as the encoder takes it. `reading` is for `TextOptions`."""
-    options = TextOptions(tokenized=_trained_on_users_tokens(encoder), **reading)
-    for passage in read_corpus(corpus_files(source, options), options):
-        if isinstance(passage, str):
-            yield as_phrase(encoder, passage)
-        else:
-            yield passage.words
-
-
-def _trained_on_users_tokens(encoder: Encoder) -> bool:
-    meta = Abilities(encoder).meta or {}
-    return meta.get("training", {}).get("tokenized", False)
-
-
-def lowered(text: str, lang: str) -> str:
-    """The text in lower case, by the rules of its language."""
-    return lower_case(text, turkic=lang in TURKIC_LANGUAGES)
-
-
-def blank_pipeline(lang: str) -> Language:
-    """spaCy's tokenizer and word lists for a language, shared within the process."""
-    if len(_cached_pipeline(lang).vocab) > _MAX_WORDS_REMEMBERED:
-        _cached_pipeline.cache_clear()
-    return _cached_pipeline(lang)
-
-
-def language_code(lang: str) -> str:
-    """The code that spaCy's pipelines have for a language, which it also accepts as "eng"."""
-    return blank_pipeline(lang).lang or lang
-
-
-@functools.cache
-def _cached_pipeline(lang: str) -> Language:
-    try:
-        spacy.util.get_lang_class(lang)
-    except (ImportError, AttributeError):  # the second: a module of spacy.lang that is no language
-        raise ValueError(
-            f"spaCy has no language {lang!r}. Give `lang` a code such as en or de, "
-            "or xx for any language that is written with spaces."
-        ) from None
-    nlp = spacy.blank(lang)
-    if hasattr(nlp.tokenizer, "max_cache_size"):
-        nlp.tokenizer.max_cache_size = _MAX_WORDS_REMEMBERED
-    return nlp
 
 
 def _lines_of_copy(path: Path) -> Iterator[str]:

@@ -23,10 +23,12 @@ from gensim_eco.teaching.distilling import PHRASES
 from ..loading import INDEX_FOLDER, save_model
 from ..outputs import check_output_folder, claim_folder, job
 from .checkpoint import Checkpoint
-from .indexing import MAX_PHRASES, MIN_PHRASE_COUNT, Indexer, work_folder
+from .indexing import Indexer, work_folder
+from .languages import language_code
+from .phrase_limits import MAX_PHRASES, MIN_PHRASE_COUNT
 from .readers import TextOptions
 from .teachers import TeacherPlan, teacher_for
-from .tokenizing import TokenizedCorpus, language_code, tokenize_corpus
+from .tokenizing import TokenizedCorpus, tokenize_corpus
 from .trainer import Trainer, checked_settings, cluster_client
 
 logger = logging.getLogger(__name__)

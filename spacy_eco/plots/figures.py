@@ -19,7 +19,7 @@ from gensim_eco import PhraseIndex
 from gensim_eco.encoder import Adapter
 from gensim_eco.store.atomic import replacing
 
-from ..corpus.tokenizing import as_phrase
+from ..corpus.queries import as_phrase
 from ..progress import printable
 from .map_layout import flatten, place_labels
 

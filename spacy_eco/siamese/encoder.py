@@ -28,8 +28,9 @@ from gensim_eco.text_rules import TextOrTokens, TextRules, coverage
 from .base import Base
 from .dataset import Paraphrases, TokenPair, checked, tokenized, usable, with_negatives
 from .fitting import FitProgress, fit_epochs
+from .kind import KIND
 from .plain_vectors import PlainVectors
-from .projection import KIND, Projection, build_network, initialize
+from .projection import Projection, build_network, initialize
 from .training import RECIPES, choose_recipe
 
 Pairs = Iterable[Sequence[Any]]

@@ -22,12 +22,12 @@ from ..workers import batched
 from . import scoring
 from .base import Base
 from .dataset import Paraphrases, TokenPair
+from .kind import KIND
 from .layers.architectures import ARCHITECTURES, freeze_inputs, parameters
 from .layers.losses import normalize
 from .phrase_rows import PhraseRows
 from .training import LOSSES
 
-KIND = "siamese"
 _WORDS_AT_ONCE = 2048
 _PAIRS_AT_ONCE = 8192
 _QUERIES_AT_ONCE = 512

@@ -7,7 +7,7 @@ import pytest
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, PhraseIndex
 from spacy_eco import train_model
-from spacy_eco.corpus import tokenizing
+from spacy_eco.corpus import languages
 
 TEXT = "İnsan ışık görür. Işık insan sever. Sıra sira değil. Irmak kenarı İzmir yolu.\n" * 20
 QUICK = {"vector_size": 24, "epochs": 2, "workers": 1}
@@ -48,7 +48,7 @@ def test_a_stopped_run_resumes_in_its_own_lower_case(
     out = tmp_path / "out"
     with monkeypatch.context() as patch:
         if by_the_first_release:
-            patch.setattr(tokenizing, "lower_case", lambda text, turkic: text.lower())
+            patch.setattr(languages, "lower_case", lambda text, turkic: text.lower())
         whole = train_model(corpus, tmp_path / "whole", lang="tr", **QUICK)
         patch.setattr(EcoKeyedVectors, "export", Mock(side_effect=KeyboardInterrupt))
         with pytest.raises(KeyboardInterrupt):
