@@ -21,7 +21,7 @@ from .vectors import EcoKeyedVectors, load_vectors
 if TYPE_CHECKING:
     from .vectorizer import EcoVectorizer as EcoVectorizer
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Without EcoVectorizer, since `import *` and `help` must not need scikit-learn.
 __all__ = [
