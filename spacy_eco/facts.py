@@ -52,6 +52,7 @@ def describe_installed() -> dict[str, Facts]:
 def _model_facts(folder: Path, verify: bool) -> Facts:
     """Those that apply to this kind of model, and that were recorded."""
     encoder, index = load_with_index(folder, verify, strict=verify)
+    base: Any
     if isinstance(encoder, EcoKeyedVectors):
         kind = "ECO vectors"
         base = encoder
