@@ -9,9 +9,11 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from .startup import import_libraries
+
 
 class Command(TyperCommand):
-    """Refuses an option that is given twice, of which typer would keep only the last value."""
+    """Starts quickly, and refuses a repeated option, of which typer would keep only the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         # `ctx` is click's class or typer's own, by typer's version. Its parser lists each option
@@ -23,6 +25,11 @@ class Command(TyperCommand):
                 flags = " or ".join(option.opts + option.secondary_opts)
                 ctx.fail(f"{flags} is given {count} times, and only one can count. Give it once")
         return rest
+
+    def invoke(self, ctx: Any) -> Any:
+        """Run the command. Help and usage errors come before this, so they wait for no import."""
+        import_libraries()
+        return super().invoke(ctx)
 
 
 def with_home(command: Callable[..., None]) -> Callable[..., None]:

@@ -26,7 +26,7 @@ COMMANDS = [
 ]
 # One process runs them all, as each new one would import gensim again.
 PROGRAM = """
-import json, pathlib, sys
+import gc, json, pathlib, sys
 from spacy_eco.cli import main
 
 outcomes = {}
@@ -34,6 +34,7 @@ for command in sys.argv[1:]:
     status = main(command.split())
     imported = [name for name in ("spacy", "thinc", "torch") if name in sys.modules]
     outcomes[command] = {"status": status, "imported": imported}
+assert gc.isenabled(), "starting up left the garbage collector off"
 pathlib.Path("outcomes.json").write_text(json.dumps(outcomes))
 """
 
