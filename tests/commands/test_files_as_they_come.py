@@ -168,6 +168,7 @@ def test_a_word2vec_key_that_was_cut_within_a_character(write, binary):
 
 def test_a_path_may_start_at_home(run, trained, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))  # which Windows reads instead
     shutil.copytree(trained, tmp_path / "m")
     found = []
     for path in ("~/m", trained):

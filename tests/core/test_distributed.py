@@ -54,6 +54,7 @@ def test_a_corpus_that_a_worker_cannot_see_names_the_worker(client, corpus, monk
         EcoWord2Vec(corpus_file="/proc/self/cwd/0.txt", client=client)
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 def test_killing_a_worker_changes_nothing(client, corpus, table_bytes):
     options = SMALL | {"epochs": 500}
     victims = list(client.run(os.getpid).values())[:1]

@@ -1,6 +1,7 @@
 """`export` and `load_vectors`."""
 
 import json
+import os
 import pickle
 
 import numpy as np
@@ -88,6 +89,7 @@ def test_fingerprint_and_snapshot_follow_the_content(sentences, tmp_path):
     assert snapshot.fingerprint != load_vectors(tmp_path).fingerprint
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps files that are mapped")
 def test_an_open_model_survives_being_replaced(folder, make_vectors, small_wv):
     opened = load_vectors(folder)
     (folder / "notes.txt").write_text("mine")

@@ -94,6 +94,7 @@ def test_a_newer_format_is_refused(model, tmp_path, monkeypatch):
         EcoWord2Vec.load(tmp_path / "model")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps files that are mapped")
 def test_saving_again_removes_only_its_own_old_arrays(model, other, tmp_path, table_bytes):
     model.save(tmp_path / "model", sep_limit=0)
     model.save(tmp_path / "model.backup", sep_limit=0)
@@ -264,6 +265,7 @@ def test_locked_rows_survive_a_save_by_a_callback(sentences, tmp_path):
 @pytest.mark.parametrize("way", WAYS)
 def test_paths_may_start_at_home_or_be_links(model, other, tmp_path, monkeypatch, way):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))  # which Windows reads instead
     (tmp_path / "runs").mkdir()
     WAYS[way][0](model, "~/runs/model")
     (tmp_path / "latest").symlink_to("runs/model")

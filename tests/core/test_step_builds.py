@@ -1,5 +1,6 @@
 """The builds of the training step that this CPU would never choose, against NumPy."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from reference_kernel import step
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="one_step.c needs binary pipes")
 
 HERE = Path(__file__).parent
 # The compiler with its flags, and what runs the program. `.ci/run` installs those for Arm.
