@@ -1,4 +1,4 @@
-"""Building the index of a list of phrases, for `index --list`."""
+"""Building the index of a list of phrases, such as product names."""
 
 from collections.abc import Iterable
 from pathlib import Path

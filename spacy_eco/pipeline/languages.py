@@ -41,8 +41,8 @@ def advice_for(lang: str | None) -> str:
     name = model_name_for(lang)
     if name is None:
         return (
-            f"Train one with `spacy_eco.train_model(CORPUS, OUT, lang={lang!r})`, or see "
-            "`spacy-eco add-language --help`."
+            f"Train one with `spacy_eco.train_model(CORPUS, OUT, lang={lang!r})`, or add the "
+            "language to a model with `spacy-eco add-language`."
         )
     if installed_folder(name) is None:
         return f"The model {name!r} knows it. {how_to_install(name)}"

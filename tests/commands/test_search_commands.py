@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import spacy
+from typer.main import get_group
 
 from gensim_eco import PhraseIndex, load_vectors
 from spacy_eco.cli import app
@@ -21,7 +22,7 @@ def copy(trained, tmp_path):
     return shutil.copytree(trained, tmp_path / "copy")
 
 
-@pytest.mark.parametrize("name", [info.callback.__name__ for info in app.registered_commands])
+@pytest.mark.parametrize("name", list(get_group(app).commands))
 def test_every_command_explains_itself(run, refused, name):
     status, out, _ = run(name, "--help")
     assert status == 0 and f"spacy-eco {name}" in out and name in run().out
