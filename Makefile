@@ -7,7 +7,7 @@ SOURCES := pyproject.toml setup.py $(wildcard $(addprefix gensim_eco/_kernels/*.
 SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install demo test test-checked test-gensim test-teacher test-wheel test-lowest wheel lint models clean
+.PHONY: install demo docs test test-checked test-gensim test-teacher test-wheel test-lowest wheel lint models clean
 
 install: $(VENV)/.installed-dev
 
@@ -22,8 +22,17 @@ $(VENV)/.installed-dev: $(SOURCES) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@ $(VENV)/.installed
 
-demo: $(VENV)/.installed
+# The demo also needs pandas for its tables, and "xx" for its other languages.
+$(VENV)/.installed-demo: models/xx/pyproject.toml | $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet pandas --editable models/xx
+	touch $@
+
+demo: $(VENV)/.installed $(VENV)/.installed-demo
 	$(BIN)/python examples/demo.py
+
+# The documentation site, in build/site. A warning is an error.
+docs: install
+	$(BIN)/python -m mkdocs build --strict
 
 test: install
 	$(BIN)/python -m pytest

@@ -1,6 +1,7 @@
 """Builds the Cython kernels. ECO_BOUNDSCHECK=1 turns their index checks on."""
 
 import os
+import runpy
 import sys
 from pathlib import Path
 
@@ -26,7 +27,12 @@ extensions = [
     for source in sorted(KERNELS.glob("*.pyx"))
 ]
 
+# The build's own folder is not on the import path.
+long_description = runpy.run_path("docs/scripts/long_description.py")["long_description"]
+
 setup(
+    long_description=long_description(Path()),
+    long_description_content_type="text/markdown",
     # MSVC's driver sets itself up on first use, without a lock.
     options={"build_ext": {"parallel": sys.platform != "win32"}},
     ext_modules=cythonize(

@@ -1,11 +1,12 @@
-"""Each job in turn, with the bundled model and the 300 news stories that ship with gensim."""
+"""Each job in turn. `make demo` installs what it needs: pandas, and the model "xx"."""
 
 import tempfile
 
+import pandas as pd
 import spacy
 from gensim.test.utils import datapath
 
-from gensim_eco import EcoMatcher, load_vectors
+from gensim_eco import EcoMatcher, dedupe_table, load_vectors, match_tables
 from spacy_eco import train_model
 
 CATALOGUE = {"A1": "aspirin 40mg tablet", "A2": "aspirin 80mg tablet", "D1": "kidney failure"}
@@ -20,10 +21,10 @@ def read_phrases() -> None:
     nlp.add_pipe("eco_phrase_vectors")
 
     print("Order counts")
-    for text in ["chocolate milk", "milk chocolate"]:
-        drink = nlp(text)._.eco_similarity("a drink")
-        candy = nlp(text)._.eco_similarity("a candy")
-        print(f"  {text}: {drink:.2f} to a drink, {candy:.2f} to a candy")
+    for text in ["horse race", "race horse"]:
+        contest = nlp(text)._.eco_similarity("a contest")
+        animal = nlp(text)._.eco_similarity("an animal")
+        print(f"  {text}: {contest:.2f} to a contest, {animal:.2f} to an animal")
     trip = nlp("from London to Paris")
     for other in ["to Paris from London", "from Paris to London"]:
         print(f"  {trip} ~ {other}: {trip._.eco_similarity(other):.2f}")
@@ -46,6 +47,60 @@ def match_names() -> None:
         print(f"  group {group}: {name}")
 
 
+def match_real_tables() -> None:
+    print("\nMatching two tables, with reasons")
+    invoices = pd.DataFrame(
+        [
+            ("HARLOW TIMBER LTD.", "Leeds"),
+            ("Hartley, Bill", None),
+            ("The Paint People", "Hull"),
+        ],
+        columns=["name", "town"],
+    )
+    suppliers = pd.DataFrame(
+        [
+            ("Harlow Timber Limited", "Leeds"),
+            ("Zenith Timber Limited", "Leeds"),
+            ("William Hartley", "Bath"),
+            ("Marlowe Decorating", "Hull"),
+        ],
+        columns=["name", "town"],
+    )
+    matched = match_tables(invoices, suppliers, on=["name", "town"], explain=True)
+    for row in matched.fillna({"match": "no match"}).itertuples():
+        print(f"  {row.name} -> {row.match} ({row.reason})")
+
+    print("\nMatching again, after a reviewer has typed in the missing match")
+    matched.loc[2, "match"] = "Marlowe Decorating"
+    corrected = match_tables(invoices, suppliers, on=["name", "town"], labels=matched)
+    for row in corrected.itertuples():
+        print(f"  {row.name} -> {row.match} ({row.score:.2f})")
+
+
+def group_a_real_table() -> None:
+    print("\nGrouping a table's duplicates, and keeping a household apart")
+    people = pd.DataFrame(
+        [
+            ("John Smith", "12 Main Street", "312-555-0101"),
+            ("Smith, John", "12 Main St", "(312) 555 0101"),
+            ("Mary Smith", "12 Main Street", "312-555-0101"),
+            ("Maria Garcia", "77 Elm Avenue", "212-555-0188"),
+            ("Maria Garica", "77 Elm Ave", "212-555-0188"),
+        ],
+        columns=["name", "address", "phone"],
+    )
+    for row in dedupe_table(people, on=["name", "address", "phone"]).itertuples():
+        print(f"  group {row.group}: {row.name}; {row.address}; {row.phone}")
+
+
+def match_across_languages() -> None:
+    print("\nMatching across languages")
+    matcher = EcoMatcher(["apple juice", "orange juice", "washing machine"], model="xx")
+    queries = ["jus de pomme", "zumo de naranja", "Waschmaschine"]
+    for query, found in zip(queries, matcher.match(queries), strict=True):
+        print(f"  {query} ->", f"{found[0].name} ({found[0].score:.2f})" if found else "no match")
+
+
 def read_text() -> None:
     nlp = spacy.blank("en")
     nlp.add_pipe("eco_phrase_vectors").load("en")
@@ -61,7 +116,7 @@ def read_text() -> None:
 
 
 def adapt() -> None:
-    print("\nAdapting the bundled model to Australian news")
+    print("\nAdapting the bundled model to the 300 Australian news stories that come with gensim")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         adapted = train_model(datapath("lee_background.cor"), folder, teacher="en", index=False)
         for pair in [("Ruddock", "immigration minister"), ("CFMEU", "mining union")]:
@@ -72,5 +127,8 @@ def adapt() -> None:
 if __name__ == "__main__":
     read_phrases()
     match_names()
+    match_real_tables()
+    group_a_real_table()
+    match_across_languages()
     read_text()
     adapt()

@@ -50,6 +50,20 @@ def refused(run):
     return refused
 
 
+@pytest.fixture
+def xx_by_name(tmp_path_factory, monkeypatch):
+    """Make the name "xx" known, as pip would, whether or not its package is installed."""
+    project = Path(__file__).parent.parent / "models" / "xx"
+    if not project.is_dir():
+        pytest.skip("models/xx is in the repository, and not in the sdist")
+    record = tmp_path_factory.mktemp("site") / "spacy_eco_xx-1.0.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: spacy-eco-xx\nVersion: 1.0\n")
+    (record / "entry_points.txt").write_text("[spacy_eco_models]\nxx = spacy_eco_xx\n")
+    monkeypatch.syspath_prepend(record.parent)
+    monkeypatch.syspath_prepend(project)
+
+
 @pytest.fixture(scope="session")
 def news(tmp_path_factory):
     """Sixty raw news stories."""

@@ -1,12 +1,19 @@
 """The manual's Python runs as printed, and its links lead somewhere."""
 
 import re
+import runpy
+import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import gensim_eco
+import spacy_eco
+from gensim_eco import evaluation
+
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The other pages' snippets need set-up or have values to check, and run beside their features.
 SELF_CONTAINED = [
     "docs/classifying.md",
@@ -16,6 +23,14 @@ SELF_CONTAINED = [
     "docs/storage.md",
     "docs/teaching.md",
     "docs/training.md",
+]
+WITH_OUTPUT = [
+    "README.md",
+    "docs/keyphrases.md",
+    "docs/languages.md",
+    "docs/linking.md",
+    "docs/matching.md",
+    "docs/tables.md",
 ]
 
 
@@ -28,23 +43,80 @@ def test_snippets_run(page, tmp_path, monkeypatch):
         exec(snippet, {})
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md", "docs/keyphrases.md", "docs/linking.md", "docs/matching.md", "docs/tables.md"],
-)
-def test_snippets_print_what_the_page_shows(page, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def examples_in(page):
+    """Each Python snippet of the page, with the output that is shown below it."""
     text = (ROOT / page).read_text("utf-8")
     examples = re.findall(r"```python\n([^`]*)```\s*```text\n([^`]*)```", text)
     assert len(examples) == text.count("```python")
-    for snippet, shown in examples:
+    return examples
+
+
+def assert_same_output(real, shown):
+    real, shown = (re.split(r"(-?\d\.\d+)", output) for output in (real, shown))
+    assert real[::2] == shown[::2]
+    # Another CPU may round another way.
+    assert [*map(float, real[1::2])] == pytest.approx([*map(float, shown[1::2])], abs=0.015)
+
+
+@pytest.mark.parametrize("page", WITH_OUTPUT)
+def test_snippets_print_what_the_page_shows(page, capsys, tmp_path, monkeypatch, request):
+    monkeypatch.chdir(tmp_path)
+    if "xx" in (ROOT / page).read_text("utf-8"):
+        request.getfixturevalue("xx_by_name")
+    for snippet, shown in examples_in(page):
         if "en_core_web_sm" in snippet:
             pytest.importorskip("en_core_web_sm")
         exec(snippet, {})
-        real, shown = (re.split(r"(-?\d\.\d+)", own) for own in (capsys.readouterr().out, shown))
-        assert real[::2] == shown[::2]
-        # Another CPU may round another way.
-        assert [*map(float, real[1::2])] == pytest.approx([*map(float, shown[1::2])], abs=0.015)
+        assert_same_output(capsys.readouterr().out, shown)
+
+
+def test_the_tutorial_can_be_followed(run, capsys, caplog, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for snippet, shown in examples_in("docs/tutorial.md"):
+        exec(snippet, names)
+        assert_same_output(capsys.readouterr().out, shown)
+    assert "not applied" not in caplog.text
+
+    # Its commands obey the same review, and reach the same matches.
+    text = (ROOT / "docs/tutorial.md").read_text("utf-8").replace("\\\n", "")
+    commands = re.findall(r"^spacy-eco (.*)", text, re.MULTILINE)
+    assert len(commands) == 2
+    for command in commands:
+        assert run(*shlex.split(command)).status == 0
+    by_command = pd.read_csv("matched.csv")["match_id"]
+    assert by_command.fillna("").tolist() == names["final"]["match_id"].fillna("").tolist()
+
+
+@pytest.mark.parametrize("module", [gensim_eco, evaluation, spacy_eco], ids=lambda m: m.__name__)
+def test_the_reference_has_every_public_name(module):
+    pages = (ROOT / "docs" / "reference").glob("*.md")
+    lines = {line for page in pages for line in page.read_text("utf-8").splitlines()}
+    assert {f"::: {module.__name__}.{name}" for name in module.__all__} <= lines
+
+
+def long_description(folder, pyproject):
+    (folder / "README.md").write_bytes((ROOT / "README.md").read_bytes())
+    (folder / "pyproject.toml").write_text(pyproject)
+    script = runpy.run_path(str(ROOT / "docs" / "scripts" / "long_description.py"))
+    return script["long_description"](folder)
+
+
+def test_without_a_repository_the_long_description_has_no_links(tmp_path):
+    description = long_description(tmp_path, "[project]\n")
+    assert not re.search(r"\]\((docs|gensim_eco|LICENSE|#)", description)
+    assert "under the MIT licence." in description
+    assert "see `docs/images/quality-and-speed.svg`" in description
+    for snippet, shown in examples_in("README.md"):
+        assert snippet in description and shown in description
+
+
+def test_with_a_repository_the_long_description_links_to_it(tmp_path):
+    url = "https://example.org/eco"
+    description = long_description(tmp_path, f'[project.urls]\nRepository = "{url}.git"\n')
+    assert not re.search(r"\]\((docs|gensim_eco|LICENSE|#)", description)
+    assert f"[MIT licence]({url}/blob/HEAD/LICENSE)" in description
+    assert f"]({url}/raw/HEAD/docs/images/quality-and-speed.svg)" in description
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent.parent
 
 
-def test_the_demo_does_each_job(capsys):
+def test_the_demo_does_each_job(capsys, xx_by_name):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     out = capsys.readouterr().out
     for line in [
@@ -16,6 +16,13 @@ def test_the_demo_does_each_job(capsys):
         "asprin tablets 80 mg -> aspirin 80mg tablet",
         "garden hose -> no match",
         "group 0: Smith, John",
+        "Hartley, Bill -> William Hartley (name is nearly the same; town is missing)",
+        "The Paint People -> no match",
+        "The Paint People -> Marlowe Decorating (1.00)",
+        "group 0: Smith, John; 12 Main St",
+        "group 1: Mary Smith; 12 Main Street",
+        "jus de pomme -> apple juice",
+        "zumo de naranja -> orange juice",
         "renal failure -> D1",
         "  solar panels (",
     ]:
