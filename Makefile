@@ -32,7 +32,7 @@ demo: $(VENV)/.installed $(VENV)/.installed-demo
 
 # The documentation site, in build/site. A warning is an error.
 docs: install
-	$(BIN)/python -m mkdocs build --strict
+	NO_MKDOCS_2_WARNING=1 $(BIN)/python -m mkdocs build --strict
 
 test: install
 	$(BIN)/python -m pytest

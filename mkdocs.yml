@@ -46,6 +46,8 @@ plugins:
           options:
             allow_inspection: false
             extensions: [docs/scripts/doctest_blocks.py]
+            # Our docstrings describe related arguments together, as in "a, b: two phrases".
+            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
             docstring_section_style: list
             filters: ["!^_"]
             inherited_members: true
