@@ -23,6 +23,7 @@ theme:
     - content.code.copy
     - navigation.footer
     - navigation.sections
+    - toc.integrate
 
 extra_css: [site.css]
 
@@ -46,11 +47,21 @@ plugins:
           options:
             allow_inspection: false
             extensions: [docs/scripts/doctest_blocks.py]
-            # Our docstrings describe related arguments together, as in "a, b: two phrases".
-            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            docstring_options:
+              # A result is described in one paragraph.
+              returns_multiple_items: false
+              # Related arguments are described together, as in "a, b: two phrases".
+              warn_missing_types: false
+              warn_unknown_params: false
             docstring_section_style: list
-            filters: ["!^_"]
+            filters:
+              - "!^_"
+              # These serve our own modules, or are steps of gensim's build_vocab.
+              - "!^(check_storable|contents|from_contents|from_store|predecessor)$"
+              - "!^(counts|expandos|fill_lookup|warn_if_unfinished)$"
+              - "!^(create_binary_tree|make_cum_table|init_weights|update_weights)$"
             inherited_members: true
+            line_length: 90
             members_order: source
             merge_init_into_class: true
             separate_signature: true

@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 class EcoWord2Vec(SafeSaveLoad, Word2Vec):
-    """Word2Vec with a table for each offset, so that `wv` can compose ordered phrases.
+    """Word2Vec with a matrix for each offset, so that `wv` can compose ordered phrases.
 
     Given a corpus it trains at once. Otherwise call `build_vocab`, and then `train`.
 
@@ -48,17 +48,18 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         min_count: leave out rarer words.
         max_vocab_size, max_final_vocab: the most words while counting, and in the end.
         sample: down-sample words that are more frequent than this.
-        seed: one seed gives the same bytes, for any `workers` up to one a table.
-        workers: threads. By default one for each core, up to one a table.
+        seed: one seed gives the same bytes, for any `workers` up to one a matrix.
+        workers: threads. By default one for each core, up to one a matrix.
         hs, negative, ns_exponent: hierarchical softmax, and the negatives and their distribution.
         epochs: by default from 5 to 20, as many as read 50 million words.
         compute_loss: keep each epoch's mean loss in `loss_history`.
         null_word, trim_rule, sorted_vocab, callbacks, comment: as in gensim.
-        shrink_windows: as in gensim, for the topic table alone.
+        shrink_windows: as in gensim, for the topic matrix alone.
         sg, cbow_mean, hashfxn, batch_words: accepted, with no effect.
         preset: "paper" for ECO as published, with no alignment, topic part or subwords.
-        align: rotate the offsets' tables into one basis after the first training. On by default.
-        topic_size: the columns of the position-free table; 0 for none. If it is given, the offsets
+        align: rotate the offsets' matrices into one basis after the first training. On by
+            default.
+        topic_size: the columns of the topic matrix; 0 for none. If it is given, the offsets
             get all the others. By default it has 28%, and 40% hold each word's spelling.
         subwords: use spelling, which gives unseen words a vector. On by default.
         text_rules: how the text is cased and split, if the vocabulary would suggest otherwise.
@@ -350,7 +351,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         remove_saved(checkpoint)
 
     def align_tables(self) -> None:
-        """Rotate the offsets' tables into one basis a side, locked rows too.
+        """Rotate each side's matrices into one basis, with their locked rows too.
 
         No prediction changes. The first training does this by itself, unless rows are locked.
         It also finishes the vectors of a training that was stopped or saved halfway.
@@ -454,7 +455,7 @@ class EcoWord2Vec(SafeSaveLoad, Word2Vec):
         trim_rule: vocabulary.TrimRule | None = None,
         **kwargs: Any,
     ) -> None:
-        """Count a corpus's words, choose the vocabulary and make the tables, ready for `train`.
+        """Count a corpus's words, choose the vocabulary and make the matrices, ready for `train`.
 
         Args:
             corpus_iterable: lists of tokens, which can be read more than once.

@@ -64,10 +64,10 @@ def load_vectors(folder: PathLike, verify: bool = False) -> EcoKeyedVectors:
 
     Args:
         folder: an export's folder, or a name such as "en". A `Path` is always a folder.
-        verify: also check the tables' hashes, which reads them all.
+        verify: also check the matrices' hashes, which reads them all.
 
     Returns:
-        Read-only vectors, whose tables are memory-mapped.
+        Read-only vectors, whose matrices are memory-mapped.
 
     >>> load_vectors("en").meta["lang"]
     'en'

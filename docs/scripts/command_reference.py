@@ -23,7 +23,9 @@ def on_page_markdown(markdown, **_):
 def section(name: str, command) -> str:
     """A command's usage, description, example and table of arguments."""
     context = typer.Context(command, info_name=f"spacy-eco {name}")
-    usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
+    # typer may write an argument as {left}, where the descriptions say LEFT.
+    pieces = [piece.strip("{}").upper() for piece in command.collect_usage_pieces(context)]
+    usage = " ".join([context.command_path, *pieces])
     blocks = [f"## {name}", f"```text\n{usage}\n```"]
 
     for paragraph in inspect.cleandoc(command.help).split("\n\n"):

@@ -340,7 +340,7 @@ class PhraseIndex:
         Args:
             folder: the export.
             encoder: the one that built the index. Any other is refused.
-            verify: also hash the tables, to find damage.
+            verify: also hash the matrices, to find damage.
 
         Returns:
             The index.

@@ -85,7 +85,7 @@ class GensimOverrides(PhraseMethods):
     def unit_normalize_all(self) -> None:
         """Scale each word's vector to length 1, and unseen words' to about that.
 
-        Read-only vectors get a table of their own.
+        Read-only vectors get a matrix of their own.
 
         >>> wv = EcoKeyedVectors(4)
         >>> wv.add_vectors(["shark"], [[2, 0, 0, 0]])

@@ -53,7 +53,7 @@ class EcoMatcher:
     Args:
         names: a list or a pandas or polars column, where a name's id is its place from 0; or a
             mapping from each id to one name or several.
-        model: "en", a model's folder, or any `Encoder`.
+        model: a name such as "en" or "xx", a model's folder, or any `Encoder`.
         workers: the threads for long lists, by default one for each core. They change no answer.
 
     >>> matcher = EcoMatcher({"D1": ["heart attack", "myocardial infarction"], "D2": "aspirin"})

@@ -51,7 +51,7 @@ def match_tables(
         explain: whether to add the reason, each column's score and the runner-up.
         threshold: the lowest score that is a match, from 0 to 1.
         topn: the most matches for a row, each on a line, up to 1,000.
-        model: "en", a model's folder, or any `Encoder`.
+        model: a name such as "en" or "xx", a model's folder, or any `Encoder`.
         workers: how many threads to use. The default is one for each core.
         progress: is passed the share that is done, from 0 to 1.
 
@@ -118,7 +118,7 @@ def dedupe_table(
             with changed groups. They are obeyed, and learnt from.
         explain: whether to add the reason, each column's score and the runner-up.
         threshold: how sure it must be to join two groups, from 0 to 1.
-        model: "en", a model's folder, or any `Encoder`.
+        model: a name such as "en" or "xx", a model's folder, or any `Encoder`.
         workers: how many threads to use. The default is one for each core.
         progress: is passed the share that is done, from 0 to 1.
 
