@@ -42,7 +42,7 @@ def advice_for(lang: str | None) -> str:
     if name is None:
         return (
             f"Train one with `spacy_eco.train_model(CORPUS, OUT, lang={lang!r})`, or add the "
-            "language with `spacy-eco add-language`."
+            "language to a model with `spacy-eco add-language`."
         )
     if installed_folder(name) is None:
         return f"The model {name!r} knows it. {how_to_install(name)}"
