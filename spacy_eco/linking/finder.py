@@ -36,6 +36,7 @@ from .passage import Passage
 from .proper_names import ProperNames
 from .synonyms import Synonyms
 from .terms import Terms
+from .translations import Translations
 from .wording import Piece, pieces_of, words_of
 
 SHORT_NAME = 0.9  # the score of a name without its qualifier or legal form, and of "APIs"
@@ -100,7 +101,10 @@ class Finder:
         self._near_words = NearWords(
             list_words, reader, self._wording.stop_words, self._terms.lexicon
         )
-        self._synonyms = Synonyms(self._terms)
+        self._other_words: list[Synonyms | Translations] = [Synonyms(self._terms)]
+        # Only our own vectors, which list their words, are quick enough to read every short span.
+        if reader.is_multilingual and reader.keys:
+            self._other_words.append(Translations(self._terms, reader))
         self._proper_names = ProperNames(self._terms)
         self._kinds = Kinds(self._terms)
         self._namesakes = Namesakes(self._terms, reader)
@@ -225,7 +229,8 @@ class Finder:
         linked = {(link.start, link.end) for link in search.links}
 
         rewordings = self._candidates.reworded(passage.pieces, search.starts, partners)
-        for start, end, names in chain(rewordings, self._synonyms.spans(passage)):
+        in_other_words = (source.spans(passage) for source in self._other_words)
+        for start, end, names in chain(rewordings, *in_other_words):
             if end <= farthest_end.get(start, 0):
                 is_free = overlapping and (start, end) not in linked
             else:
