@@ -20,7 +20,7 @@ Facts = dict[str, Any]
 def describe(model: str, verify: bool) -> Facts:
     """The facts about a model and its index, or about an index alone.
 
-    `verify` also checks every table against its checksum.
+    `verify` also checks every matrix against its checksum.
     """
     folder = folder_of(model)
 

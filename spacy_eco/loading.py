@@ -47,7 +47,7 @@ def load_model(model: PathLike, verify: bool = False) -> Model:
     Args:
         model: a folder written by `train_model`, by `spacy-eco siamese` or by `export`, or the
             name of an installed model, such as "en".
-        verify: also check every table against its checksum, which reads them all.
+        verify: also check every matrix against its checksum, which reads them all.
 
     Returns:
         ECO vectors or a `SiameseEncoder`, whichever the folder holds.

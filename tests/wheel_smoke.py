@@ -17,7 +17,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-EN_V2 = Path(__file__).parents[1] / "models" / "en-v2"
+MODELS = Path(__file__).parents[1] / "models"
 EXTRAS = ["dask", "plot", "sklearn", "tables", "usearch"]
 FILES = {
     "texts/a.txt": "The killer shark swims. A blue whale dives deep.\n" * 50,
@@ -98,10 +98,12 @@ def main(requirement, lowest):
             subprocess.run([home / "bin" / "spacy-eco", *shlex.split(line)], cwd=folder, check=True)
         subprocess.run([python, "-c", SCRIPT], cwd=folder, check=True)
 
-        # The earlier English model is a package of its own, which its entry point makes known.
+        # These models are packages of their own, which their entry points make known.
         install = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
-        subprocess.run([*install, shutil.copytree(EN_V2, Path(folder, "project"))], check=True)
-        subprocess.run([home / "bin" / "spacy-eco", "info", "en-v2"], cwd=folder, check=True)
+        for name in ("en-v2", "xx"):
+            project = shutil.copytree(MODELS / name, Path(folder, "projects", name))
+            subprocess.run([*install, project], check=True)
+            subprocess.run([home / "bin" / "spacy-eco", "info", name], cwd=folder, check=True)
     print(f"{requirement} works outside the checkout")
 
 

@@ -9,7 +9,7 @@ from .printing import json_line, print_columns
 
 def info(
     model: str | None = argument("A model's folder or name, or an index.", default=None),
-    verify: bool = option(False, "Check every table against its checksum.", "--verify"),
+    verify: bool = option(False, "Check every matrix against its checksum.", "--verify"),
     as_json: bool = option(False, "Print one JSON object.", "--json"),
 ) -> None:
     """Describe a model and its index, or an index alone. Without MODEL, list the installed models.
