@@ -81,7 +81,7 @@ def draw(speeds: dict[str, float], path: Path) -> None:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--output", type=Path, default=DOCS / "images" / "quality-and-speed.svg")
     arguments = parser.parse_args()
     os.environ.update(dict.fromkeys(["RAYON_NUM_THREADS", "OMP_NUM_THREADS"], "1"))

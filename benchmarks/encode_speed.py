@@ -142,7 +142,7 @@ def main() -> None:
         )
         export_large(load_vectors(model), f"{folder}/large")
         for name, path in (("the model", model), ("1 GB", f"{folder}/large")):
-            seconds, memory = np.median([in_new_process(opening, path) for _ in range(3)], axis=0)
+            seconds, memory = np.median([in_new_process(opening, path) for _ in range(5)], axis=0)
             print(f"Opening {name}: {seconds:.2f} s, {memory:.0f} MB resident")
 
 

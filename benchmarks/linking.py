@@ -14,6 +14,7 @@ from reporting import print_table
 from spacy.language import Language
 from spacy.matcher import PhraseMatcher
 from spacy.util import filter_spans
+from timing import REPEATS, median_rows
 
 from gensim_eco import EcoMatcher
 
@@ -72,10 +73,10 @@ def linked(nlp: Language, texts: list[str]) -> list[set[str]]:
     return [{span.kb_id_ for span in doc.spans["eco_terms"]} for doc in nlp.pipe(texts)]
 
 
-def words_a_second(nlp: Language, texts: list[str], batched: bool) -> float:
+def words_a_second(nlp: Language, texts: list[str]) -> float:
     """By CPU time, the tokenizer's included."""
     start = time.process_time()
-    words = sum(map(len, nlp.pipe(texts) if batched else map(nlp, texts)))
+    words = sum(map(len, nlp.pipe(texts)))
     return words / (time.process_time() - start)
 
 
@@ -85,9 +86,8 @@ def main() -> None:
     parser.add_argument("--model", default="en")
     args = parser.parse_args()
     terms, texts, gold = read(args.data / "jobs/diseases", args.split)
-    start = time.process_time()
-    nlp = linker(matcher := EcoMatcher(terms, args.model))
-    print(f"Loading {len(matcher.names):,} names took {time.process_time() - start:.1f} s.")
+    matcher = EcoMatcher(terms, args.model)
+    nlp = linker(matcher)
 
     found = phrase_matcher(terms, texts)
     found["`eco_linker`, `threshold` 0.99"] = linked(linker(matcher, threshold=0.99), texts)
@@ -95,14 +95,15 @@ def main() -> None:
     rows = ([name, *scores(ids, gold)] for name, ids in found.items())
     print_table(f"{len(texts)} abstracts, {args.split}", ["", "precision", "recall", "F1"], rows)
 
-    rows = []
-    for name, batched in (("`nlp.pipe(texts)`", True), ("`nlp(text)`", False)):
-        ours = words_a_second(linker(matcher), texts, batched)
-        theirs = words_a_second(spacy.load("en_core_web_sm"), texts, batched)
-        rows.append([name, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs])
-    print_table(
-        "Words a second, cold caches", ["", "`eco_linker`", "`en_core_web_sm`", "ratio"], rows
-    )
+    def speeds() -> list[float]:
+        start = time.process_time()
+        ours = linker(EcoMatcher(terms, args.model))
+        loading = time.process_time() - start
+        theirs = spacy.load("en_core_web_sm")
+        return [loading, words_a_second(ours, texts), words_a_second(theirs, texts)]
+
+    header = ["loading the names, s", "`eco_linker`, words a second", "`en_core_web_sm`"]
+    print_table("CPU time, cold caches", header, median_rows({"": speeds}, REPEATS).values())
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import random
 import resource
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from cache import argument_parser
@@ -15,6 +16,7 @@ from pretrained import character_tfidf
 from reporting import print_table
 from sparse_dot_topn import sp_matmul_topn
 from threadpoolctl import threadpool_limits
+from timing import REPEATS, median_rows
 
 from gensim_eco import EcoMatcher
 
@@ -49,7 +51,7 @@ METHODS = {"EcoMatcher": with_matcher, "TF-IDF": with_tfidf}
 
 def run(
     method: str, threads: int, names: list[str], queries: list[str], answers: list[int]
-) -> list[object]:
+) -> list[float]:
     """The seconds to prepare and to look up, the share that is right, and the peak of memory."""
     with threadpool_limits(threads):
         start = time.perf_counter()
@@ -59,18 +61,22 @@ def run(
         done = time.perf_counter()
     right = 100 * sum(a == b for a, b in zip(found, answers, strict=True)) / len(answers)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    return [prepared - start, done - prepared, right, f"{peak:.2f}"]
+    return [prepared - start, done - prepared, right, peak]
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--names", type=int, default=100_000)
     parser.add_argument("--queries", type=int, default=100_000)
+    parser.add_argument("--repeats", type=int, default=REPEATS)
     arguments = parser.parse_args()
     task = lists(arguments.data, arguments.names, arguments.queries)
-    runs = [("EcoMatcher", 1), ("EcoMatcher", 2), ("TF-IDF", 1)]
-    rows = ([*setting, *in_new_process(run, *setting, *task)] for setting in runs)
-    header = ["method", "threads", "preparing, s", "looking up, s", "right", "peak, GB"]
+    runs = {
+        f"{method} on {threads}": partial(in_new_process, run, method, threads, *task)
+        for method, threads in [("EcoMatcher", 1), ("EcoMatcher", 2), ("TF-IDF", 1)]
+    }
+    rows = ([name, *row] for name, row in median_rows(runs, arguments.repeats).items())
+    header = ["method and threads", "preparing, s", "looking up, s", "right", "peak, GB"]
     print_table(f"{arguments.queries:,} queries in {arguments.names:,} names", header, rows)
 
 

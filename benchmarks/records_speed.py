@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,7 @@ from cache import argument_parser
 from matching_data import with_a_slip
 from records_data import COLUMNS, pairwise_figures, read_records
 from reporting import print_table
+from timing import REPEATS, median_rows
 
 MADE_UP = ["first_name", "surname", "dob", "birth_place", "postcode_fake"]
 COPIES = [1, 1, 1, 2, 3]  # how often a person is listed, each as likely
@@ -43,7 +45,7 @@ def miscopied(cell: str, chance: random.Random) -> str:
     return with_a_slip(cell, chance) if chance.random() < SLIPS else cell
 
 
-def run(table: pd.DataFrame, columns: list[str]) -> list[object]:
+def run(table: pd.DataFrame, columns: list[str]) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "in.csv")
         output = Path(folder, "out.csv")
@@ -56,18 +58,17 @@ def run(table: pd.DataFrame, columns: list[str]) -> list[object]:
         groups = pd.read_csv(output, usecols=["group"])["group"]
     f1, _, _ = pairwise_figures(groups, table["cluster"])
     gigabytes = usage.ru_maxrss * 1024 / 1e9
-    return [f"{len(table):,}", usage.ru_utime + usage.ru_stime, seconds, gigabytes, f1]
+    return [len(table), usage.ru_utime + usage.ru_stime, seconds, gigabytes, f1]
 
 
 def main(data: Path, rows: int, **_: object) -> None:
     real = read_records(data, "people-historical")
 
-    def results():
-        yield ["people-historical", *run(real, COLUMNS["people-historical"])]
-        if rows:
-            yield ["made-up people", *run(made_up_people(real, rows), MADE_UP)]
-
-    print_table("dedupe", ["table", "rows", "CPU, s", "wall, s", "memory, GB", "F1"], results())
+    runs = {"people-historical": partial(run, real, COLUMNS["people-historical"])}
+    if rows:
+        runs["made-up people"] = partial(run, made_up_people(real, rows), MADE_UP)
+    results = ([name, *row] for name, row in median_rows(runs, REPEATS).items())
+    print_table("dedupe", ["table", "rows", "CPU, s", "wall, s", "memory, GB", "F1"], results)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import re
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from cache import CORPUS_LINES, WORKERS, Cache, argument_parser
+from encode_speed import in_new_process
+from reporting import print_table
+from timing import REPEATS, median_rows
 
 from gensim_eco import EcoWord2Vec
 
@@ -19,7 +21,7 @@ def anonymous_bytes() -> int:
     return 1024 * int(re.findall(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def measure(corpus: Path) -> str:
+def measure(corpus: Path) -> list[float]:
     """One row of the table."""
     peak = start = anonymous_bytes()
     done, marks = threading.Event(), []
@@ -41,26 +43,20 @@ def measure(corpus: Path) -> str:
         )
     finally:
         done.set()
-    reading, finishing = marks[-1] - began, time.perf_counter() - marks[-1]
-    report, words = model.estimate_memory(), model.corpus_total_words
-    tables = report["total"] - report["vocab"]
-    return (
-        f"| {words / 1e6:.0f}M | {len(model.wv):,} | {reading:.1f} | {1e6 * reading / words:.2f} "
-        f"| {finishing:.1f} | {tables / 1e6:.0f} | {report['vocab'] / 1e6:.0f} "
-        f"| {(peak - start) / 1e6:.0f} | {(peak - start - report['vocab']) / tables:.2f} |"
-    )
+    reading = marks[-1] - began
+    finishing = time.perf_counter() - marks[-1]
+    report = model.estimate_memory()
+    matrices = report["total"] - report["vocab"]
+    megabytes = [matrices / 1e6, (peak - start) / 1e6]
+    return [model.corpus_total_words / 1e6, len(model.wv), reading, finishing, *megabytes]
 
 
 def main() -> None:
     arguments = argument_parser(__doc__).parse_args()
     cache = Cache(arguments.data, arguments.cache)
-    print(
-        "| tokens | words | count and train, s | s per 1M tokens | finish, s | tables, MB "
-        "| vocabulary, MB | peak, MB | (peak − vocabulary) / tables |\n" + "|--:" * 9 + "|"
-    )
-    for size in CORPUS_LINES:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            print(fresh.submit(measure, cache.corpus(size)).result(), flush=True)
+    runs = {size: partial(in_new_process, measure, cache.corpus(size)) for size in CORPUS_LINES}
+    header = ["M tokens", "words", "count and train, s", "finish, s", "matrices, MB", "peak, MB"]
+    print_table("One epoch", header, median_rows(runs, REPEATS).values())
 
 
 if __name__ == "__main__":

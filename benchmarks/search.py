@@ -88,9 +88,11 @@ def main() -> None:
         if truth.matches
     ]
     print(f"\n{len(recalls)} queries, one at a time\n")
-    print("| search | mean ms | 95th percentile ms | recall at 10 |\n|---|---|---|---|")
+    print("| search | median ms | 95th percentile ms | recall at 10 |\n|---|---|---|---|")
     for name, times, recall in ("exact", exact, 1), ("usearch", approximate, np.mean(recalls)):
-        print(f"| {name} | {times.mean():.2f} | {np.percentile(times, 95):.2f} | {recall:.3f} |")
+        print(
+            f"| {name} | {np.median(times):.2f} | {np.percentile(times, 95):.2f} | {recall:.3f} |"
+        )
 
 
 if __name__ == "__main__":

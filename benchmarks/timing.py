@@ -6,7 +6,9 @@ import gc
 import statistics
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+
+REPEATS = 5
 
 
 def median_seconds(
@@ -22,3 +24,18 @@ def median_seconds(
             times[name].append(time.perf_counter() - start)
             print(f"{name}: {times[name][-1]:.3f} s", file=sys.stderr, flush=True)
     return {name: statistics.median(runs) for name, runs in times.items()}
+
+
+def median_rows(
+    contenders: Mapping[str, Callable[[], Sequence[float]]], repeats: int
+) -> dict[str, list[float]]:
+    """The same for functions that measure themselves, and give several figures each."""
+    rows: dict[str, list[Sequence[float]]] = {name: [] for name in contenders}
+    for _ in range(repeats):
+        for name, run in contenders.items():
+            rows[name].append(run())
+            print(f"{name}: {rows[name][-1]}", file=sys.stderr, flush=True)
+    return {
+        name: [statistics.median(column) for column in zip(*runs, strict=True)]
+        for name, runs in rows.items()
+    }

@@ -67,7 +67,7 @@ def row(data: Path, name: str, repeats: int) -> list[object]:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--only", choices=TEXTS, nargs="+", default=TEXTS)
     arguments = parser.parse_args()
     print_table(

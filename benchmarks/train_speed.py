@@ -49,7 +49,7 @@ def contenders(path: str) -> dict[str, Callable[[], Any]]:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--size", default="10m", choices=["1m", "10m"])
     arguments = parser.parse_args()
     corpus = Cache(arguments.data, arguments.cache).corpus(arguments.size)
