@@ -36,7 +36,9 @@ class Constraints(NamedTuple):
 
 def cores(links: Pairs, size: int, threshold: float) -> np.ndarray:
     """For each row, the first of its group. Each pair of rows is among the `links` once at most."""
-    chances = sparse.csr_array((links.scores, (links.lefts, links.rights)), shape=(size, size))
+    # Older versions of scipy search only graphs with these indices.
+    places = (links.lefts.astype(np.int32), links.rights.astype(np.int32))
+    chances = sparse.csr_array((links.scores, places), shape=(size, size))
     chances = chances + chances.T
     # No group reaches beyond the rows that are connected by likely pairs.
     _, components = connected_components(chances >= max(threshold, 1e-9), directed=False)
