@@ -32,6 +32,7 @@ LONGEST_TEXT = 1000  # characters
 SAY_OF_FREQUENCY = 0.6
 _SAMPLE = 2000  # pairs, which tell the new side from the known one
 _LEAST_LEAD = 0.1  # of the known side, in the share of its words that the model knows
+_LEAST_TEXT = 100_000  # words. A word is not common just because its list is short
 _SEED = 0
 
 Pair = tuple[str, str]
@@ -46,6 +47,8 @@ def with_language(wv: Any, pairs: Sequence[Pair], lang: str) -> EcoKeyedVectors:
     counts = Counter(word for words in split_texts for word in words)
     # Numbers mean the same in every language, and keep their rows.
     words = [word for word, _ in counts.most_common() if any(map(str.isalpha, word))]
+    if not words:
+        raise ValueError(f"The new column, as in {texts[0]!r:.40}, has no words. Choose another.")
     word_counts = np.array([counts[word] for word in words], np.int64)
 
     targets = wv.encode(translations)[:, : wv.layout.trained_size]
@@ -142,14 +145,15 @@ def _with_words(
 
     # The new language's text counts as much as that of each old one.
     words_of_a_language = old.counts.sum() / len(wv.meta.get("languages") or [None])
-    counts = np.ceil(counts * words_of_a_language / counts.sum()).astype(np.int64)
+    shares = counts / max(counts.sum(), _LEAST_TEXT)
+    counts = np.ceil(shares * words_of_a_language).astype(np.int64)
     new_says = counts[~is_new] ** SAY_OF_FREQUENCY
     new_shares = new_says / (new_says + old.counts[shared] ** SAY_OF_FREQUENCY)
 
-    table = old.words.decode()
-    change = rows[~is_new] - table[shared]
+    shared_rows = old.words.decode(shared)
+    change = rows[~is_new] - shared_rows
     change[:, layout.trained_size :] = 0  # the spelling stays
-    table[shared] = at_part_lengths(table[shared] + new_shares[:, np.newaxis] * change, layout)
+    shared_rows = at_part_lengths(shared_rows + new_shares[:, np.newaxis] * change, layout)
     old_weights = np.where(old.weights > 0, old.weights, rarities(old.counts))
     old_weights[shared] += new_shares * (weights[~is_new] - old_weights[shared])
 
@@ -157,12 +161,17 @@ def _with_words(
     new_rows = rows[is_new]
     spelling = spelling_vectors(new_words, layout.spelling_size, layout.part_lengths[-1])
     new_rows[:, layout.trained_size :] = spelling
+
+    # The other old rows keep their very bytes.
+    table = with_rows(old.words, np.vstack([new_rows, shared_rows]))
+    places = np.arange(len(old.keys) + len(new_words))
+    places[shared] = len(places) + np.arange(len(shared))
     return replace(
         old,
         keys=old.keys + new_words,
         counts=np.append(old.counts, counts[is_new]),
         weights=np.append(old_weights, weights[is_new]).astype(np.float32),
-        words=Table(np.vstack([table, new_rows])).astype("int8"),
+        words=_rows_at(table, places),
     )
 
 
@@ -179,8 +188,11 @@ def _with_grams(
 
     hashes = np.append(old.hashes, fitted.hashes[is_new])
     order = np.argsort(hashes)
-    scales = None if table.scales is None else table.scales[order]
-    return replace(old, hashes=hashes[order], table=Table(table.values[order], scales))
+    return replace(old, hashes=hashes[order], table=_rows_at(table, order))
+
+
+def _rows_at(table: Table, places: np.ndarray) -> Table:
+    return Table(table.values[places], None if table.scales is None else table.scales[places])
 
 
 def _single_translations(

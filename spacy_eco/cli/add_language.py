@@ -28,25 +28,21 @@ def add_language(
     Example: spacy-eco add-language xx swedish.tsv xx-sv --lang sv
     """
     from gensim_eco.export_format import KIND
+    from gensim_eco.files.rows import RowOptions
+    from gensim_eco.files.translations import read_translations
     from gensim_eco.teaching.new_language import MOST_PAIRS, with_language
 
     from ..corpus.languages import language_code
     from ..loading import load_model, save_model
     from ..outputs import check_output_folder
-    from ..siamese.pairs import PairReader
 
     lang = language_code(lang)
     known = load_model(model)
     check_output_folder(output, KIND, force)
-    reader = PairReader(
-        translations,
-        columns=None if columns is None else [name.strip() for name in columns.split(",")],
-        encoding=encoding,
-        delimiter=delimiter,
-        sheet=sheet,
-    )
+    options = RowOptions(sheet=sheet, delimiter=delimiter, encoding=encoding)
+    chosen = None if columns is None else [name.strip() for name in columns.split(",")]
     # One more than the limit is enough to be refused.
-    pairs = [(pair.a, pair.b) for pair in islice(reader, MOST_PAIRS + 1) if pair.similar]
+    pairs = list(islice(read_translations(translations, options, chosen, lang), MOST_PAIRS + 1))
 
     extended = with_language(known, pairs, lang)
     save_model(output, extended.export)

@@ -3,6 +3,8 @@
 import pytest
 
 from gensim_eco import load_vectors
+from gensim_eco.files.rows import RowOptions
+from gensim_eco.files.translations import read_translations
 from gensim_eco.teaching.new_language import with_language
 
 NOUNS = "police minister fire government cricket hospital airport union storm attack".split()  # noqa: SIM905
@@ -41,18 +43,27 @@ def test_new_phrases_find_their_translations(run, write, tmp_path, translations,
     )
 
 
-def test_a_word_of_both_languages_keeps_some_of_each_meaning(small_wv, translations):
-    wv = with_language(small_wv, [*translations, ("said", "cricket")], "sv")
-    assert len(wv) == len(small_wv) + 14
-    assert wv.similarity("said", "cricket") > small_wv.similarity("said", "cricket") + 0.1
-    assert wv["said"] @ small_wv["said"] > 0.5
+def test_a_word_of_both_languages_keeps_some_of_each_meaning(translations):
+    en = load_vectors("en")
+    wv = with_language(en, [*translations, ("barn", "child"), ("glass", "ice cream")], "sv")
+    assert len(wv) == len(en) + 14
+    assert wv.similarity("barn", "child") > en.similarity("barn", "child") + 0.2
+    assert wv["barn"] @ en["barn"] > 0.6 and wv["glass"] @ en["glass"] > 0.9
 
 
 def test_columns_may_be_chosen(run, write, tmp_path, small_wv, translations):
     small_wv.export(tmp_path / "small")
     rows = [("id", "sv", "note", "en"), *((1, new, "x", old) for new, old in translations)]
     arguments = [tmp_path / "small", write(rows), tmp_path / "out", "--lang", "sv"]
+    assert "more than two columns" in run("add-language", *arguments).err
     assert "from 34 translations" in run("add-language", *arguments, "--columns", "sv,en").out
+
+
+def test_a_header_and_rows_without_a_translation_are_skipped(write, translations, caplog):
+    rows = [("Swedish", "English"), *translations, ("hund", ""), ("katt",)]
+    path = write(rows, "pairs.csv", ";")
+    assert list(read_translations(path, RowOptions(), None, "sv")) == translations
+    assert "skipped 2 rows without a translation. The first is in line 36" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -60,6 +71,7 @@ def test_columns_may_be_chosen(run, write, tmp_path, small_wv, translations):
     [
         ([("hund", "dog")], "There are 1 translations"),
         ([("the police", "the fire")] * 10, "Give one column in a new language"),
+        ([("7919-104729", "police")] * 10, "has no words"),
         ([("医院", "hospital")] * 10, "without spaces"),
         ([("hund " * 300, "dog")] * 10, "1,500 characters"),
     ],
