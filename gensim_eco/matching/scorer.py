@@ -19,6 +19,16 @@ from .lexicon import Lexicon
 KIND = "scorer"
 FOLDER = Path(__file__).parent.parent / "models" / "matcher"
 _PAIRS_AT_ONCE = 4096  # so that a layer's values stay in the cache
+# Features that tell more of a pair than its cosine can: that it is linked, or that it can't match.
+_OTHER_LINKS = tuple(
+    f"query.share.{relation}"
+    for relation in ("initials", "abbreviation", "nickname", "synonym", "other_name", "taught")
+)
+_OBJECTIONS = (
+    *("conflicting_numbers", "conflicting_others", "worst.both_ordinary"),
+    *("query.unmatched.numbers", "name.unmatched.numbers"),
+    *("query.unmatched.negations", "name.unmatched.negations"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +128,9 @@ class Calibration:
             rule, since no name that they were fitted to was longer.
         long_cell_share: by that rule, two cells that share so much of each other score 0.5.
         long_cell_slope: and the log odds change so much over the whole range of shares.
+        meaning_bounds: with a multilingual encoder, names that are spelt differently score under
+            0.5 below the first of these cosines. The nearest scores over 0.5 above the second.
+        meaning_slope: and those bounds on the log odds rise so much with the cosine.
         shift: is added to a score's log odds, to move the best threshold for the user's labels
             to 0.5.
         duplicate_shift: the same for duplicates.
@@ -133,6 +146,8 @@ class Calibration:
     long_cell: tuple[int, int]
     long_cell_share: float
     long_cell_slope: float
+    meaning_bounds: tuple[float, float] = (0.72, 0.8)
+    meaning_slope: float = 20.0
     shift: float = 0.0
     duplicate_shift: float = 0.0
 
@@ -167,7 +182,10 @@ class Scorer:
     def match_odds(self, evidence: Evidence, is_multilingual: bool = False) -> np.ndarray:
         """The odds of each of a query's candidates being its entry."""
         calibration = self.calibration
-        odds = np.exp(self._with_long_cells(self.matches.log_odds(evidence), evidence))
+        log_odds = self.matches.log_odds(evidence)
+        if is_multilingual:
+            log_odds = self._bounded_by_meaning(log_odds, evidence)
+        odds = np.exp(self._with_long_cells(log_odds, evidence))
         total = np.bincount(evidence.queries, odds)[evidence.queries]
         likeness = np.zeros(len(odds))
         for feature, weight in calibration.likeness.items():
@@ -228,11 +246,15 @@ class Scorer:
     @classmethod
     def from_store(cls, store: storage.Store) -> Scorer:
         """Read what `stored` gave."""
-        calibration = store.meta["calibration"]
+        # JSON has made lists of the tuples.
+        calibration = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in store.meta["calibration"].items()
+        }
         return cls(
             matches=Network.from_store(store, "matches"),
             duplicates=Network.from_store(store, "duplicates"),
-            calibration=Calibration(**calibration | {"long_cell": tuple(calibration["long_cell"])}),
+            calibration=Calibration(**calibration),
             lexicon=Lexicon.from_store(store),
             about=store.meta["about"],
         )
@@ -240,6 +262,25 @@ class Scorer:
     def __reduce__(self) -> tuple[Any, ...]:
         # As a store, which does not depend on how these classes are arranged.
         return scorer_from_bytes, (storage.store_to_bytes(KIND, *self.stored()),)
+
+    def _bounded_by_meaning(self, log_odds: np.ndarray, evidence: Evidence) -> np.ndarray:
+        """The log odds, kept near what the cosine says where nothing else links two names.
+
+        Between languages the network goes by a name's lead over its rivals. It would take
+        "Orangensaft" for a lone "apple juice", and doubt "Österreich" among many countries.
+        """
+        calibration = self.calibration
+        cosines = evidence.feature("vectors")
+        doubtful, sure = calibration.meaning_bounds
+        highest = calibration.meaning_slope * (cosines - doubtful)
+        lead = cosines - evidence.feature("vectors.behind_best")
+        lowest = calibration.meaning_slope * (lead - sure)
+        lowest[evidence.features(_OBJECTIONS).any(axis=1)] = -np.inf
+
+        alike = calibration.spelt_alike
+        say = np.interp(evidence.feature("grams"), (alike / 2, alike), (1, 0))  # of the bounds
+        say[evidence.features(_OTHER_LINKS).any(axis=1)] = 0
+        return log_odds + say * (np.clip(log_odds, lowest, highest) - log_odds)
 
     def _with_long_cells(self, log_odds: np.ndarray, evidence: Evidence) -> np.ndarray:
         """The log odds, with those of long cells replaced by what the cells share."""
