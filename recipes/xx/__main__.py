@@ -32,11 +32,11 @@ from .lexicon import Words, read_words
 from .meanings import Meanings, english_meanings, spread_meanings, unit_parts
 from .senses import Senses, collect_senses, meanings_of
 from .stand_ins import Listing, keys_for_spellings, whole_words
-from .vocabulary import choose_keys
+from .vocabulary import choose_keys, words_in_terms
 
 PACKAGE = Path(__file__).parents[2] / "models" / "xx" / "spacy_eco_xx"
 # With these, the model just fits into 70 MB.
-KEYS = 180_000
+KEYS = 179_000
 GRAMS = 55_000
 ENGLISH_TERMS = 15_000
 FOREIGN_TERMS = 38_000
@@ -91,7 +91,10 @@ class Build:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return self.work.result("keys", lambda: choose_keys(self.senses, KEYS))
+        def choose() -> dict[str, int]:
+            return choose_keys(self.senses, KEYS, words_in_terms(self.groups["translations"]))
+
+        return self.work.result("keys", choose)
 
     @cached_property
     def keys(self) -> list[str]:
@@ -137,7 +140,7 @@ class Build:
 
     def model(self) -> Export:
         """The trained words and their stand-ins, with rows for n-grams and terms."""
-        model = self.of_words(self.trained)
+        model = self.of_words(assembly.drawn_back(self.trained, self.start.meanings))
         common = [
             word for word in self.listing if self.senses[word][0].frequency >= LEAST_FOR_GRAMS
         ]

@@ -12,6 +12,7 @@ from gensim_eco.export_format import Export
 from gensim_eco.folding import fold
 from gensim_eco.grammar import Grammar
 from gensim_eco.layout import Layout
+from gensim_eco.lengths import unit_rows
 from gensim_eco.stand_ins import StandIns
 from gensim_eco.subwords import Subwords
 from gensim_eco.tables import Table
@@ -26,12 +27,24 @@ from .senses import Sense, Senses
 
 # All were chosen on the dev splits. The kernel weighs an unseen word 1.
 WEIGHT_SCALE, WEIGHT_POWER = 1.3, 0.9
+FIRST_SAY = 0.6  # of a word's first meaning, beside its trained one
 # What a term's row adds and removes. Each is a length, with a word's part as the unit.
 MEANT_ORDER, LITERAL_ORDER = 1.5, 0.6
 MEANT_TOPIC, LITERAL_TOPIC = 1.3, 0.8
 LONGEST_TERM = 5  # words
 INDIRECT_LISTING = 0.4  # of a listing beside an English translation
 OF_TERMS = ("translations", "glosses in English", "cross translations", "wordnets", "products")
+
+
+def drawn_back(trained: Trained, first_meanings: np.ndarray) -> Trained:
+    """The rows, moved part of the way back to where they started.
+
+    A common word is trained almost only in phrases, and drifts from what it means alone.
+    """
+    orders, topics = np.split(FIRST_SAY * first_meanings, [trained.order.shape[1]], axis=1)
+    return replace(
+        trained, order=unit_rows(trained.order + orders), topic=unit_rows(trained.topic + topics)
+    )
 
 
 def of_words(

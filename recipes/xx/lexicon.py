@@ -14,6 +14,7 @@ from .groups import FOREIGN, Text, plain
 from .meanings import Meanings
 
 WORD = re.compile(r"[^\W\d_]+")
+WITH_APOSTROPHE = re.compile(r"[^\W\d_]{4,}'[^\W\d_]+")  # as "aujourd'hui", which is no elision
 LEAST_FREQUENCY = 1e-8  # where wordfreq's lists end
 # A use in the sources' phrases counts as this frequency. Shops and maps use rarer words than talk.
 FREQUENCY_OF_A_USE = 1e-7
@@ -44,23 +45,27 @@ def read_words(meanings: Meanings, texts: Iterable[Text]) -> dict[str, Words]:
 def _words_of(lang: str, uses: Counter[str], meanings: Meanings) -> Words:
     listed = wordfreq.get_frequency_dict(lang, "large")
     frequencies = {word: share for word, share in listed.items() if WORD.fullmatch(word)}
+    for word in filter(WITH_APOSTROPHE.fullmatch, listed):
+        if meanings.has(lang, word):
+            frequencies[word] = listed[word]
     for word, count in uses.items():
         in_sources = FREQUENCY_OF_A_USE * min(count - 1, MOST_USES)
         frequencies[word] = frequencies.get(word, LEAST_FREQUENCY) + in_sources
 
     lemmas = {}
     for word in frequencies:
-        for spelling in _spellings(word, lang):
-            lemma = plain(simplemma.lemmatize(spelling, lang))
-            if lemma != word and WORD.fullmatch(lemma) and meanings.has(lang, lemma):
-                lemmas[word] = lemma
-                break
+        found = {plain(simplemma.lemmatize(spelling, lang)) for spelling in _spellings(word, lang)}
+        useful = [one for one in sorted(found - {word}) if meanings.has(lang, one)]
+        useful = list(filter(WORD.fullmatch, useful))
+        if useful:
+            # "германию" is a form of the country far more often than of the element.
+            lemmas[word] = max(useful, key=lambda lemma: frequencies.get(lemma, 0))
     return Words(frequencies, lemmas)
 
 
 def _spellings(word: str, lang: str) -> list[str]:
     """How the lemmatizer may know a case-folded word."""
     if lang != "de":
-        return [word]
+        return [word, word.capitalize()]
     sharp = word.replace("ss", "ß")
     return list(dict.fromkeys([word.capitalize(), word, sharp.capitalize(), sharp]))

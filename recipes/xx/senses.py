@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from gensim_eco import EcoKeyedVectors
+from gensim_eco.folding import fold
 
 from .groups import ENGLISH, Text
 from .lexicon import Words
@@ -26,6 +27,7 @@ ELISIONS = {
     },
 }
 ENGLISH_SAY = 2.0  # in a spelling's meaning, against a language that uses it as often
+TYPED_WITHOUT_ACCENTS = 0.2  # of a word's uses
 SAY_OF_FREQUENCY = 0.6  # the power by which a language that uses it more says more
 
 
@@ -62,9 +64,23 @@ def collect_senses(words: dict[str, Words], meanings: Meanings, english: EcoKeye
             lemma = of_language.lemmas.get(word)
             senses[word].append(Sense(lang, frequency, meanings.has(lang, word), lemma))
 
+    _add_missing_accents(senses)
     for of_spelling in senses.values():
         of_spelling.sort(key=lambda sense: (sense.is_explained, say_of(sense)), reverse=True)
     return dict(senses)
+
+
+def _add_missing_accents(senses: Senses) -> None:
+    """Let a word such as "pao" mean "pão" too, as the tokenizer will never take it for that."""
+    for spelling, of_spelling in senses.items():
+        bare = senses.get(fold(spelling))
+        if bare is None or bare is of_spelling:
+            continue
+        explained_in = {sense.lang for sense in bare if sense.is_explained}
+        for sense in of_spelling:
+            if explained_in and sense.is_listed and sense.lang not in {ENGLISH, *explained_in}:
+                frequency = TYPED_WITHOUT_ACCENTS * sense.frequency
+                bare.append(Sense(sense.lang, frequency, is_listed=False, lemma=spelling))
 
 
 def say_of(sense: Sense) -> float:
