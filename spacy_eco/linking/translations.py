@@ -15,6 +15,7 @@ from .passage import Passage
 from .terms import Terms
 
 _MOST_PIECES = 4
+_COST_OF_A_PIECE = 0.015  # in cosine, which a word of little weight could gain by chance
 _LEAST_COSINE = 0.77  # a part of a name, as "vin" is of "red wine", mostly has less
 
 
@@ -40,7 +41,8 @@ class Translations:
         near = np.flatnonzero((rows >= 0) & (cosines >= _LEAST_COSINE))
 
         taken: set[tuple[int, int]] = set()  # the places that each name has
-        for number in near[np.argsort(-cosines[near], kind="stable")].tolist():
+        merits = cosines - _COST_OF_A_PIECE * np.array([end - start for start, end in bounds])
+        for number in near[np.argsort(-merits[near], kind="stable")].tolist():
             start, end = bounds[number]
             places = {(rows[number], place) for place in range(start, end)}
             if taken.isdisjoint(places):

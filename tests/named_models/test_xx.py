@@ -49,6 +49,8 @@ def test_each_language_finds_its_english(xx, lang):
         ("lodówkach", "refrigerator"),
         ("L’EAU", "water"),
         ("dell'acqua", "water"),
+        ("Германию", "Germany"),
+        ("aujourd'hui", "today"),
         ("zolty", "yellow"),
         ("Kaese", "cheese"),
         ("pommes de terre", "potatoes"),
@@ -129,6 +131,19 @@ def test_the_matcher_gives_countries_their_english_names(xx):
     assert [[match.id for match in matches] for matches in found] == [[0], [1], [2], [6], []]
 
 
+def test_a_translation_matches_among_many_siblings_and_a_lone_sibling_does_not(xx):
+    europe = (
+        "Austria Belgium Bulgaria Croatia Cyprus Denmark Estonia Finland France Germany Greece "
+        "Hungary Ireland Italy Latvia Lithuania Malta Poland Portugal Romania Slovakia Slovenia "
+        "Spain Sweden Switzerland Norway Australia"
+    )
+    found = EcoMatcher(europe.split(), xx).match(["Österreich", "Allemagne", "Węgry", "Suiza"])
+    assert [match.name for [match] in found] == ["Austria", "Germany", "Hungary", "Switzerland"]
+
+    matcher = EcoMatcher(["apple juice", "olive oil", "room 5"], xx)
+    assert matcher.match(["Orangensaft", "Motoröl", "Zimmer 6"]) == [[], [], []]
+
+
 def test_a_classifier_that_was_fitted_on_english_works_on_the_others(xx):
     foods = ["fresh bread", "cheese", "tomato soup", "grilled fish"]
     tools = ["a hammer", "screwdriver", "electric drill", "a hand saw"]
@@ -169,6 +184,7 @@ def test_a_copy_carries_its_credits(install_xx, tmp_path):
         ("en", "The old washing machine broke.", ["washing machine"]),
         ("fr", "Il a acheté une machine à laver hier.", ["machine à laver"]),
         ("de", "Der Zug kommt heute später an.", []),
+        ("de", "Der Apfelsaft steht rechts.", ["Apfelsaft"]),
         ("de", "", []),
     ],
 )
