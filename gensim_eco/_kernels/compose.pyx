@@ -25,7 +25,6 @@ from .plumbing cimport (
     eco_decode_int8,
     eco_hash_step,
     eco_mix,
-    eco_prefer_small,
     eco_prefetch,
     eco_set_length,
     reserve,
@@ -160,16 +159,12 @@ cdef class Composer:
         cdef Rules rules = self.rules_of(composition)
         result = np.empty((len(phrases), rules.size), np.float32)
         cdef float *out = address(result, len(phrases) * rules.size)
-        eco_prefer_small(out, len(phrases) * rules.size * sizeof(float))
         self.encode_turns(phrases, rules, out)
         return result
 
     def empty_result(self, Py_ssize_t count, composition):
         """A matrix whose rows several threads can fill with `encode_into`."""
-        cdef Py_ssize_t size = self.rules_of(composition).size
-        result = np.empty((count, size), np.float32)
-        eco_prefer_small(address(result, count * size), count * size * sizeof(float))
-        return result
+        return np.empty((count, self.rules_of(composition).size), np.float32)
 
     def encode_into(self, result, list phrases not None, composition):
         """Write the phrases' vectors into `result`, which has a row for each."""

@@ -46,18 +46,7 @@ static inline void eco_claim(void *start, size_t bytes) {
     madvise((void *)first, (uintptr_t)start + bytes - first, MADV_POPULATE_WRITE);
 #endif
 }
-
-/* NumPy asks for huge pages from 4 MB on. A virtual machine may have handed its free ones back to
-   the host, and getting those takes longer than encoding the phrases that fill them. */
-static inline void eco_prefer_small(void *start, size_t bytes) {
-#ifdef MADV_NOHUGEPAGE
-    if (bytes < 1 << 22) return;
-    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), first = (uintptr_t)start / page * page;
-    madvise((void *)first, (uintptr_t)start + bytes - first, MADV_NOHUGEPAGE);
-#endif
-}
 #else
-static inline void eco_prefer_small(void *start, size_t bytes) {}
 static inline void eco_release(void *start, size_t bytes) {}
 static inline void eco_claim(void *start, size_t bytes) {}
 #endif

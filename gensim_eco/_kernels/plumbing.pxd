@@ -41,7 +41,6 @@ cdef extern from "rows.h" nogil:
     void eco_prefetch(const void *start, size_t size)
     void eco_prefetch_far(const void *start, size_t size)
     void eco_claim(void *start, size_t size)
-    void eco_prefer_small(void *start, size_t size)
 
 
 cdef inline eco_slot *enter(eco_slots *table, uint64_t hash) except NULL:
