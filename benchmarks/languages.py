@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import lzma
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from cache import argument_parser
+from encode_speed import in_new_process, lists_of_names, two_calls
 from pretrained import MultilingualMiniLM, character_tfidf
 from reporting import print_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from timing import REPEATS, median_rows
 
 from gensim_eco import EcoKeyedVectors, EcoVectorizer, Encoder, load_vectors
 from gensim_eco.encoder import Adapter
@@ -115,6 +118,23 @@ def print_added_language(data: Path) -> None:
     print_table("Dutch, added to en", ["from", "foods", "Tatoeba", "STS-B", "English jobs"], rows)
 
 
+def print_speed(data: Path, model: str) -> None:
+    """The first call of `encode` on one thread, in a new process, in turns with "en"."""
+    foods = read_tsv(data / "languages/foods-multi.tsv.xz", ["lang", "name"])
+    lists = {
+        "AutoFJ's titles": lists_of_names(data)["AutoFJ's titles"],
+        "foods in the eight languages": [row["name"] for row in foods if row["lang"] in LANGUAGES],
+    }
+    rows = []
+    for title, names in lists.items():
+        runs = {
+            name: partial(in_new_process, two_calls, load_vectors, name, names)
+            for name in (model, "en")
+        }
+        rows.append([title, *(f"{first:.2f}" for first, _ in median_rows(runs, REPEATS).values())])
+    print_table("CPU microseconds a name", ["list", model, "en"], rows)
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--model", default="xx")
@@ -136,6 +156,7 @@ def main() -> None:
     print_order(data, wv)
     print_classifying(data, wv)
     print_added_language(data)
+    print_speed(data, arguments.model)
 
 
 if __name__ == "__main__":
