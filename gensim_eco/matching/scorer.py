@@ -247,7 +247,7 @@ class Scorer:
     def from_store(cls, store: storage.Store) -> Scorer:
         """Read what `stored` gave."""
         # JSON has made lists of the tuples.
-        calibration = {
+        calibration: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value
             for name, value in store.meta["calibration"].items()
         }
