@@ -31,7 +31,8 @@ class PairScorer:
         for start in range(0, len(firsts), _PAIRS_AT_ONCE):
             some = slice(start, start + _PAIRS_AT_ONCE)
             evidence = self._search.evidence_of_pairs(firsts[some], seconds[some])
-            chances[some] = self._scorer.chances(self._scorer.match_odds(evidence))
+            odds = self._scorer.match_odds(evidence, self._search.is_multilingual)
+            chances[some] = self._scorer.chances(odds)
 
         has_no_words = np.diff(self._search.names.starts) == 0
         chances[has_no_words[firsts] | has_no_words[seconds]] = 0

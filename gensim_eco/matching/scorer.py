@@ -179,7 +179,7 @@ class Scorer:
         """The names of the features that a match is scored by."""
         return self.matches.features
 
-    def match_odds(self, evidence: Evidence, is_multilingual: bool = False) -> np.ndarray:
+    def match_odds(self, evidence: Evidence, is_multilingual: bool) -> np.ndarray:
         """The odds of each of a query's candidates being its entry."""
         calibration = self.calibration
         log_odds = self.matches.log_odds(evidence)

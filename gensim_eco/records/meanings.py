@@ -108,7 +108,8 @@ class Meanings:
             view = search.read(list(numbers)).view
         pairer = Pairer(view, self._scorer.lexicon, self._reader.levels, COSINE_SCALE)
         evidence = features.Evidence(firsts, seconds, compare(pairer, view, firsts, seconds))
-        return self._scorer.chances(self._scorer.match_odds(features.as_only_candidates(evidence)))
+        evidence = features.as_only_candidates(evidence)
+        return self._scorer.chances(self._scorer.match_odds(evidence, search.is_multilingual))
 
 
 def _in_the_light_of(chances: np.ndarray, levels: np.ndarray) -> np.ndarray:

@@ -4,13 +4,14 @@ import json
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 import spacy
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from gensim_eco import EcoMatcher, EcoVectorizer, EcoWord2Vec, distill, load_vectors
+from gensim_eco import EcoMatcher, EcoVectorizer, EcoWord2Vec, distill, load_vectors, match_tables
 from gensim_eco.named_models import english_fingerprint
 from recipes.xx import licence
 from spacy_eco import SiameseEncoder
@@ -142,6 +143,13 @@ def test_a_translation_matches_among_many_siblings_and_a_lone_sibling_does_not(x
 
     matcher = EcoMatcher(["apple juice", "olive oil", "room 5"], xx)
     assert matcher.match(["Orangensaft", "Motoröl", "Zimmer 6"]) == [[], [], []]
+
+
+def test_a_lone_sibling_does_not_match_in_a_table_either(xx):
+    left = pd.DataFrame({"name": ["Apfelsaft", "Orangensaft"], "country": "DE"})
+    right = pd.DataFrame({"name": ["apple juice", "olive oil"], "country": "DE"})
+    matched = match_tables(left, right, ["name", "country"], model=xx)
+    assert matched["match"].fillna("").tolist() == ["apple juice", ""]
 
 
 def test_a_classifier_that_was_fitted_on_english_works_on_the_others(xx):
