@@ -200,12 +200,17 @@ class EcoMatcher:
 
         queries = self._search.read([query])
         sure = self._sure_matches(query, MOST_MATCHES)
-        for is_glance in [True, False] if self._search.is_long else [False]:
+
+        def search(is_glance: bool) -> tuple[Evidence, list[NameMatch]]:
             evidence, odds = self._weigh(queries, is_glance, added=np.array([form]))
             [ranked] = rank(evidence, odds, 1)
-            matches = self._with_guesses(query, sure, ranked, MOST_MATCHES)
-            if _is_settled(matches, topn=1):
-                break
+            return evidence, self._with_guesses(query, sure, ranked, MOST_MATCHES)
+
+        # The score must be that of `match`, which may have ended with a glance.
+        evidence, matches = search(is_glance=self._search.is_long)
+        if self._search.is_long and not _is_settled(matches, topn=1):
+            evidence, matches = search(is_glance=False)
+
         unmatched = NameMatch(entry_id, name, 0.0)
         found = next((match for match in matches if match.id == entry_id), unmatched)
         rivals = (match for match in matches if match.id != entry_id)

@@ -175,8 +175,9 @@ def _counts_of_rarest_pieces(teacher: EcoKeyedVectors, keys: list[Any]) -> np.nd
     teacher_counts = teacher.counts()
     counts = np.full(len(keys), _ABSENT)
     for place, key in enumerate(keys):
-        pieces = teacher.tokenize(_pieces(teacher, key))
-        tokens = [known for piece in pieces for known in teacher.find_stand_ins([piece]) or [piece]]
+        tokens = []
+        for token in teacher.tokenize(_pieces(teacher, key)):
+            tokens += teacher.find_stand_ins([token]) or [token]
         if tokens and all(token in teacher.key_to_index for token in tokens):
             counts[place] = min(teacher_counts[teacher.key_to_index[token]] for token in tokens)
     return counts
