@@ -16,10 +16,10 @@ from gensim_eco.export_format import Export
 from gensim_eco.layout import Layout
 from gensim_eco.lengths import unit_rows
 from gensim_eco.named_models import BUNDLED
-from gensim_eco.notices import remove_notice
 
 from .. import sources
 from ..leaks import Leaks
+from ..shipping import ship
 from ..teachers import Teacher
 from ..work import Work
 from . import assembly, heads, licence, term_rows, training
@@ -194,11 +194,7 @@ def main() -> None:
     sources.check_packages("en")
 
     model = Build(arguments.data, Work(arguments.work)).model()
-    EcoKeyedVectors.from_contents(model).export(arguments.out)
-    remove_notice(arguments.out)  # it is for copies, and this is the original
-    (arguments.out / "LICENSE.txt").write_text(licence.licence_text(), "utf-8")
-    size = sum(file.stat().st_size for file in arguments.out.iterdir())
-    print(f"{size:,} bytes in {arguments.out}")
+    ship(model, licence.licence_text(), arguments.out)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import logging
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .descent import descend
 from .lessons import Lessons, PairBatch
 from .student import Encoded, Student
-
-logger = logging.getLogger(__name__)
-
-STEPS_IN_A_REPORT = 200
 
 
 @dataclass(frozen=True)
@@ -47,36 +42,13 @@ class Settings:
     order_share: float = 0.2  # of the cosine of a pair
     reach: float = 2.0
 
-    topic_rate: float = 0.3
-    order_rate: float = 0.3
-    number_rate: float = 0.15
-    shared_rate: float = 0.003
-
 
 def train(student: Student, lessons: Lessons, settings: Settings) -> None:
     """Take one batch of every kind in each step, at rates that fall to zero."""
     chance = np.random.default_rng(0)
     pair_batches = lessons.pair_batches(settings.pairs_in_a_batch, settings.epochs, chance)
-    shared = torch.optim.Adam(student.parameters())
-    recent: Counter[str] = Counter()
-
-    for step, pairs in enumerate(pair_batches, start=1):
-        losses = _losses(student, lessons, pairs, settings, chance)
-        shared.zero_grad()
-        torch.stack(list(losses.values())).sum().backward()
-
-        remaining = min(1.0, 1.5 * (1 - step / len(pair_batches)))
-        shared.param_groups[0]["lr"] = remaining * settings.shared_rate
-        shared.step()
-        student.topics.step(remaining * settings.topic_rate)
-        student.order_offsets.step(remaining * settings.order_rate)
-        student.number_offsets.step(remaining * settings.number_rate)
-
-        recent.update({name: loss.item() / STEPS_IN_A_REPORT for name, loss in losses.items()})
-        if step % STEPS_IN_A_REPORT == 0:
-            shown = ", ".join(f"{name} {loss:.1f}" for name, loss in recent.items())
-            logger.info("Step %d of %d: %s", step, len(pair_batches), shown)
-            recent.clear()
+    losses = (_losses(student, lessons, pairs, settings, chance) for pairs in pair_batches)
+    descend(student, losses, len(pair_batches))
 
 
 def _losses(

@@ -16,12 +16,12 @@ import torch
 from gensim_eco import EcoKeyedVectors, load_vectors
 from gensim_eco.evaluation.languages import LanguageBenchmarks
 from gensim_eco.export_format import Export
-from gensim_eco.notices import remove_notice
 from gensim_eco.stand_ins import StandIns
 
 from .. import sources
 from ..en.assembly import Trained, results_of
 from ..leaks import Leaks
+from ..shipping import ship
 from ..teachers import Teacher
 from ..work import Work
 from . import assembly, first_guess, licence, training, transformer
@@ -257,11 +257,7 @@ def main() -> None:
 
     build = Build(arguments.data, Work(arguments.work))
     model = replace(build.model(), about=licence.about(build.english.fingerprint))
-    EcoKeyedVectors.from_contents(model).export(arguments.out)
-    remove_notice(arguments.out)  # it is for copies, and this is the original
-    (arguments.out / "LICENSE.txt").write_text(licence.licence_text(), "utf-8")
-    size = sum(file.stat().st_size for file in arguments.out.iterdir())
-    print(f"{size:,} bytes in {arguments.out}")
+    ship(model, licence.licence_text(), arguments.out)
 
 
 if __name__ == "__main__":

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import logging
-from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..en.descent import descend
 from ..en.student import Student
 from ..en.training import contrast, dots, encode_together, whole
 from .lessons import Groups, Targets
-
-logger = logging.getLogger(__name__)
-
-STEPS_IN_A_REPORT = 200
 
 
 @dataclass(frozen=True)
@@ -58,11 +53,6 @@ class Settings:
     order_share: float = 0.2  # of the cosine of a pair
     reach: float = 2.0
 
-    topic_rate: float = 0.3
-    order_rate: float = 0.3
-    number_rate: float = 0.15
-    shared_rate: float = 0.003
-
 
 def train(
     student: Student, targets: dict[str, Targets], groups: dict[str, Groups], settings: Settings
@@ -71,26 +61,8 @@ def train(
     chance = np.random.default_rng(0)
     shares = np.array(list(settings.share_of_source.values()))
     sources = chance.choice(list(settings.share_of_source), settings.steps, p=shares / shares.sum())
-    shared = torch.optim.Adam(student.parameters())
-    recent: Counter[str] = Counter()
-
-    for step, source in enumerate(sources, start=1):
-        losses = _losses(student, targets, groups[source], settings, chance)
-        shared.zero_grad()
-        torch.stack(list(losses.values())).sum().backward()
-
-        remaining = min(1.0, 1.5 * (1 - step / settings.steps))
-        shared.param_groups[0]["lr"] = remaining * settings.shared_rate
-        shared.step()
-        student.topics.step(remaining * settings.topic_rate)
-        student.order_offsets.step(remaining * settings.order_rate)
-        student.number_offsets.step(remaining * settings.number_rate)
-
-        recent.update({name: loss.item() / STEPS_IN_A_REPORT for name, loss in losses.items()})
-        if step % STEPS_IN_A_REPORT == 0:
-            shown = ", ".join(f"{name} {loss:.1f}" for name, loss in recent.items())
-            logger.info("Step %d of %d: %s", step, settings.steps, shown)
-            recent.clear()
+    losses = (_losses(student, targets, groups[source], settings, chance) for source in sources)
+    descend(student, losses, settings.steps)
 
 
 def _losses(
