@@ -46,7 +46,8 @@ plugins:
           paths: [.]
           options:
             allow_inspection: false
-            extensions: [docs/scripts/doctest_blocks.py]
+            extensions: [docs/scripts/constant_defaults.py, docs/scripts/doctest_blocks.py]
+            preload_modules: [gensim_eco]
             docstring_options:
               # A result is described in one paragraph.
               returns_multiple_items: false
