@@ -28,6 +28,7 @@ LOOK_UPS = {
 }
 SIMILARITIES = {"patent": "patent", "STS-B": "stsb"}
 _QUERIES_AT_ONCE = 256
+_NOISE = 1e-6  # in a cosine
 
 # Unit rows, dense or sparse, for some names and for the queries that are compared with them.
 Vectorize = Callable[[list[str], list[str]], tuple[Any, Any]]
@@ -51,7 +52,9 @@ class LookUp:
             cosines = query_rows[start : start + _QUERIES_AT_ONCE] @ name_rows.T
             if sparse.issparse(cosines):
                 cosines = cosines.toarray()
-            nearest += cosines.argmax(axis=1).tolist()
+            # Of names that are equally near, the first counts, whatever float32's noise says.
+            is_nearest = cosines >= cosines.max(axis=1, keepdims=True) - _NOISE
+            nearest += is_nearest.argmax(axis=1).tolist()
 
         credits = []
         for (_, wanted_ids), place in zip(self.queries, nearest, strict=True):

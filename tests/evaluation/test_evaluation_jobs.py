@@ -73,6 +73,13 @@ def test_a_fitted_method_may_give_dense_or_sparse_rows(folder, matrix):
     assert values(JobBenchmarks(folder).score_fitted(vectorize)) == pytest.approx(BY_HAND)
 
 
+@pytest.mark.parametrize("noise", [-3e-7, 0, 3e-7])
+def test_of_equally_near_names_the_first_counts(noise):
+    look_up = jobs.LookUp([("twin", {"first"}), ("twin", {"second"})], [("twin", {"first"})])
+    rows = np.array([[0.6, 0.8], [0.6 + noise, 0.8]])
+    assert look_up.credit(lambda names, queries: (rows, rows[:1])) == [True]
+
+
 def test_each_split_reads_its_own_queries(folder, write):
     for name, rows in FILES.items():
         write(rows, f"{name.replace('test', 'dev')}.tsv")
