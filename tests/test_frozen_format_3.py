@@ -4,6 +4,11 @@ All but `model-3` hold one tiny model with random rows: that of `core/test_heade
 stand-ins of `core/test_stand_ins.py`. `model-3` was trained on its `corpus.txt`, and its checkpoint
 was stopped after two epochs of three. The matcher has the release's networks, refitted to 25
 labels. To stay small, its lexicon holds little more than the sample's own words.
+`matcher-3-multilingual` has that lexicon too, and a random model in which a French word lies near
+its English one. Its labels refitted the network for duplicates.
+
+`reviews-3` has two tables, and what `match` and `dedupe` wrote for them. In each of those results,
+two cells were then changed, as a review would change them.
 """
 
 import json
@@ -11,6 +16,7 @@ import pickle
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import spacy
 from numpy.testing import assert_allclose
@@ -18,6 +24,7 @@ from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
 from gensim_eco import EcoKeyedVectors, EcoMatcher, EcoWord2Vec, PhraseIndex, load_vectors
+from gensim_eco.matching.search import NameSearch
 from spacy_eco import load_model
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -26,6 +33,8 @@ MODEL = FROZEN / "model-3"
 INDEX = FROZEN / "index-3"
 SIAMESE = FROZEN / "siamese-3"
 MATCHER = FROZEN / "matcher-3"
+MULTILINGUAL_MATCHER = FROZEN / "matcher-3-multilingual"
+REVIEWS = FROZEN / "reviews-3"
 LINKER = FROZEN / "linker-3"
 
 
@@ -127,6 +136,50 @@ def test_a_matcher_keeps_its_scorer_and_its_labels(form):
         [found] = matcher.match([query], topn=2, threshold=0.01)
         assert [(m.id, m.name, m.score) for m in found] == with_rough_scores(matches)
     assert matcher.groups() == expected["groups"]
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_matcher_keeps_its_scores_between_languages_and_in_a_long_list(is_long, monkeypatch):
+    monkeypatch.setattr(NameSearch, "is_long", is_long)
+    matcher = EcoMatcher.load(MULTILINGUAL_MATCHER / "folder")
+
+    expected = expected_of(MULTILINGUAL_MATCHER)
+    for query, matches in expected["matches in a long list" if is_long else "matches"].items():
+        [found] = matcher.match([query], threshold=0.01)
+        assert [(m.id, m.name, m.score) for m in found] == with_rough_scores(matches)
+
+
+def test_a_matcher_keeps_what_it_learned_of_duplicates():
+    matcher = EcoMatcher.load(MULTILINGUAL_MATCHER / "folder")
+    assert matcher.scorer.duplicates.adjustment is not None
+    assert matcher.groups() == expected_of(MULTILINGUAL_MATCHER)["groups"]
+
+
+def result_of(run, tmp_path, *arguments):
+    """What a command gives for the invoices, by their numbers."""
+    output = tmp_path / "result.csv"
+    assert run(*arguments, "--on", "supplier", "--on", "city", "-o", output).status == 0
+    return pd.read_csv(output, index_col="invoice")
+
+
+def test_a_reviewed_match_tells_its_changed_lines_from_the_others(run, tmp_path):
+    tables = (REVIEWS / "invoices.csv", REVIEWS / "suppliers.csv")
+    options = ("--right-on", "name", "--right-on", "town", "--labels", REVIEWS / "matched.csv")
+    result = result_of(run, tmp_path, "match", *tables, *options)
+
+    assert pd.isna(result.loc[45, "match"])
+    assert result.loc[46, ["match_id", "score"]].tolist() == ["S7", 1]
+    # A line that was taken for a correction would score 1.
+    assert result.loc[44, "match_id"] == "S6" and result.loc[44, "score"] < 1
+
+
+def test_reviewed_groups_tell_their_changed_lines_from_the_others(run, tmp_path):
+    options = ("--labels", REVIEWS / "grouped.csv")
+    result = result_of(run, tmp_path, "dedupe", REVIEWS / "invoices.csv", *options)
+
+    groups = [list(members.index) for _, members in result.groupby("group")]
+    assert groups == [[41, 48], [44], [45], [46, 47], [49]]
+    assert result.loc[48, "score"] < 1
 
 
 def links(doc):

@@ -1,7 +1,9 @@
 import doctest
+import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -188,3 +190,11 @@ def test_only_the_vectorizer_needs_scikit_learn():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "EcoVectorizer" in done.stdout and "spacy-eco[sklearn]" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_fitted_vectorizer_of_each_release_gives_the_rows_that_it_gave(version):
+    sample = Path(__file__).parent / "frozen" / "vectorizer" / f"format-{version}"
+    vectorizer = pickle.loads(sample.with_suffix(".pickle").read_bytes())
+    expected = json.loads(sample.with_suffix(".json").read_text("utf-8"))
+    assert_allclose(vectorizer.transform(expected["texts"]), expected["rows"], atol=1e-5)

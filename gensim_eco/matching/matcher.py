@@ -37,10 +37,7 @@ MOST_MATCHES = 1000
 _QUERIES_AT_ONCE = 2048
 _SMALLEST_BATCH = 512
 _BATCHES_FOR_A_WORKER = 3  # that are read ahead
-# In a long list, a glance settles a query if it gives this score and so few matches are wanted.
-_SETTLING_SCORE = 0.75
-_GLANCE_EXCESS = 1.7  # it sees fewer rivals, so its odds are this much too high on the dev lists
-_MOST_FROM_A_GLANCE = 3
+_MOST_FROM_A_GLANCE = 3  # in a long list, a glance may settle a query that wants so few matches
 _LEAST_RIVAL = 0.05  # the score from which another entry is worth a mention
 
 
@@ -208,7 +205,7 @@ class EcoMatcher:
 
         # The score must be that of `match`, which may have ended with a glance.
         evidence, matches = search(is_glance=self._search.is_long)
-        if self._search.is_long and not _is_settled(matches, topn=1):
+        if self._search.is_long and not self._is_settled(matches, topn=1):
             evidence, matches = search(is_glance=False)
 
         unmatched = NameMatch(entry_id, name, 0.0)
@@ -366,7 +363,7 @@ class EcoMatcher:
             unsettled = []
             for query, ranked in self._rank(unsure, topn, batch_size, is_glance=True):
                 matches = self._with_guesses(query, matches_of[query], ranked, topn)
-                if _is_settled(matches, topn):
+                if self._is_settled(matches, topn):
                     matches_of[query] = matches
                 else:
                     unsettled.append(query)
@@ -375,6 +372,11 @@ class EcoMatcher:
         for query, ranked in self._rank(unsure, topn, batch_size, is_glance=False):
             matches_of[query] = self._with_guesses(query, matches_of[query], ranked, topn)
         return matches_of
+
+    def _is_settled(self, matches: list[NameMatch], topn: int) -> bool:
+        """Whether what a glance found makes a full search needless."""
+        settling_score = self._scorer.calibration.settling_score
+        return len(matches) >= topn and matches[0].score >= settling_score
 
     def _rank(
         self, queries: list[str], topn: int, batch_size: int, is_glance: bool
@@ -399,7 +401,8 @@ class EcoMatcher:
         is_multilingual = self._search.is_multilingual
         if is_glance:
             evidence = self._search.glance(queries, added)
-            return evidence, self._scorer.match_odds(evidence, is_multilingual) / _GLANCE_EXCESS
+            odds = self._scorer.match_odds(evidence, is_multilingual)
+            return evidence, odds / self._scorer.calibration.glance_excess
         evidence = self._search.evidence(queries, max(topn, CANDIDATES), added)
         return evidence, self._scorer.match_odds(evidence, is_multilingual)
 
@@ -455,10 +458,6 @@ class EcoMatcher:
         matcher = cls.__new__(cls)
         matcher._build(Entries(ids, names), model, scorer, labels)
         return matcher
-
-
-def _is_settled(matches: list[NameMatch], topn: int) -> bool:
-    return len(matches) >= topn and matches[0].score >= _SETTLING_SCORE
 
 
 def _stored_model(store: storage.Store) -> EcoKeyedVectors:

@@ -114,6 +114,8 @@ class Network:
 class Calibration:
     """The numbers between a network's odds and a score.
 
+    A store that lacks a number gets its default, so the defaults must never change.
+
     Attributes:
         rivalry: what other entries' odds count for, so that two equally good ones both pass 0.5.
         highest: the score of the surest guess.
@@ -131,6 +133,8 @@ class Calibration:
         meaning_bounds: with a multilingual encoder, names that are spelt differently score under
             0.5 below the first of these cosines. The nearest scores over 0.5 above the second.
         meaning_slope: and those bounds on the log odds rise so much with the cosine.
+        settling_score: in a long list, a glance that gives this score ends a query's search.
+        glance_excess: a glance sees fewer rivals, so its odds are this many times too high.
         shift: is added to a score's log odds, to move the best threshold for the user's labels
             to 0.5.
         duplicate_shift: the same for duplicates.
@@ -148,6 +152,8 @@ class Calibration:
     long_cell_slope: float
     meaning_bounds: tuple[float, float] = (0.72, 0.8)
     meaning_slope: float = 20.0
+    settling_score: float = 0.75
+    glance_excess: float = 1.7
     shift: float = 0.0
     duplicate_shift: float = 0.0
 
@@ -159,7 +165,7 @@ class Scorer:
     Attributes:
         matches: gives the odds of a candidate being its query's entry, against there being none.
         duplicates: gives the odds of two names of one list being the same.
-        calibration: see `Calibration`.
+        calibration: the numbers that turn those odds into a score.
         lexicon: what it knows of words.
         about: what it was built from, and its licence.
 
