@@ -1,5 +1,7 @@
+import gc
 import io
 import re
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -48,6 +50,19 @@ def refused(run):
         return err
 
     return refused
+
+
+@pytest.fixture
+def forget():
+    """Delete a model's folder, and collect the models that nothing holds any more."""
+
+    def forget(folder):
+        (folder / "manifest.json").unlink()
+        # Windows can't delete matrices that are mapped, but without a manifest they won't open.
+        shutil.rmtree(folder, ignore_errors=sys.platform == "win32")
+        gc.collect()
+
+    return forget
 
 
 @pytest.fixture

@@ -100,12 +100,7 @@ def piped(english, pipe):
     return piped
 
 
-def forget(source):
-    shutil.rmtree(source)
-    gc.collect()
-
-
-def test_to_disk(piped, answers, source, expected, tmp_path):
+def test_to_disk(piped, answers, source, expected, tmp_path, forget):
     piped(source).to_disk(tmp_path / "pipeline")
     forget(source)
     nlp = spacy.load(tmp_path / "pipeline")
@@ -114,26 +109,26 @@ def test_to_disk(piped, answers, source, expected, tmp_path):
     assert answers(nlp) == expected
 
 
-def test_to_bytes(piped, answers, source, expected):
+def test_to_bytes(piped, answers, source, expected, forget):
     data = piped(source).to_bytes(exclude=["vocab", "tokenizer"])
     forget(source)
     assert answers(piped().from_bytes(data)) == expected
 
 
-def test_pickle(piped, answers, source, expected):
+def test_pickle(piped, answers, source, expected, forget):
     data = pickle.dumps(piped(source))
     forget(source)
     assert answers(pickle.loads(data)) == expected
 
 
-def test_sourcing_the_component(pipe, piped, answers, source, expected):
+def test_sourcing_the_component(pipe, piped, answers, source, expected, forget):
     nlp = spacy.blank("en")
     nlp.add_pipe(pipe.name, source=piped(source))
     forget(source)
     assert answers(nlp) == expected
 
 
-def test_spacy_assemble(pipe, answers, source, expected, tmp_path):
+def test_spacy_assemble(pipe, answers, source, expected, tmp_path, forget):
     config = tmp_path / "config.cfg"
     config.write_text(f"""
 [nlp]
@@ -162,9 +157,8 @@ def test_spacy_package_in_a_new_venv(pipe, piped, source, expected, tmp_path):
 
     # The venv borrows spaCy and spacy-eco from this one, so that the test needs no network.
     venv.create(env, symlinks=sys.platform != "win32")
-    paths = sysconfig.get_paths(
-        "venv" if sys.version_info >= (3, 11) else "posix_prefix", {"base": env, "platbase": env}
-    )
+    scheme = "nt" if sys.platform == "win32" else "posix_prefix"
+    paths = sysconfig.get_paths(scheme, {"base": env, "platbase": env})
     borrow = (f"import site; site.addsitedir({path!r})\n" for path in site.getsitepackages())
     Path(paths["purelib"], "borrowed.pth").write_text("".join(borrow))
     python = str(Path(paths["scripts"], "python"))
@@ -220,7 +214,9 @@ def start_method(request, monkeypatch):
 
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"], indirect=True)
-def test_n_process(pipe, piped, answers, source, expected, pipeline, small_wv, start_method):
+def test_n_process(
+    pipe, piped, answers, source, expected, pipeline, small_wv, start_method, forget
+):
     nlp, _later = piped(source), pipeline(small_wv)
     forget(source)
     nlp.add_pipe("answer_in_worker", config={"expression": pipe.answers})

@@ -1,6 +1,5 @@
 import gc
 import multiprocessing
-import shutil
 import weakref
 from importlib.resources import files
 
@@ -46,11 +45,6 @@ def source(fit, tmp_path):
     """An export that no live pipeline uses, so none can answer in a restored one's place."""
     fit(seed=7, epochs=1).export(tmp_path / "source")
     return tmp_path / "source"
-
-
-def forget(source):
-    shutil.rmtree(source)
-    gc.collect()
 
 
 def test_docs_spans_and_tokens_get_the_encoders_vectors(pipeline, siamese):
@@ -135,7 +129,7 @@ def read_eco_projection_in_worker(doc):
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_n_process_straight_after_an_update(pipeline, source, pairs, method, monkeypatch):
+def test_n_process_straight_after_an_update(pipeline, source, pairs, method, monkeypatch, forget):
     if method not in multiprocessing.get_all_start_methods():
         pytest.skip(f"this system can't {method}")
     monkeypatch.setattr("spacy.language.mp", multiprocessing.get_context(method))
@@ -190,7 +184,7 @@ def test_averaged_weights_apply_only_inside_use_params(pipeline, siamese, pairs)
     assert_array_equal(nlp(TEXT)._.eco_projection, latest)
 
 
-def test_spacy_train_with_the_shipped_config(small_wv, pairs, pairs_file, tmp_path):
+def test_spacy_train_with_the_shipped_config(small_wv, pairs, pairs_file, tmp_path, forget):
     small_wv.export(tmp_path / "base")
     settings = {
         "paths.train": pairs_file,
