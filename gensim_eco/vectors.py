@@ -27,6 +27,19 @@ class EcoKeyedVectors(GensimOverrides, ExportMethods):
         composition: the default composition.
         text_rules: how the training text was written; by default, inferred from the keys.
 
+    Attributes:
+        layout: the widths of the order, topic and spelling parts, and their `shares`.
+        composition: the default composition.
+        meta: facts about the model, such as its "lang". They are stored with it.
+        subwords: the vectors of character n-grams, from which an unseen word gets its own.
+        terms: the fixed expressions that have vectors of their own. `terms.lasting` is the share
+            of its weight that a term keeps in a very long text.
+        grammar: the numbers by which heads and roles are found. In a phrase of more than about
+            `grammar.reach` words, the order part shrinks.
+        stand_ins: the keys that lend their meaning to words that have no vector.
+
+    Each of the last four is None if the model lacks it. Set one to None to do without it.
+
     >>> wv = load_vectors("en")
     >>> wv.encode(["killer shark", ["a", "token", "list"]]).shape == (2, wv.vector_size)
     True

@@ -202,7 +202,7 @@ class EcoPhraseVectors:
         save_model(Path(path).expanduser(), self.wv.export, self._storable_index())
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EcoPhraseVectors":
-        """Open a saved component. Its tables are memory-mapped.
+        """Open a saved component. Its matrices are memory-mapped.
 
         Args:
             path: the folder that `to_disk` wrote.

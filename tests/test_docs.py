@@ -1,5 +1,6 @@
 """The manual's Python runs as printed, and its links lead somewhere."""
 
+import importlib.metadata
 import re
 import runpy
 import shlex
@@ -7,10 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from spacy.tokens.underscore import Underscore
 
 import gensim_eco
 import spacy_eco
 from gensim_eco import evaluation
+from spacy_eco.pipeline.extensions import set_extensions
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -93,6 +96,18 @@ def test_the_reference_has_every_public_name(module):
     pages = (ROOT / "docs" / "reference").glob("*.md")
     lines = {line for page in pages for line in page.read_text("utf-8").splitlines()}
     assert {f"::: {module.__name__}.{name}" for name in module.__all__} <= lines
+
+
+def test_the_reference_has_every_extension_method_and_every_function_for_configs():
+    set_extensions()
+    methods = [name for name, (_, method, *_) in Underscore.doc_extensions.items() if method]
+    names = [name for name in methods if name.startswith("eco_")]
+    entry_points = importlib.metadata.distribution("spacy-eco").entry_points
+    names += [name for name in entry_points.names if name.endswith(".v1")]
+
+    page = (ROOT / "docs" / "reference" / "spacy.md").read_text("utf-8")
+    assert len(names) >= 10
+    assert [name for name in names if name not in page] == []
 
 
 def long_description(folder, pyproject):

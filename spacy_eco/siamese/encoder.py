@@ -446,7 +446,7 @@ class SiameseEncoder:
 
         Args:
             folder: what `export` or `spacy-eco siamese` wrote, or the name of an installed one.
-            verify: also check the tables' hashes, which reads them all.
+            verify: also check the matrices' hashes, which reads them all.
 
         Returns:
             An encoder that can be trained further. Its base is memory-mapped.
