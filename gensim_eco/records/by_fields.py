@@ -136,6 +136,18 @@ class ByFields:
             words += map(self._in_words, comparison.levels.T.tolist())
         return Reasons(words, np.hstack(field_scores))
 
+    def are_namesakes(self, left: Records, pairs: Pairs) -> np.ndarray:
+        """Whether each pair has nearly the same name, however its other columns compare."""
+
+        def compare_some(some: np.ndarray) -> np.ndarray:
+            lefts, places = np.unique(pairs.lefts[some], return_inverse=True)
+            rows = self._read(left.take(lefts), self._left_readers)
+            levels = self._compare(rows, self._right, places, pairs.rights[some]).levels
+            return self._weights.roles.have_one_name(levels)
+
+        pieces = _pieces(np.arange(len(pairs.lefts)), _ROWS_AT_ONCE)
+        return np.concatenate([np.empty(0, bool), *self._map(compare_some, pieces)])
+
     def fit(self, examples: Examples, threshold: float) -> Quality:
         firsts = self._read(examples.firsts, self._left_readers)
         seconds = self._read(examples.seconds, self._right_readers)

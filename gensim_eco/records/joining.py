@@ -20,6 +20,7 @@ from .sides import Side
 
 _ROWS_AT_ONCE = 16_384
 _FIRST_CHOICES = 8  # of each row in an assignment; one that loses them all gets more
+_SEARCHED_FOR_A_NAMESAKE = 20  # right rows
 
 
 class MatchLayout(NamedTuple):
@@ -192,21 +193,32 @@ class Joiner:
 
     def _explanations(self, left: Records, lines: Pairs, verdicts: Verdicts) -> list[Any]:
         """The cells of `explaining.columns`. A row without a match is set beside its runner-up."""
-        rows = np.arange(len(left))
-        near = self._find(
-            left, rows, min(self.settings.topn + 1, MOST_MATCHES), 0, verdicts.rejected
-        )
-        near = near.take(~near.are_among(zip(lines.lefts, lines.rights, strict=True)))
-        runners_up = explaining.best_of_each(near, len(left)).take(lines.lefts)
-
+        runners_up = self._runners_up(left, lines, verdicts.rejected).take(lines.lefts)
         is_gap = lines.rights < 0
         notes = np.full(len(is_gap), "", object)
         notes[is_gap] = "no row is near"
         notes[is_gap & (runners_up.rights >= 0)] = "the runner-up scores too low"
         notes[is_gap & (runners_up.scores >= self.settings.threshold)] = "the runner-up is taken"
+        notes[runners_up.scores == lines.scores] = "the runner-up fits as well"
         notes[np.isin(lines.lefts, list(verdicts.unmatched))] = "labelled as having no match"
         notes[lines.are_among(verdicts.confirmed)] = "labelled as a match"
         compared = np.where(is_gap, runners_up.rights, lines.rights)
         return explaining.cells(
             self.search, left, lines.lefts, compared, notes.tolist(), runners_up
         )
+
+    def _runners_up(self, left: Records, lines: Pairs, rejected: set[Pair]) -> Pairs:
+        """For each left row, the best right row that is not its match."""
+        wanted = min(self.settings.topn + 1, MOST_MATCHES)
+        near = self._find(left, np.arange(len(left)), wanted, 0, rejected)
+        near = near.take(~near.are_among(zip(lines.lefts, lines.rights, strict=True)))
+        if not isinstance(self.search, ByFields):
+            return explaining.best_of_each(near, len(left))
+
+        # Where no row fits, a reviewer would rather see the same name in another town than
+        # another name in the same town.
+        fitting = near.lefts[near.scores >= self.settings.threshold]
+        unfitted = np.setdiff1d(lines.lefts[lines.rights < 0], fitting)
+        further = self._find(left, unfitted, _SEARCHED_FOR_A_NAMESAKE, 0, rejected)
+        namesakes = further.take(self.search.are_namesakes(left, further))
+        return explaining.best_of_each(Pairs.joined([namesakes, near]).by_left(), len(left))

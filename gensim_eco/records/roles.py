@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .fields import Field
+from .fields import Field, Level
 from .kinds import Kind
 
 _NAME_VARIETY = 0.7  # of the most varied field's, by their logs
@@ -47,6 +47,12 @@ class Roles(NamedTuple):
         )
         names = short_names | _first_run(may_be_name & is_varied | short_names)
         return cls(names, short_names, kinds == Kind.DATE, kinds == Kind.CODE, kinds == Kind.NAME)
+
+    def have_one_name(self, levels: np.ndarray) -> np.ndarray:
+        """Whether each pair nearly agrees on its first name field, or on both halves of a name."""
+        is_part_of_name = self.short_names.copy()
+        is_part_of_name[np.argmax(self.names)] = True
+        return (levels[is_part_of_name] >= Level.CLOSE).all(axis=0)
 
 
 def _first_run(are_names: np.ndarray) -> np.ndarray:

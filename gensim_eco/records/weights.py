@@ -20,6 +20,7 @@ _UNSEEN = 0.25  # how many other rows a value is taken to have, besides those th
 # The least chance of so many letters being the same, so that "m" or "7" is never rare.
 _SAME_LETTERS = 0.3 ** np.arange(20)
 _SHARED_FIELDS = 3  # that two things of one household or firm are taken to have in common
+_LEAD_OF_A_PART = 0.5  # log odds, at least, of a name that holds the other over one that is alike
 _NAME_ALONE = 2.5  # log odds that a small table adds for names that are all there is to compare
 
 
@@ -62,6 +63,12 @@ class Weights:
             evidence[field, alike] = self._of_alike(
                 field, levels[alike], counts[alike], sizes[alike]
             )
+            if self.roles.names[field]:
+                # A few matches may make the lower level look the better one.
+                parts = np.flatnonzero(levels == Level.CONTAINED)
+                lower = np.full(len(parts), Level.MOST)
+                least = self._of_alike(field, lower, counts[parts], sizes[parts]) + _LEAD_OF_A_PART
+                evidence[field, parts] = np.maximum(evidence[field, parts], least)
         return evidence
 
     def _of_alike(

@@ -207,6 +207,50 @@ def test_explain_names_the_runner_up(en):
     assert "John" in grouped["runner_up"][1]
 
 
+FIRMS = pd.DataFrame(
+    [
+        ("St. Mary's Primary School", "Leeds"),
+        ("St. Mark's Primary School", "Leeds"),
+        ("Marks and Spencer plc", "London"),
+        ("Acme Tools", "Leeds"),
+        ("Acme Tools", "York"),
+        ("Café Rouge", "Bath"),
+        ("Green Valley Farm", "Ely"),
+        ("The Royal Oak", "Ripon"),
+        ("Müller & Söhne GmbH", "München"),
+        ("Robert Jones", "Cardiff"),
+    ],
+    columns=["name", "town"],
+)
+
+
+def explained(en, *rows):
+    left = pd.DataFrame(rows, columns=["name", "town"])
+    return match_tables(left, FIRMS, ["name", "town"], explain=True, model=en)
+
+
+def test_a_name_that_holds_the_other_beats_one_that_is_only_alike(en):
+    # These teach that a name which is only alike often matches.
+    others = [("St Marys Primary", "Leeds"), ("Café Rouge Bath", "Bath"), ("M&S", "London")]
+    others += [("Royal Oak Pub", "Ripon"), ("Green Valley Farms Shop", "Ely")]
+    matched = explained(en, ("St Marks School", "Leeds"), *others)
+    assert matched["match"][0] == "St. Mark's Primary School"
+
+
+def test_the_runner_up_of_an_unmatched_row_is_its_namesake_in_another_town(en):
+    matched = explained(en, ("Marks & Spencer", "Leeds")).iloc[0]
+    assert pd.isna(matched["match"])
+    assert matched["runner_up"] == "Marks and Spencer plc"
+    assert matched["reason"].endswith("name is nearly the same; town differs")
+
+
+def test_explain_tells_of_a_tie(en):
+    matched = explained(en, ("Acme Tools", None), ("Acme Tools", "York"))
+    assert matched["match_town"].tolist() == ["Leeds", "York"]
+    is_tie = matched["reason"].str.startswith("the runner-up fits as well")
+    assert is_tie.tolist() == [True, False]
+
+
 def test_keep_one_keeps_the_most_typical_row(en):
     table = pd.DataFrame({"name": ["ACME LTD", "Acme Ltd", "Globex", "Acme Ltd"]}, list("abcd"))
     kept = dedupe_table(table, "name", keep_one=True, model=en)
