@@ -93,8 +93,11 @@ class ProperNames:
             # A list in lower case may hold verbs, and one such as "Welding" may be tagged as one.
             may_be_a_verb_too = text == link.name or text.endswith("ing")
             return not may_be_a_verb_too and usage.is_verb(link.start) and self._is_ordinary(text)
-        is_verb_too = is_proper and text.istitle() and text.lower() in ALSO_VERBS
-        return is_verb_too and usage.opens_a_command(link.start)
+        if not is_proper or not text.istitle():
+            return False
+        if text.lower() in ALSO_VERBS:
+            return usage.opens_a_command(link.start)
+        return usage.opens_as_a_small_word(link.start)
 
     def _is_ordinary(self, text: str) -> bool:
         """Whether it has nothing but dictionary words and their plurals."""

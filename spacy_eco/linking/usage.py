@@ -11,6 +11,8 @@ _SUBJECTS = word_set("i we they he she")
 _DETERMINERS = word_set("a an the my your his her its our their some every each")
 # After a word that starts a sentence, these make it a command: "Spark a debate".
 _AFTER_A_COMMAND = _DETERMINERS | word_set("me us them it yourself at up out away back ahead")
+# After a word that starts a sentence, these make it the subject: "Next has closed a shop".
+_AFTER_A_SUBJECT = word_set("is was has had will would does did said says s")
 # A common noun would need an article after these: "fluent in python".
 _BEFORE_A_NAME = word_set("in with using use uses used via know knows learn learned learning")
 _AFTER_A_NAME = word_set(
@@ -52,6 +54,15 @@ class Usage:
             return passage.at(place).letters in self._stop_words
         has_a_verb_of_its_own = passage.tag(place + 1) in ("VERB", "AUX")
         return passage.tag(place) == "VERB" and not has_a_verb_of_its_own
+
+    def opens_as_a_small_word(self, place: int) -> bool:
+        """Whether a stop word has its capital only as a sentence's first: "Next week we pay"."""
+        passage = self._passage
+        if not passage.starts_sentence(place) or passage.at(place).letters not in self._stop_words:
+            return False
+        after = passage.at(place + 1).letters
+        is_subject = after in _AFTER_A_SUBJECT or after.endswith("ed")
+        return not (is_subject or after in _AFTER_A_NAME or passage.tag(place) == "PROPN")
 
     def shows_a_name(self, link: Link) -> bool:
         """Whether the words around a link in lower case show that it is a name all the same."""
