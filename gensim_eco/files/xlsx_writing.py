@@ -4,6 +4,7 @@ It needs the extra `tables`.
 """
 
 import datetime
+import itertools
 import math
 import re
 import zipfile
@@ -16,6 +17,7 @@ from typing import Any
 import openpyxl
 from lxml import etree
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
 from .cells import ErrorCode, Formatted, IsoTime, as_text, plain
@@ -29,6 +31,9 @@ _FIRST_YEAR = 1900
 _LONGEST_DURATION = datetime.timedelta(days=2_958_465)
 # Excel rounds to milliseconds, so a later time would fall on the next day. The last has no next.
 _LAST_TIME_OF_DAY = datetime.time(23, 59, 59, 999_499)
+_ROWS_MEASURED = 200  # from which the columns get their widths
+_NARROWEST = 9  # characters, which is about Excel's own width
+_WIDEST = 60
 # XML can't hold control codes, so Excel spells them as in _x000D_. Text that looks so is escaped.
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _DAY = r"\d{4}-\d\d-\d\d"
@@ -39,8 +44,11 @@ def write_workbook(path: Path, rows: Iterable[list[Any]]) -> None:
     """Write the rows. A cell that came from a workbook keeps its value and its number format."""
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
+    rows = iter(rows)
+    first_rows = list(itertools.islice(rows, _ROWS_MEASURED))
+    _fit_columns(sheet, first_rows)
     try:
-        for number, cells in enumerate(rows, 1):
+        for number, cells in enumerate(itertools.chain(first_rows, rows), 1):
             if number > MAX_ROWS or len(cells) > MAX_COLUMNS:
                 limits = f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns"
                 raise ValueError(f"A workbook holds {limits}. Write .csv or .parquet.")
@@ -54,6 +62,15 @@ def write_workbook(path: Path, rows: Iterable[list[Any]]) -> None:
         ) from None
     finally:
         _remove_temporary_file(sheet)
+
+
+def _fit_columns(sheet: Any, rows: list[list[Any]]) -> None:
+    """Widen the columns, so that a reviewer can read names and reasons."""
+    columns = itertools.zip_longest(*rows, fillvalue="")
+    for number, cells in enumerate(itertools.islice(columns, MAX_COLUMNS), 1):
+        longest = max(len(as_text(plain(cell))) for cell in cells)
+        width = min(max(longest + 2, _NARROWEST), _WIDEST)
+        sheet.column_dimensions[get_column_letter(number)].width = width
 
 
 def _remove_temporary_file(sheet: Any) -> None:

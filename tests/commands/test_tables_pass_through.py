@@ -300,7 +300,7 @@ def test_an_interrupted_workbook_leaves_no_copy_of_the_rows(tmp_path, monkeypatc
     from gensim_eco.files.xlsx_writing import write_workbook
 
     def rows():
-        yield ["private"]
+        yield from [["private"]] * 1000
         assert list(tmp_path.iterdir())
         raise KeyboardInterrupt
 
@@ -308,6 +308,14 @@ def test_an_interrupted_workbook_leaves_no_copy_of_the_rows(tmp_path, monkeypatc
     with pytest.raises(KeyboardInterrupt):
         write_workbook(tmp_path / "out.xlsx", rows())
     assert not list(tmp_path.iterdir())
+
+
+def test_a_workbooks_columns_are_as_wide_as_their_text(tmp_path):
+    from gensim_eco.files.xlsx_writing import write_workbook
+
+    write_workbook(tmp_path / "out.xlsx", [["id", "name", "reason"], [1, "x" * 20, "x" * 500]])
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [sheet.column_dimensions[letter].width for letter in "ABC"] == [9, 22, 60]
 
 
 @pytest.mark.parametrize("rows", [1, 3000])
