@@ -1,5 +1,6 @@
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -50,3 +51,11 @@ def test_help_needs_neither_spacy_nor_gensim():
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "similar" in result.stdout and "typer" in imported
     assert not imported & {"spacy", "gensim"}
+
+
+def test_an_uncompiled_clone_says_why_it_cant_be_imported(tmp_path):
+    compiled_or_large = shutil.ignore_patterns("*.so", "*.pyd", "models", "__pycache__")
+    shutil.copytree(ROOT / "gensim_eco", tmp_path / "gensim_eco", ignore=compiled_or_large)
+    command = [sys.executable, "-c", "import gensim_eco"]
+    error = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "Run Python from another folder" in error.splitlines()[-1]
