@@ -76,8 +76,8 @@ def pair_corpus(
     Args:
         path: a file or folder of pairs.
         limit: the most pairs to read, or 0 for all.
-        min_score, max_cost, entailment, word_phrase, format, header, columns, zero_is_similar,
-            encoding, delimiter, sheet: as for `read_pairs`.
+        min_score, max_cost, entailment, word_phrase, format, header: as for `read_pairs`.
+        columns, zero_is_similar, encoding, delimiter, sheet: likewise.
 
     Returns:
         A function from a pipeline to its Examples.
