@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 #if defined(__GNUC__)
-#define ECO_PREFETCH __builtin_prefetch
+/* GCC drops calls of a function that only prefetches, as having no effect. The empty asm is one. */
+#define ECO_PREFETCH(...) do { __builtin_prefetch(__VA_ARGS__); __asm__ volatile(""); } while (0)
 #elif defined(_M_X64)
 #include <xmmintrin.h>
 #define ECO_PREFETCH(line) _mm_prefetch((const char *)(line), _MM_HINT_T0)
@@ -23,7 +24,7 @@ static inline void eco_prefetch(const void *start, size_t bytes) {
 /* Into the second level, which can wait for more lines at once than the first. */
 static inline void eco_prefetch_far(const void *start, size_t bytes) {
 #if defined(__GNUC__)
-    for (size_t at = 0; at < bytes + 63; at += 64) __builtin_prefetch((const char *)start + at, 0, 2);
+    for (size_t at = 0; at < bytes + 63; at += 64) ECO_PREFETCH((const char *)start + at, 0, 2);
 #endif
 }
 

@@ -49,7 +49,7 @@ cdef extern from "simd.h" nogil:
 
 cdef enum:
     SENTENCE_END = -2
-    PIECE = 1024  # places prepared at a time: few enough for the scratch arrays to stay in cache
+    PIECE = 4096  # places prepared at a time: their draws share the alias table's cache lines
     AHEAD = 3  # targets between a row's prefetch and its use
 
 LANES = ECO_LANES
@@ -243,7 +243,7 @@ cdef class Trainer:
                         continue
                     trained += 1
                     if target + AHEAD < kept:
-                        self.prefetch(target + AHEAD, kept)
+                        self.prefetch(target + AHEAD, kept, high - low)
                     self.step.alpha = start_alpha + slope * (place - start)
                     if self.topic_window:
                         self.gather_window(target, kept)
@@ -292,16 +292,37 @@ cdef class Trainer:
                 stays = -<uint32_t>one_if(<uint32_t>random <= self.alias[row, 0])
                 self.negatives[target, n] = (row & stays) | (self.alias[row, 1] & ~stays)
 
-    cdef inline void prefetch(self, Py_ssize_t target, Py_ssize_t kept) noexcept nogil:
+    cdef inline void prefetch(
+        self, Py_ssize_t target, Py_ssize_t kept, Py_ssize_t size
+    ) noexcept nogil:
         """Start to fetch the rows that a later target will need."""
-        cdef size_t size = self.inputs.shape[1] * sizeof(float)
         cdef Py_ssize_t next_input = min(target + self.topic_window + 2, kept - 1)
+        eco_prefetch(&self.inputs[self.words[next_input], 0], self.inputs.shape[1] * sizeof(float))
+        if not self.negative:
+            return
+        if self.topic_window:
+            self.prefetch_outputs(target, 0)
+            return
+
+        # About a third of the offsets have no word, and their columns are not read.
+        cdef Py_ssize_t place = self.places[target]
+        cdef Py_ssize_t table, source
+        for table in range(self.offsets.shape[0]):
+            source = place - self.offsets[table]
+            if 0 <= source < size and self.is_context(source, place):
+                self.prefetch_outputs(target, table * self.width)
+
+    cdef inline void prefetch_outputs(self, Py_ssize_t target, Py_ssize_t column) noexcept nogil:
+        """Start to fetch one table's part of the rows of a target and its negatives."""
+        cdef size_t size = self.width * sizeof(float)
         cdef Py_ssize_t n
-        eco_prefetch(&self.inputs[self.words[next_input], 0], size)
-        if self.negative:
-            eco_prefetch(&self.outputs[self.words[target], 0], size)
-            for n in range(self.negative):
-                eco_prefetch(&self.outputs[self.negatives[target, n], 0], size)
+        eco_prefetch(&self.outputs[self.words[target], column], size)
+        for n in range(self.negative):
+            eco_prefetch(&self.outputs[self.negatives[target, n], column], size)
+
+    cdef inline bint is_context(self, Py_ssize_t source, Py_ssize_t place) noexcept nogil:
+        """Whether the word at `source` is kept, and in the sentence of that at `place`."""
+        return (self.word_at[source] >= 0) & (self.sentence_at[source] == self.sentence_at[place])
 
     cdef inline void gather_offsets(self, Py_ssize_t place, Py_ssize_t size) noexcept nogil:
         """Set the inputs: that of offset i is the word that has the target i places from it."""
@@ -316,10 +337,7 @@ cdef class Trainer:
                 self.columns[count] = table * self.width
                 if self.locked:
                     self.locks[count] = self.lockf[word]
-                count += one_if(
-                    (self.word_at[source] >= 0)
-                    & (self.sentence_at[source] == self.sentence_at[place])
-                )
+                count += one_if(self.is_context(source, place))
         self.step.count = count
 
     cdef inline void gather_window(self, Py_ssize_t target, Py_ssize_t kept) noexcept nogil:

@@ -87,11 +87,12 @@ def test_kernel_agrees_with_numpy(simd, offsets, width, options):
 @pytest.mark.parametrize("offsets", [[-3, 1], []])
 @pytest.mark.parametrize("size", [7, 100, 1100])
 def test_batch_edges_lose_no_pair(monkeypatch, offsets, size):
-    ids, sampling, whole = problem(offsets, 8)
+    length = 9000  # the whole is trained in three pieces
+    ids, sampling, whole = problem(offsets, 8, length=length)
     ids[ids == END] = 0
     trainer(whole, sampling).train(ids, 0, len(ids), 0, 5, 0.05, 0.05)
     monkeypatch.setattr(threads, "BATCH", size)
-    cut = problem(offsets, 8)[2]
+    cut = problem(offsets, 8, length=length)[2]
     kernel = trainer(cut, sampling)
     for batch in threads.batches(np.array_split(ids, 9), sampling.reach):
         kernel.train(batch.ids, batch.start, batch.stop, batch.position, 5, 0.05, 0.05)
