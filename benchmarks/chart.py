@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from cache import Cache, argument_parser
-from encode_speed import LISTS, in_new_process, keep_to_one_core, open_model2vec
+from encode_speed import LISTS, keep_to_one_core, open_model2vec
 from gensim.models import FastText
 from matplotlib import pyplot as plt
 from pretrained import MiniLM, WordLlama, character_tfidf
 from reporting import print_table
+from timing import in_new_process
 
 from gensim_eco import load_vectors
 

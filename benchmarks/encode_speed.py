@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import csv
-import multiprocessing
 import os
 import resource
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ import numpy as np
 from cache import Cache, argument_parser
 from pretrained import MINILM
 from reporting import print_table
+from timing import in_new_process
 
 from gensim_eco import EcoKeyedVectors, EcoWord2Vec, load_vectors
 
@@ -87,11 +86,6 @@ def opening(folder: str) -> tuple[float, float]:
     wv = load_vectors(folder)
     wv.phrase_vector("word7 word800000")
     return time.perf_counter() - start, (resident() - before) / 1e6
-
-
-def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def compare(model: str, names: list[str], repeats: int) -> list[str]:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 from cache import argument_parser
-from encode_speed import in_new_process, lists_of_names, two_calls
+from encode_speed import lists_of_names, two_calls
 from pretrained import MultilingualMiniLM, character_tfidf
 from reporting import print_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from timing import REPEATS, median_rows
+from timing import REPEATS, in_new_process, median_rows
 
 from gensim_eco import EcoKeyedVectors, EcoVectorizer, Encoder, load_vectors
 from gensim_eco.encoder import Adapter

@@ -10,13 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from cache import argument_parser
-from encode_speed import in_new_process
 from matching_data import look_ups, with_a_slip
 from pretrained import character_tfidf
 from reporting import print_table
 from sparse_dot_topn import sp_matmul_topn
 from threadpoolctl import threadpool_limits
-from timing import REPEATS, median_rows
+from timing import REPEATS, in_new_process, median_rows
 
 from gensim_eco import EcoMatcher
 

@@ -1,9 +1,13 @@
-"""The CPU time and the memory of `spacy-eco dedupe`, from its start to the written file."""
+"""The time and the memory of `spacy-eco dedupe`, from its start to the written file.
+
+Splink takes turns with it, and is timed without its imports and without any file.
+"""
 
 from __future__ import annotations
 
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -12,11 +16,12 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import records_splink
 from cache import argument_parser
 from matching_data import with_a_slip
 from records_data import COLUMNS, pairwise_figures, read_records
 from reporting import print_table
-from timing import REPEATS, median_rows
+from timing import REPEATS, in_new_process, median_rows
 
 MADE_UP = ["first_name", "surname", "dob", "birth_place", "postcode_fake"]
 COPIES = [1, 1, 1, 2, 3]  # how often a person is listed, each as likely
@@ -61,13 +66,27 @@ def run(table: pd.DataFrame, columns: list[str]) -> list[float]:
     return [len(table), usage.ru_utime + usage.ru_stime, seconds, gigabytes, f1]
 
 
+def run_splink(table: pd.DataFrame) -> list[float]:
+    """The same figures, at the threshold that suits Splink best."""
+    groups, cpu_seconds, seconds = records_splink.deduplicate(table, max(records_splink.THRESHOLDS))
+    f1, _, _ = pairwise_figures(groups, table["cluster"])
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return [len(table), cpu_seconds, seconds, gigabytes, f1]
+
+
 def main(data: Path, rows: int, **_: object) -> None:
     real = read_records(data, "people-historical")
 
-    runs = {"people-historical": partial(run, real, COLUMNS["people-historical"])}
+    runs = {
+        "people-historical": partial(run, real, COLUMNS["people-historical"]),
+        "the same, by Splink": partial(in_new_process, run_splink, real),
+    }
+    medians = median_rows(runs, REPEATS)
+    # The large table comes last, as a child's peak of memory starts from its parent's.
     if rows:
-        runs["made-up people"] = partial(run, made_up_people(real, rows), MADE_UP)
-    results = ([name, *row] for name, row in median_rows(runs, REPEATS).items())
+        made_up = partial(run, made_up_people(real, rows), MADE_UP)
+        medians |= median_rows({"made-up people": made_up}, REPEATS)
+    results = ([name, *row] for name, row in medians.items())
     print_table("dedupe", ["table", "rows", "CPU, s", "wall, s", "memory, GB", "F1"], results)
 
 

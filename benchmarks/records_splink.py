@@ -6,6 +6,7 @@ import argparse
 import time
 from pathlib import Path
 
+import pandas as pd
 import splink.comparison_library as comparisons
 from records_data import COLUMNS, pairwise_figures, read_records
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
@@ -37,11 +38,12 @@ SETTINGS = SettingsCreator(
 )
 
 
-def main(data: Path) -> None:
-    table = read_records(data, NAME).replace("", None)
-    people = table[["unique_id", *COLUMNS[NAME]]]
+def deduplicate(table: pd.DataFrame, threshold: float) -> tuple[pd.Series, float, float]:
+    """Each row's group, and the CPU time and the wall time from a frame in memory to them."""
+    people = table[["unique_id", *COLUMNS[NAME]]].replace("", None)
 
-    start = time.process_time()
+    cpu_start = time.process_time()
+    wall_start = time.perf_counter()
     linker = Linker(DuckDBAPI().register(people), SETTINGS)
     sure = [block_on("first_name", "surname", "dob"), block_on("dob", "postcode_fake")]
     linker.training.estimate_probability_two_random_records_match(sure, recall=0.6)
@@ -49,20 +51,22 @@ def main(data: Path) -> None:
     for rule in (block_on("first_name", "surname"), block_on("dob")):
         linker.training.estimate_parameters_using_expectation_maximisation(rule)
     predictions = linker.inference.predict(threshold_match_probability=0.5)
-    until_predicted = time.process_time() - start
+    clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(
+        predictions, threshold
+    ).as_pandas_dataframe()
+    cpu_seconds = time.process_time() - cpu_start
+    wall_seconds = time.perf_counter() - wall_start
 
+    groups = clusters.set_index("unique_id")["cluster_id"][table["unique_id"]]
+    return groups, cpu_seconds, wall_seconds
+
+
+def main(data: Path) -> None:
+    table = read_records(data, NAME)
     for threshold in THRESHOLDS:
-        start = time.process_time()
-        clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(
-            predictions, threshold
-        ).as_pandas_dataframe()
-        seconds = until_predicted + time.process_time() - start
-        groups = clusters.set_index("unique_id")["cluster_id"][table["unique_id"]]
+        groups, _, _ = deduplicate(table, threshold)
         f1, precision, recall = pairwise_figures(groups, table["cluster"])
-        print(
-            f"At {threshold}: F1 {f1:.1f}, precision {precision:.1f}, recall {recall:.1f}, "
-            f"in {seconds:.1f} s of CPU time"
-        )
+        print(f"At {threshold}: F1 {f1:.1f}, precision {precision:.1f}, recall {recall:.1f}")
 
 
 if __name__ == "__main__":

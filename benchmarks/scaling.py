@@ -9,9 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from cache import CORPUS_LINES, WORKERS, Cache, argument_parser
-from encode_speed import in_new_process
 from reporting import print_table
-from timing import REPEATS, median_rows
+from timing import REPEATS, in_new_process, median_rows
 
 from gensim_eco import EcoWord2Vec
 

@@ -6,16 +6,15 @@ Each run is a new process with 2 workers, and includes reading and unpacking the
 from __future__ import annotations
 
 import hashlib
-import multiprocessing
 import statistics
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from cache import WORKERS, argument_parser
 from reporting import print_table
+from timing import in_new_process
 
 from spacy_eco.corpus import stretches, tokenizing
 from spacy_eco.corpus.readers import Passage, TextOptions, corpus_files, read_corpus
@@ -55,10 +54,7 @@ def run(source: Path, lang: str, ours: bool) -> tuple[float, int, str]:
 
 def row(data: Path, name: str, repeats: int) -> list[object]:
     path, lang = TEXTS[name]
-    runs = []
-    for ours in (True, False) * repeats:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            runs.append(process.submit(run, data / path, lang, ours).result())
+    runs = [in_new_process(run, data / path, lang, ours) for ours in (True, False) * repeats]
     seconds, counts, digests = zip(*runs, strict=True)
     ours, theirs = (counts[0] / statistics.median(seconds[side::2]) / 1e6 for side in (0, 1))
     same = "yes" if len(set(digests)) == 1 else "no"
