@@ -21,6 +21,7 @@ _UNSEEN = 0.25  # how many other rows a value is taken to have, besides those th
 _SAME_LETTERS = 0.3 ** np.arange(20)
 _SHARED_FIELDS = 3  # that two things of one household or firm are taken to have in common
 _LEAD_OF_A_PART = 0.5  # log odds, at least, of a name that holds the other over one that is alike
+_FEW_MATCHES = 0.5  # the wariness from which that holds
 _NAME_ALONE = 2.5  # log odds that a small table adds for names that are all there is to compare
 
 
@@ -63,7 +64,7 @@ class Weights:
             evidence[field, alike] = self._of_alike(
                 field, levels[alike], counts[alike], sizes[alike]
             )
-            if self.roles.names[field]:
+            if self.roles.names[field] and self.wariness >= _FEW_MATCHES:
                 # A few matches may make the lower level look the better one.
                 parts = np.flatnonzero(levels == Level.CONTAINED)
                 lower = np.full(len(parts), Level.MOST)
