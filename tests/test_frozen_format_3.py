@@ -99,12 +99,12 @@ def test_a_checkpoint_resumes(tmp_path):
     check_model(EcoWord2Vec.resume(checkpoint, sentences()), 2e-3)
 
 
-@pytest.mark.parametrize("form", ["folder", "pickle"])
+@pytest.mark.parametrize("form", ["folder", "approximate", "pickle"])
 def test_an_index_finds_words_terms_and_phrases(form):
-    if form == "folder":
-        index = PhraseIndex.load(INDEX / "folder", load_vectors(VECTORS / "float32"), verify=True)
-    else:
+    if form == "pickle":
         index = unpickled(INDEX / "index.pickle")
+    else:
+        index = PhraseIndex.load(INDEX / form, load_vectors(VECTORS / "float32"), verify=True)
 
     expected = expected_of(INDEX)
     for include, neighbours in expected["neighbours"].items():

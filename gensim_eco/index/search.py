@@ -113,10 +113,11 @@ class PhraseIndex:
             cause = "the encoder has no vocabulary" if words else "`words` is off"
             raise ValueError(f"Nothing to index: {cause}, so give phrases.")
 
-        # Each phrase is encoded, and then each phrase and word may be added to a graph.
+        # Each phrase is encoded, and then each phrase, word and term may be added to a graph.
         steps = len(wanted)
         if approximate:
-            steps += len(wanted) + word_count
+            term_count = len(adapter.terms or ()) if words else 0
+            steps += len(wanted) + word_count + term_count
         advance = _share_reporter(progress, steps)
 
         entries, probes = encoding.encode_entries(adapter, wanted, advance)
@@ -128,8 +129,8 @@ class PhraseIndex:
                 raise ValueError("Nothing to index: no phrase has a vector, and `words` is off.")
             index._words = Entries.empty()
         if approximate:
-            index._words.add_graph(advance)
-            entries.add_graph(advance)
+            for part in (index._words, index._terms, entries):
+                part.add_graph(advance)
         return index
 
     def __len__(self) -> int:
@@ -305,7 +306,7 @@ class PhraseIndex:
         return SearchResult(matches, list(dict.fromkeys(unknown_words)), " ".join(warnings) or None)
 
     def export(self, folder: PathLike) -> None:
-        """Write the index for `load`, without its encoder and the encoder's terms.
+        """Write the index for `load`, without its encoder.
 
         Args:
             folder: where to write. An earlier index there is replaced.
@@ -391,7 +392,7 @@ class PhraseIndex:
 
     @cached_property
     def _terms(self) -> Entries:
-        """The encoder's terms, which come and go with its words but are never stored."""
+        """The encoder's terms, which come and go with its words."""
         if not self.has_words:
             return Entries.empty()
         entries, _ = encoding.encode_entries(self._adapter, encoding.terms(self._adapter))
@@ -467,7 +468,11 @@ class PhraseIndex:
             return self._stored.meta, self._stored.tables
         self._check_unchanged()
         meta, tables = encoding.describe_encoder(self._adapter, self._probes)
-        for name, part in (("words", self._words), ("phrases", self._phrases)):
+        parts = {"words": self._words, "phrases": self._phrases}
+        # Terms are quickly encoded again, but their graph is not quickly built.
+        if self.approximate and len(self._terms):
+            parts["terms"] = self._terms
+        for name, part in parts.items():
             meta[name] = len(part)
             if len(part):
                 tables |= {f"{name}.{key}": array for key, array in part.arrays.items()}
@@ -491,6 +496,8 @@ class PhraseIndex:
         probes, width = encoding.check_same_encoder(adapter, store)
         index = cls(adapter, Entries.read(store, "phrases", width), probes)
         index._words = Entries.read(store, "words", width)
+        if store.meta.get("terms"):
+            index._terms = Entries.read(store, "terms", width)
         index._stored = store
         return index
 

@@ -9,6 +9,7 @@ import spacy
 
 from gensim_eco import EcoKeyedVectors, PhraseIndex
 from gensim_eco.index import Phrase
+from gensim_eco.index.entries import Entries
 from gensim_eco.layout import Layout
 from gensim_eco.tables import Table
 from gensim_eco.terms import Terms
@@ -115,7 +116,7 @@ def test_an_index_without_words_has_no_terms(wv):
         assert [text for text, _ in same.most_similar("nerves")] == ["cold tax"]
 
 
-def test_terms_are_not_stored(wv, without_terms):
+def test_an_exact_index_stores_no_terms(wv, without_terms):
     index = PhraseIndex.build(wv, ["cold tax"])
     expected = index.most_similar("nerves")
     data = index.to_bytes()
@@ -123,6 +124,19 @@ def test_terms_are_not_stored(wv, without_terms):
     assert len(data) == len(PhraseIndex.build(without_terms, ["cold tax"]).to_bytes())
     for restored in (PhraseIndex.from_bytes(data, wv), pickle.loads(pickle.dumps(index))):
         assert restored.most_similar("nerves") == expected
+
+
+def test_an_approximate_index_finds_terms_through_a_graph_that_it_stores(wv, monkeypatch):
+    pytest.importorskip("usearch")
+    shares = []
+    built = PhraseIndex.build(wv, ["bare tax"], approximate=True, progress=shares.append)
+    assert max(shares) == shares[-1] == 1
+
+    index = PhraseIndex.from_bytes(built.to_bytes(), wv)
+    monkeypatch.delattr(Entries, "_scan")
+    [(text, cosine)] = index.most_similar("fright", 1, include="terms", skip_echoes=False)
+    assert text == "stage fright"
+    assert cosine == pytest.approx(wv.phrase_similarity("fright", text), abs=1e-6)
 
 
 def test_another_encoders_terms_may_be_anything(wv):
