@@ -262,7 +262,17 @@ class ByFields:
     def _candidates(
         self, left: _Rows, rows: np.ndarray, wanted: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        return self._index.pairs(left.columns, left.parts, rows, wanted)
+        lefts, rights = self._index.pairs(left.columns, left.parts, rows, wanted)
+        if not self._has_parts:
+            return lefts, rights
+        # A blank row still shares its part with others.
+        is_filled = self._is_filled(left, lefts) & self._is_filled(self._right, rights)
+        return lefts[is_filled], rights[is_filled]
+
+    def _is_filled(self, table: _Rows, rows: np.ndarray) -> np.ndarray:
+        """Whether each of these rows has any compared cell."""
+        compared = table.columns[: len(self._titles)]
+        return np.any([cells.values[rows] != MISSING for cells in compared], axis=0)
 
     def _compare(
         self, left: _Rows, right: _Rows, lefts: np.ndarray, rights: np.ndarray

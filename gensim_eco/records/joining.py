@@ -199,7 +199,9 @@ class Joiner:
         notes[is_gap] = "no row is near"
         notes[is_gap & (runners_up.rights >= 0)] = "the runner-up scores too low"
         notes[is_gap & (runners_up.scores >= self.settings.threshold)] = "the runner-up is taken"
-        notes[runners_up.scores == lines.scores] = "the runner-up fits as well"
+        notes[(runners_up.scores == lines.scores) & (lines.scores > 0)] = (
+            "the runner-up fits as well"
+        )
         notes[np.isin(lines.lefts, list(verdicts.unmatched))] = "labelled as having no match"
         notes[lines.are_among(verdicts.confirmed)] = "labelled as a match"
         compared = np.where(is_gap, runners_up.rights, lines.rights)

@@ -50,6 +50,8 @@ class Roles(NamedTuple):
 
     def have_one_name(self, levels: np.ndarray) -> np.ndarray:
         """Whether each pair nearly agrees on its first name field, or on both halves of a name."""
+        if not self.names.any():
+            return np.zeros(levels.shape[1], bool)
         is_part_of_name = self.short_names.copy()
         is_part_of_name[np.argmax(self.names)] = True
         return (levels[is_part_of_name] >= Level.CLOSE).all(axis=0)

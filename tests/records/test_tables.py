@@ -244,6 +244,24 @@ def test_the_runner_up_of_an_unmatched_row_is_its_namesake_in_another_town(en):
     assert matched["reason"].endswith("name is nearly the same; town differs")
 
 
+def test_without_a_name_the_runner_up_is_the_best_row(en):
+    columns = ["date", "amount", "code"]
+    rows = [("2020-01-05", "$12.00", "AB-1234"), ("2022-06-09", "$45.00", "EF-5555")]
+    left = pd.DataFrame([("2020-01-05", "$45.00", "EF-5556")], columns=columns)
+    right = pd.DataFrame(rows, columns=columns)
+    matched = match_tables(left, right, columns, threshold=0.99, explain=True, model=en).iloc[0]
+    assert pd.isna(matched["match"]) and matched["runner_up"] == "2022-06-09"
+
+
+def test_a_blank_row_is_near_no_row_of_its_part(en):
+    columns = ["name", "town", "country"]
+    left = pd.DataFrame([(None, None, "FR"), ("Zebra Zoo", "Derby", "DE")], columns=columns)
+    right = pd.DataFrame([("Café Rouge", "Paris", "FR"), (None, None, "DE")], columns=columns)
+    options = {"within": "country", "threshold": 0, "explain": True, "model": en}
+    matched = match_tables(left, right, ["name", "town"], **options)
+    assert matched["reason"].tolist() == ["no row is near"] * 2
+
+
 def test_explain_tells_of_a_tie(en):
     matched = explained(en, ("Acme Tools", None), ("Acme Tools", "York"))
     assert matched["match_town"].tolist() == ["Leeds", "York"]
