@@ -19,6 +19,7 @@ from lxml import etree
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
+from rich.cells import cell_len
 
 from .cells import ErrorCode, Formatted, IsoTime, as_text, plain
 
@@ -68,9 +69,18 @@ def _fit_columns(sheet: Any, rows: list[list[Any]]) -> None:
     """Widen the columns, so that a reviewer can read names and reasons."""
     columns = itertools.zip_longest(*rows, fillvalue="")
     for number, cells in enumerate(itertools.islice(columns, MAX_COLUMNS), 1):
-        longest = max(len(as_text(plain(cell))) for cell in cells)
+        longest = max(map(_shown_length, cells))
         width = min(max(longest + 2, _NARROWEST), _WIDEST)
         sheet.column_dimensions[get_column_letter(number)].width = width
+
+
+def _shown_length(cell: Any) -> int:
+    """About how many characters it takes. Excel shows #### for a number that does not fit."""
+    length = cell_len(as_text(plain(cell)))
+    if isinstance(cell, Formatted):
+        # A format adds about as much as its first section is long.
+        length += len(cell.format.partition(";")[0])
+    return length
 
 
 def _remove_temporary_file(sheet: Any) -> None:

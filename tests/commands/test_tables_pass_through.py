@@ -311,11 +311,14 @@ def test_an_interrupted_workbook_leaves_no_copy_of_the_rows(tmp_path, monkeypatc
 
 
 def test_a_workbooks_columns_are_as_wide_as_their_text(tmp_path):
+    from gensim_eco.files.cells import Formatted
     from gensim_eco.files.xlsx_writing import write_workbook
 
-    write_workbook(tmp_path / "out.xlsx", [["id", "name", "reason"], [1, "x" * 20, "x" * 500]])
+    row = [1, "x" * 20, "x" * 500, "漢" * 12, Formatted(1234567, '"$"#,##0.00')]
+    write_workbook(tmp_path / "out.xlsx", [["id", "name", "reason"], row])
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-    assert [sheet.column_dimensions[letter].width for letter in "ABC"] == [9, 22, 60]
+    assert [sheet.column_dimensions[letter].width for letter in "ABCD"] == [9, 22, 60, 26]
+    assert sheet.column_dimensions["E"].width > len("$1,234,567.00")
 
 
 @pytest.mark.parametrize("rows", [1, 3000])
