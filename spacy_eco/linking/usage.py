@@ -12,7 +12,10 @@ _DETERMINERS = word_set("a an the my your his her its our their some every each"
 # After a word that starts a sentence, these make it a command: "Spark a debate".
 _AFTER_A_COMMAND = _DETERMINERS | word_set("me us them it yourself at up out away back ahead")
 # After a word that starts a sentence, these make it the subject: "Next has closed a shop".
-_AFTER_A_SUBJECT = word_set("is was has had will would does did said says s")
+_AFTER_A_SUBJECT = word_set(
+    "is was has had will would does did s said says told sold bought made took gave won lost cut "
+    "rose fell grew paid"
+)
 # A common noun would need an article after these: "fluent in python".
 _BEFORE_A_NAME = word_set("in with using use uses used via know knows learn learned learning")
 _AFTER_A_NAME = word_set(
@@ -61,7 +64,7 @@ class Usage:
         if not passage.starts_sentence(place) or passage.at(place).letters not in self._stop_words:
             return False
         after = passage.at(place + 1).letters
-        is_subject = after in _AFTER_A_SUBJECT or after.endswith("ed")
+        is_subject = after in _AFTER_A_SUBJECT or (after.endswith("ed") and after != "hundred")
         return not (is_subject or after in _AFTER_A_NAME or passage.tag(place) == "PROPN")
 
     def shows_a_name(self, link: Link) -> bool:
