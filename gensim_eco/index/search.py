@@ -116,7 +116,7 @@ class PhraseIndex:
         # Each phrase is encoded, and then each phrase, word and term may be added to a graph.
         steps = len(wanted)
         if approximate:
-            term_count = len(adapter.terms or ()) if words else 0
+            term_count = len(encoding.terms(adapter)) if words else 0
             steps += len(wanted) + word_count + term_count
         advance = _share_reporter(progress, steps)
 
