@@ -115,13 +115,7 @@ class ByFields:
         return Pairs.joined(self._map(find_some, _pieces(np.arange(len(left)), _ROWS_AT_ONCE)))
 
     def log_odds(self, left: Records, pairs: Pairs) -> np.ndarray:
-        def score_some(some: np.ndarray) -> np.ndarray:
-            lefts, places = np.unique(pairs.lefts[some], return_inverse=True)
-            rows = self._read(left.take(lefts), self._left_readers)
-            return self._log_odds(rows, places, pairs.rights[some])
-
-        pieces = _pieces(np.arange(len(pairs.lefts)), _ROWS_AT_ONCE)
-        return np.concatenate([np.empty(0), *self._map(score_some, pieces)])
+        return np.concatenate([np.empty(0), *self._map_pairs(self._log_odds, left, pairs)])
 
     def reasons(self, left: Records, lefts: np.ndarray, rights: np.ndarray) -> Reasons:
         words: list[str] = []
@@ -139,14 +133,11 @@ class ByFields:
     def are_namesakes(self, left: Records, pairs: Pairs) -> np.ndarray:
         """Whether each pair has nearly the same name, however its other columns compare."""
 
-        def compare_some(some: np.ndarray) -> np.ndarray:
-            lefts, places = np.unique(pairs.lefts[some], return_inverse=True)
-            rows = self._read(left.take(lefts), self._left_readers)
-            levels = self._compare(rows, self._right, places, pairs.rights[some]).levels
+        def have_one_name(rows: _Rows, lefts: np.ndarray, rights: np.ndarray) -> np.ndarray:
+            levels = self._compare(rows, self._right, lefts, rights).levels
             return self._weights.roles.have_one_name(levels)
 
-        pieces = _pieces(np.arange(len(pairs.lefts)), _ROWS_AT_ONCE)
-        return np.concatenate([np.empty(0, bool), *self._map(compare_some, pieces)])
+        return np.concatenate([np.empty(0, bool), *self._map_pairs(have_one_name, left, pairs)])
 
     def fit(self, examples: Examples, threshold: float) -> Quality:
         firsts = self._read(examples.firsts, self._left_readers)
@@ -319,6 +310,21 @@ class ByFields:
         # The part has a level but no title.
         pieces = zip(self._titles, levels, strict=False)
         return "; ".join(f"{title} {_WORDS_OF_LEVEL[Level(level)]}" for title, level in pieces)
+
+    def _map_pairs(
+        self,
+        work: Callable[[_Rows, np.ndarray, np.ndarray], Result],
+        left: Records,
+        pairs: Pairs,
+    ) -> Iterator[Result]:
+        """The results for the pairs, a piece at a time. Each piece reads only its own left rows."""
+
+        def work_on_some(some: np.ndarray) -> Result:
+            lefts, places = np.unique(pairs.lefts[some], return_inverse=True)
+            rows = self._read(left.take(lefts), self._left_readers)
+            return work(rows, places, pairs.rights[some])
+
+        return self._map(work_on_some, _pieces(np.arange(len(pairs.lefts)), _ROWS_AT_ONCE))
 
     def _map(
         self,

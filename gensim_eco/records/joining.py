@@ -195,13 +195,12 @@ class Joiner:
         """The cells of `explaining.columns`. A row without a match is set beside its runner-up."""
         runners_up = self._runners_up(left, lines, verdicts.rejected).take(lines.lefts)
         is_gap = lines.rights < 0
+        is_tie = (runners_up.scores == lines.scores) & (lines.scores > 0)
         notes = np.full(len(is_gap), "", object)
         notes[is_gap] = "no row is near"
         notes[is_gap & (runners_up.rights >= 0)] = "the runner-up scores too low"
         notes[is_gap & (runners_up.scores >= self.settings.threshold)] = "the runner-up is taken"
-        notes[(runners_up.scores == lines.scores) & (lines.scores > 0)] = (
-            "the runner-up fits as well"
-        )
+        notes[is_tie] = "the runner-up fits as well"
         notes[np.isin(lines.lefts, list(verdicts.unmatched))] = "labelled as having no match"
         notes[lines.are_among(verdicts.confirmed)] = "labelled as a match"
         compared = np.where(is_gap, runners_up.rights, lines.rights)
@@ -210,7 +209,7 @@ class Joiner:
         )
 
     def _runners_up(self, left: Records, lines: Pairs, rejected: set[Pair]) -> Pairs:
-        """For each left row, the best right row that is not its match."""
+        """For each left row, the likeliest right row that is not its match."""
         wanted = min(self.settings.topn + 1, MOST_MATCHES)
         near = self._find(left, np.arange(len(left)), wanted, 0, rejected)
         near = near.take(~near.are_among(zip(lines.lefts, lines.rights, strict=True)))

@@ -20,8 +20,8 @@ _UNSEEN = 0.25  # how many other rows a value is taken to have, besides those th
 # The least chance of so many letters being the same, so that "m" or "7" is never rare.
 _SAME_LETTERS = 0.3 ** np.arange(20)
 _SHARED_FIELDS = 3  # that two things of one household or firm are taken to have in common
-_LEAD_OF_A_PART = 0.5  # log odds, at least, of a name that holds the other over one that is alike
-_FEW_MATCHES = 0.5  # the wariness from which that holds
+_SMALL_TABLE = 0.5  # the wariness from which a table has too few matches to rank a name's levels
+_LEAD_OF_CONTAINED = 0.5  # log odds by which that level then beats the one below it, at least
 _NAME_ALONE = 2.5  # log odds that a small table adds for names that are all there is to compare
 
 
@@ -64,13 +64,16 @@ class Weights:
             evidence[field, alike] = self._of_alike(
                 field, levels[alike], counts[alike], sizes[alike]
             )
-            if self.roles.names[field] and self.wariness >= _FEW_MATCHES:
-                # A few matches may make the lower level look the better one.
-                parts = np.flatnonzero(levels == Level.CONTAINED)
-                lower = np.full(len(parts), Level.MOST)
-                least = self._of_alike(field, lower, counts[parts], sizes[parts]) + _LEAD_OF_A_PART
-                evidence[field, parts] = np.maximum(evidence[field, parts], least)
+            if self.roles.names[field] and self.wariness >= _SMALL_TABLE:
+                contained = np.flatnonzero(levels == Level.CONTAINED)
+                least = self._least_of_contained(field, counts[contained], sizes[contained])
+                evidence[field, contained] = np.maximum(evidence[field, contained], least)
         return evidence
+
+    def _least_of_contained(self, field: int, counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """A name that holds the other counts for more than it would if it were only alike."""
+        only_alike = np.full(len(counts), Level.MOST)
+        return self._of_alike(field, only_alike, counts, sizes) + _LEAD_OF_CONTAINED
 
     def _of_alike(
         self, field: int, levels: np.ndarray, counts: np.ndarray, sizes: np.ndarray
