@@ -3,6 +3,8 @@
 Tags count where the Doc has them. The neighbouring words that count too are those of English.
 """
 
+from gensim_eco.matching.words import value_of
+
 from ..pipeline.word_sets import word_set
 from .links import Link
 from .passage import Passage
@@ -64,8 +66,10 @@ class Usage:
         if not passage.starts_sentence(place) or passage.at(place).letters not in self._stop_words:
             return False
         after = passage.at(place + 1).letters
-        is_subject = after in _AFTER_A_SUBJECT or (after.endswith("ed") and after != "hundred")
-        return not (is_subject or after in _AFTER_A_NAME or passage.tag(place) == "PROPN")
+        is_before_a_past_tense = after.endswith("ed") and not value_of(after)  # not "hundred"
+        is_subject = after in _AFTER_A_SUBJECT or is_before_a_past_tense
+        is_shown_as_name = after in _AFTER_A_NAME or passage.tag(place) == "PROPN"
+        return not is_subject and not is_shown_as_name
 
     def shows_a_name(self, link: Link) -> bool:
         """Whether the words around a link in lower case show that it is a name all the same."""

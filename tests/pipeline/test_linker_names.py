@@ -75,6 +75,8 @@ def test_a_short_name_scores_below_a_name(english, small_wv):
         ("It is the best buy.", ""),
         ("They cough.", ""),
         ("Next week we pay. Next steps: none. Next, call Bob.", ""),
+        ("Next hundred orders ship free.", ""),
+        ("Next cut its forecast.", "next"),
         ("Next has closed a shop. Next raised prices. Next's rivals follow.", "next next next"),
         ("Next, Boeing and Apple grew, and we bought from Next.", "next boeing apple next"),
         ("A glass of wine, as Wine starts.", "wine"),
